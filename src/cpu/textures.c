@@ -60,7 +60,7 @@ static unsigned level_count(const cudaResourceDesc *resource) {
 /* Kernels reach registered memory at another address than the host does. */
 static uint64_t device_address(const void *pointer) {
     uint64_t offset = 0;
-    const Buffer *buffer = buffer_find((uintptr_t)pointer, &offset);
+    const Buffer *buffer = buffer_find_whole((uintptr_t)pointer, &offset);
     return buffer ? buffer->allocation.base + offset : (uintptr_t)pointer;
 }
 

@@ -50,7 +50,9 @@ static inline uint8_t *device_bytes(uint64_t address) {
     return (uint8_t *)(uintptr_t)(address + device_offset()); // NOLINT(performance-no-int-to-ptr)
 }
 
-/* The record, live or freed, with base <= address <= base + size, or NULL. Safe from any thread. */
+/* The record, live or freed, with base <= address <= base + size, or NULL. Safe from any thread.
+ * In a pool whose pieces are marked it finds a piece or nothing: for the holder of the runtime's lock as of the latest
+ * mark, and for other threads as of the operation that was last accounted for. */
 Allocation *allocation_find(uint64_t address);
 /* The record that lies closest to an address in the device's address range, or NULL. */
 Allocation *allocation_nearest(uint64_t address);

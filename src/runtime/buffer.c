@@ -1,28 +1,18 @@
 #include "runtime/buffer.h"
 
 #include "base/i18n.h"
+#include "runtime/index.h"
+#include "runtime/state.h"
 
 #include <inttypes.h>
 #include <pthread.h>
-#include <sched.h>
 #include <string.h>
 
 static const uint64_t huge_bytes = 1ULL << 31;
 
-typedef struct {
-    _Atomic uint64_t base;
-    Buffer *_Atomic buffer;
-} Entry;
-
-/* Entries are sorted by base. Readers take no lock: they try again if `version` was odd or has changed. An array that
- * was outgrown is kept, since a reader may still be in it. */
 static struct {
     pthread_mutex_t lock;
-    atomic_uint version;
-    Entry *_Atomic entries;
-    atomic_size_t count;
-    size_t capacity;
-    VEC(Entry *) outgrown;
+    Index wholes, pieces[VIEW_COUNT];
     Buffers spare;
     uint64_t last_id;
     atomic_uint huge;
@@ -30,64 +20,12 @@ static struct {
     char *failure;
 } table = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-/* How many entries have a base at or below `address`. */
-static size_t rank(const Entry *entries, size_t count, uint64_t address) {
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = (low + count) / 2;
-        if (entries[middle].base <= address)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
-typedef struct {
-    Buffer *below, *above;
-} Neighbours;
-
-static Neighbours neighbours_of(uint64_t address) {
-    for (;;) {
-        unsigned version = table.version;
-        size_t count = table.count; /* before the array, which is at least this long */
-        const Entry *entries = table.entries;
-        size_t at = rank(entries, count, address);
-        Neighbours found = {at ? entries[at - 1].buffer : NULL, at < count ? entries[at].buffer : NULL};
-        if (version % 2 == 0 && version == table.version) return found;
-        sched_yield();
-    }
-}
-
-static void set_entry(Entry *entry, Buffer *buffer) {
-    atomic_store_explicit(&entry->base, buffer->allocation.base, memory_order_release);
-    atomic_store_explicit(&entry->buffer, buffer, memory_order_release);
-}
-
-static void grow_table(void) {
-    table.capacity = (2 * table.capacity) + 64;
-    Entry *entries = xcalloc(table.capacity, sizeof *entries);
-    for (size_t i = 0; i < table.count; i++) set_entry(&entries[i], table.entries[i].buffer);
-    VEC_ADD(table.outgrown, table.entries);
-    table.entries = entries;
-}
-
-/* Replaces entries [first, last) by `buffer`, or by nothing. */
-static void splice(size_t first, size_t last, Buffer *buffer) {
-    if (table.count == table.capacity) grow_table();
-    Entry *entries = table.entries;
-    size_t count = table.count;
-    size_t rest = first + (buffer != NULL);
-    table.version++;
-    for (size_t i = first; i < last; i++)
-        if (entries[i].buffer->retired) VEC_ADD(table.spare, entries[i].buffer);
-    if (rest > last)
-        for (size_t i = count; i > last; i--) set_entry(&entries[i], entries[i - 1].buffer);
-    if (rest < last)
-        for (size_t i = last; i < count; i++) set_entry(&entries[i - last + rest], entries[i].buffer);
-    if (buffer) set_entry(&entries[first], buffer);
-    table.count = count - last + rest;
-    table.version++;
+/* The host lets go of a piece before the device does, so only the device's view recycles one. */
+static void replace(Index *index, uint64_t begin, uint64_t size, Buffer *buffer) {
+    Stretch stretch = index_overlapping(index, begin, size);
+    for (size_t i = stretch.first; i < stretch.last && index != &table.pieces[VIEW_HOST]; i++)
+        if (index->entries[i].buffer->retired) VEC_ADD(table.spare, index->entries[i].buffer);
+    index_replace(index, stretch, buffer);
 }
 
 Buffer *buffer_new(MemoryKind kind, uint64_t size, CallSite made) {
@@ -104,8 +42,6 @@ void buffer_discard(Buffer *buffer) {
     pthread_mutex_unlock(&table.lock);
 }
 
-static uint64_t end_of(const Buffer *buffer) { return buffer->allocation.base + buffer->allocation.size; }
-
 void buffer_publish(Buffer *buffer) {
     if (!buffer->host_base) buffer->host_base = buffer->allocation.base;
     if (!buffer->slot.size) {
@@ -113,10 +49,7 @@ void buffer_publish(Buffer *buffer) {
         buffer->slot.size = MAX(buffer->allocation.size, 1);
     }
     pthread_mutex_lock(&table.lock);
-    size_t first = rank(table.entries, table.count, buffer->slot.begin - 1);
-    size_t last = rank(table.entries, table.count, buffer->slot.begin + buffer->slot.size - 1);
-    if (first && end_of(table.entries[first - 1].buffer) > buffer->slot.begin) first--;
-    splice(first, last, buffer);
+    replace(&table.wholes, buffer->slot.begin, buffer->slot.size, buffer);
     table.huge += buffer->allocation.size >= huge_bytes;
     pthread_mutex_unlock(&table.lock);
 }
@@ -128,33 +61,77 @@ void buffer_retire(Buffer *buffer) {
     init_map_fill(&allocation->init);
     pthread_mutex_lock(&table.lock);
     buffer->retired = true;
-    table.huge -= allocation->size >= huge_bytes;
-    size_t after = rank(table.entries, table.count, allocation->base);
+    table.huge -= !buffer->pool && allocation->size >= huge_bytes;
     /* Memory that was only registered is the program's own again. */
-    if (allocation->kind == MEMORY_REGISTERED && after && table.entries[after - 1].buffer == buffer)
-        splice(after - 1, after, NULL);
+    if (allocation->kind == MEMORY_REGISTERED && index_neighbours(&table.wholes, allocation->base).below == buffer)
+        replace(&table.wholes, allocation->base, 1, NULL);
     pthread_mutex_unlock(&table.lock);
 }
 
+void piece_publish(Buffer *piece, View view) {
+    pthread_mutex_lock(&table.lock);
+    replace(&table.pieces[view], piece->allocation.base, piece->allocation.size, piece);
+    piece->pool->has_pieces[view] = true;
+    pthread_mutex_unlock(&table.lock);
+}
+
+void pieces_forget(Buffer *pool, View view) {
+    if (!atomic_exchange(&pool->has_pieces[view], false)) return;
+    pthread_mutex_lock(&table.lock);
+    replace(&table.pieces[view], pool->allocation.base, pool->allocation.size, NULL);
+    pthread_mutex_unlock(&table.lock);
+}
+
+Buffers pieces_live(View view, uint64_t base, uint64_t size) {
+    Buffers live = {0};
+    Stretch stretch = index_overlapping(&table.pieces[view], base, size);
+    for (size_t i = stretch.first; i < stretch.last; i++) {
+        Buffer *piece = table.pieces[view].entries[i].buffer;
+        if (view == VIEW_HOST ? !piece->freed : !piece->retired) VEC_ADD(live, piece);
+    }
+    return live;
+}
+
+static Buffer *holder_of(const Index *index, uint64_t address) {
+    Buffer *below = index_neighbours(index, address).below;
+    return below && address <= buffer_end(below) ? below : NULL;
+}
+
+/* The index that has this buffer's pieces, as the calling thread sees them. NULL if it has none. */
+static const Index *pieces_of(const Buffer *buffer) {
+    if (!buffer || !(buffer->has_pieces[VIEW_HOST] || buffer->has_pieces[VIEW_DEVICE])) return NULL;
+    View view = api_thread.depth ? VIEW_HOST : VIEW_DEVICE;
+    return buffer->has_pieces[view] ? &table.pieces[view] : NULL;
+}
+
 Allocation *allocation_find(uint64_t address) {
-    Buffer *below = neighbours_of(address).below;
-    return below && address <= end_of(below) ? &below->allocation : NULL;
+    Buffer *buffer = holder_of(&table.wholes, address);
+    const Index *pieces = pieces_of(buffer);
+    if (pieces) buffer = holder_of(pieces, address);
+    return buffer ? &buffer->allocation : NULL;
+}
+
+static Buffer *nearest_to(const Index *index, uint64_t address) {
+    static const uint64_t reach = 1ULL << 36; /* what a 32-bit index of 16-byte elements can add */
+    Neighbours near = index_neighbours(index, address);
+    uint64_t past = near.below ? address - MIN(address, buffer_end(near.below)) : UINT64_MAX;
+    uint64_t before = near.above ? near.above->allocation.base - address : UINT64_MAX;
+    Buffer *nearest = past <= before ? near.below : near.above;
+    return nearest && MIN(past, before) <= reach + nearest->allocation.size ? nearest : NULL;
 }
 
 Allocation *allocation_nearest(uint64_t address) {
-    static const uint64_t reach = 1ULL << 36; /* what a 32-bit index of 16-byte elements can add */
-    Neighbours near = neighbours_of(address);
-    uint64_t past = near.below ? address - MIN(address, end_of(near.below)) : UINT64_MAX;
-    uint64_t before = near.above ? near.above->allocation.base - address : UINT64_MAX;
-    Buffer *nearest = past <= before ? near.below : near.above;
-    return nearest && MIN(past, before) <= reach + nearest->allocation.size ? &nearest->allocation : NULL;
+    Buffer *buffer = nearest_to(&table.wholes, address);
+    const Index *pieces = pieces_of(buffer);
+    if (pieces) buffer = nearest_to(pieces, address);
+    return buffer ? &buffer->allocation : NULL;
 }
 
-Buffer *buffer_find(uint64_t address, uint64_t *offset) {
-    Buffer *buffer = buffer_of(allocation_find(address));
+Buffer *buffer_find_whole(uint64_t address, uint64_t *offset) {
+    Buffer *buffer = holder_of(&table.wholes, address);
     if (!buffer) {
         address -= device_offset();
-        buffer = buffer_of(allocation_find(address));
+        buffer = holder_of(&table.wholes, address);
         if (buffer && buffer->allocation.kind != MEMORY_REGISTERED) return NULL;
     }
     if (!buffer) return NULL;
@@ -163,11 +140,21 @@ Buffer *buffer_find(uint64_t address, uint64_t *offset) {
     return buffer_is_on_host(buffer) && *offset == buffer->allocation.size && !buffer->slot.owns_pages ? NULL : buffer;
 }
 
+Buffer *buffer_find(uint64_t address, uint64_t *offset) {
+    Buffer *buffer = buffer_find_whole(address, offset);
+    const Index *pieces = pieces_of(buffer);
+    if (!pieces) return buffer;
+    address = buffer->allocation.base + *offset;
+    buffer = holder_of(pieces, address);
+    if (buffer) *offset = address - buffer->allocation.base;
+    return buffer;
+}
+
 bool buffer_overlaps(uint64_t address, uint64_t size) {
     uint64_t starts[] = {address, address - device_offset()};
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        const Buffer *below = neighbours_of(starts[i] + size - 1).below;
-        if (below && !below->freed && end_of(below) > starts[i]) return true;
+        const Buffer *below = index_neighbours(&table.wholes, starts[i] + size - 1).below;
+        if (below && !below->freed && buffer_end(below) > starts[i]) return true;
     }
     return false;
 }
@@ -181,8 +168,8 @@ static int compare_ages(const void *a, const void *b) {
 Buffers buffers_live(void) {
     Buffers live = {0};
     pthread_mutex_lock(&table.lock);
-    for (size_t i = 0; i < table.count; i++)
-        if (!table.entries[i].buffer->freed) VEC_ADD(live, table.entries[i].buffer);
+    for (size_t i = 0; i < table.wholes.count; i++)
+        if (!table.wholes.entries[i].buffer->freed) VEC_ADD(live, table.wholes.entries[i].buffer);
     pthread_mutex_unlock(&table.lock);
     if (live.count) qsort((void *)live.items, live.count, sizeof(Buffer *), compare_ages);
     return live;

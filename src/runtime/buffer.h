@@ -1,6 +1,7 @@
 /* buffer.h - the runtime's whole record of an allocation, and the index behind allocation.h.
  * A buffer is `freed` when the program asks, and `retired` when the device gets there. Its record is recycled once its
- * addresses are, and never returned to the heap, so a stale pointer to one is safe to read. */
+ * addresses are, and never returned to the heap, so a stale pointer to one is safe to read.
+ * A buffer in which the program has marked pieces (see marks.h) is a pool, and each piece is a buffer too. */
 #ifndef HEDDLE_RUNTIME_BUFFER_H
 #define HEDDLE_RUNTIME_BUFFER_H
 
@@ -14,7 +15,10 @@ typedef struct {
     SrcLoc at;
 } CallSite;
 
-typedef struct {
+/* The host's view is that of whoever holds the runtime's lock. The device's follows its operations. */
+typedef enum { VIEW_HOST, VIEW_DEVICE, VIEW_COUNT } View;
+
+typedef struct Buffer {
     Allocation allocation; /* first, so that buffer_of is a cast */
     uint64_t host_base;    /* differs from the base only for registered memory */
     uint64_t row_bytes;    /* what a pitched row holds before its padding */
@@ -25,6 +29,8 @@ typedef struct {
     bool needs_preparing;  /* the device asks for an OPERATION_PREPARE */
     CallSite made, release;
     atomic_bool freed, retired;
+    struct Buffer *pool; /* NULL unless it is a piece */
+    atomic_bool has_pieces[VIEW_COUNT];
     struct {
         uint64_t begin, size; /* the addresses set aside for it, gaps included */
         bool owns_pages;      /* it shares no page with a neighbour */
@@ -49,6 +55,15 @@ typedef struct {
 typedef VEC(Buffer *) Buffers;
 
 static inline Buffer *buffer_of(Allocation *allocation) { return (Buffer *)allocation; }
+
+static inline uint64_t buffer_end(const Buffer *buffer) { return buffer->allocation.base + buffer->allocation.size; }
+
+/* A piece's pool, or else the buffer itself, and where in that it starts. */
+static inline Buffer *buffer_whole(Buffer *buffer) { return buffer->pool ? buffer->pool : buffer; }
+
+static inline uint64_t piece_offset(const Buffer *buffer) {
+    return buffer->pool ? buffer->allocation.base - buffer->pool->allocation.base : 0;
+}
 
 static inline bool buffer_is_on_host(const Buffer *buffer) {
     return buffer->allocation.kind == MEMORY_PINNED || buffer->allocation.kind == MEMORY_REGISTERED;
@@ -75,11 +90,19 @@ void buffer_discard(Buffer *buffer);
 /* Drops its shadows, once no operation can use it. */
 void buffer_retire(Buffer *buffer);
 
-/* The buffer that an address from host code lies in or just past, with the offset in it. */
+/* These are for the thread that keeps that view. A piece that is published displaces those that it overlaps. */
+void piece_publish(Buffer *piece, View view);
+void pieces_forget(Buffer *pool, View view);
+/* The caller frees the list. */
+Buffers pieces_live(View view, uint64_t base, uint64_t size);
+
+/* The buffer that an address from host code lies in or just past, with the offset in it. In a pool, only a piece. */
 Buffer *buffer_find(uint64_t address, uint64_t *offset);
+/* The same as CUDA sees it, which knows nothing of pieces. */
+Buffer *buffer_find_whole(uint64_t address, uint64_t *offset);
 /* Whether a live buffer holds any of these host addresses. */
 bool buffer_overlaps(uint64_t address, uint64_t size);
-/* Those not yet freed, oldest first. The caller frees the list. */
+/* Those not yet freed, oldest first, without pieces. The caller frees the list. */
 Buffers buffers_live(void);
 bool buffers_include_huge(void);
 

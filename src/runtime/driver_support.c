@@ -115,7 +115,7 @@ cudaError_t heddle_memset(cudaMemsetParams params, const cudaStream_t *stream) {
 
 static cudaError_t find_range(void **base, size_t *bytes, const void *pointer) {
     uint64_t offset;
-    const Buffer *buffer = buffer_find((uintptr_t)pointer, &offset);
+    const Buffer *buffer = buffer_find_whole((uintptr_t)pointer, &offset);
     if (!buffer || buffer->freed || offset == buffer->allocation.size) return cudaErrorSymbolNotFound;
     if (base) *base = as_pointer((uintptr_t)pointer - offset);
     if (bytes) *bytes = buffer->allocation.size;

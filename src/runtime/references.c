@@ -97,7 +97,7 @@ static cudaResourceDesc array_resource(const cudaArray *array) {
 /* The default size stands for the rest of the allocation. */
 static size_t bytes_to_bind(const void *pointer, size_t bytes) {
     uint64_t offset;
-    const Buffer *buffer = bytes == UINT32_MAX ? buffer_find((uintptr_t)pointer, &offset) : NULL;
+    const Buffer *buffer = bytes == UINT32_MAX ? buffer_find_whole((uintptr_t)pointer, &offset) : NULL;
     return buffer ? buffer->allocation.size - offset : bytes;
 }
 

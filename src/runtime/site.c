@@ -16,9 +16,10 @@ enum { DEEPEST_FRAME = 64 };
 
 typedef struct {
     uintptr_t pc;
-    SrcLoc at;            /* no file: not the user's code */
-    const char *function; /* of a shared library */
-    const char *calls;    /* the API function whose column is in `at` */
+    SrcLoc at;              /* no file: not the user's code */
+    VEC(SrcLoc) inlined_at; /* the user's lines that it was inlined into, innermost first */
+    const char *function;   /* of a shared library */
+    const char *calls;      /* the API function whose column is in `at` */
 } Frame;
 
 static struct {
@@ -53,11 +54,16 @@ static bool is_users_file(const char *file) {
 }
 
 /* Called for each inlined function at a pc, innermost first. */
-static int take_users_line(void *frame, uintptr_t pc, const char *file, int line, const char *function) {
+static int take_users_line(void *found, uintptr_t pc, const char *file, int line, const char *function) {
     (void)pc;
     if (!file || line <= 0 || !is_users_file(file) || (function && strstr(function, "__device_stub__"))) return 0;
-    ((Frame *)frame)->at = (SrcLoc){.file = intern(file), .line = (uint32_t)line};
-    return 1;
+    Frame *frame = found;
+    SrcLoc at = {.file = intern(file), .line = (uint32_t)line};
+    if (frame->at.file)
+        VEC_ADD(frame->inlined_at, at);
+    else
+        frame->at = at;
+    return 0;
 }
 
 static void ignore_error(void *data, const char *message, int number) {
@@ -114,7 +120,26 @@ typedef struct {
     Frame *users;
     const char *callee;
     unsigned depth;
+    bool leaves_allocator;
+    SrcLoc mark, caller;
 } Walk;
+
+/* Takes the user's lines in turn, and says whether this one lies outside the allocator. */
+static bool reach_line(Walk *walk, SrcLoc at) {
+    bool is_mark = !walk->mark.file;
+    if (is_mark) walk->mark = at;
+    const char *ending = strrchr(at.file, '.');
+    bool is_same_header = at.file == walk->mark.file && ending && strchr(ending, 'h');
+    walk->caller = at;
+    return !is_mark && !is_same_header;
+}
+
+static bool leave_allocator(Walk *walk, const Frame *frame) {
+    if (reach_line(walk, frame->at)) return true;
+    FOR_EACH (at, frame->inlined_at)
+        if (reach_line(walk, *at)) return true;
+    return false;
+}
 
 static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *state) {
     Walk *walk = state;
@@ -122,7 +147,7 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *state) {
     uintptr_t pc = _Unwind_GetIPInfo(context, &is_exact);
     if (!pc || ++walk->depth > DEEPEST_FRAME) return _URC_END_OF_STACK;
     Frame *frame = describe(pc - !is_exact);
-    if (frame->at.file) {
+    if (frame->at.file && (!walk->leaves_allocator || leave_allocator(walk, frame))) {
         walk->users = frame;
         return _URC_END_OF_STACK;
     }
@@ -155,6 +180,14 @@ static SrcLoc locate(const char *function, const char **callee) {
 SrcLoc site_of_caller(void) { return locate(NULL, NULL); }
 
 SrcLoc site_of_call(const char *function) { return locate(function, NULL); }
+
+SrcLoc site_of_allocators_caller(void) {
+    if (pthread_mutex_lock(&known.lock) != 0) return (SrcLoc){0};
+    Walk walk = {.leaves_allocator = true};
+    _Unwind_Backtrace(visit, &walk);
+    pthread_mutex_unlock(&known.lock);
+    return walk.caller;
+}
 
 SrcLoc site_and_callee(const char **callee) {
     *callee = NULL;

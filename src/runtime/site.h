@@ -15,6 +15,10 @@ SrcLoc site_of_call(const char *function);
 /* The same, with the name of the shared library's function that was called from there, or NULL. */
 SrcLoc site_and_callee(const char **callee);
 
+/* For a mark inside an allocator: the line that called the allocator, or the mark's own if the user has no such line.
+ * An allocator in a header may be several functions deep. */
+SrcLoc site_of_allocators_caller(void);
+
 /* The real dl_iterate_phdr. Within this library, that name leaves out the system's libraries. */
 typedef int ObjectVisitor(struct dl_phdr_info *object, size_t size, void *data);
 int walk_all_objects(ObjectVisitor *visitor, void *data) __asm__("__real_dl_iterate_phdr");

@@ -21,7 +21,7 @@ typedef struct {
     bool ever_failed; /* there was a sticky error, even if a reset cleared it */
     atomic_bool speaks_hip;
     bool default_is_per_thread;
-    pid_t process; /* a child of fork has no device */
+    _Atomic pid_t process; /* a child of fork has no device */
 } Runtime;
 
 extern Runtime runtime;

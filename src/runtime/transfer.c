@@ -1,6 +1,7 @@
 #include "runtime/transfer.h"
 
 #include "base/system.h"
+#include "runtime/checks/blame.h"
 #include "runtime/checks/calls.h"
 #include "runtime/checks/watch.h"
 #include "runtime/graph/capture.h"
@@ -26,7 +27,7 @@ static void locate(End *end) {
         end->type = cudaMemoryTypeDevice;
         return;
     }
-    if (!region->buffer) region->buffer = buffer_find(region->address, &region->offset);
+    if (!region->buffer) region->buffer = buffer_find_whole(region->address, &region->offset);
     const Buffer *buffer = region->buffer;
     cudaMemoryType (*foreign_memory)(uint64_t) = runtime.device->foreign_memory;
     /* What a driver has freed, it may have given to another library, or back to the system. */
@@ -57,6 +58,31 @@ static TransferFault find_fault(const End *end, Extent extent, bool is_for_later
     return address_is_mapped(region->address) ? FAULT_OVERRUN : FAULT_WILD;
 }
 
+/* Narrows a region that is sound as CUDA sees it to the piece of a pool that it starts in, or starts behind. */
+static TransferFault find_piece(Region *region, Extent extent) {
+    const Buffer *pool = region->buffer;
+    uint64_t span = region_span(region, extent);
+    if (!pool || !pool->has_pieces[VIEW_HOST] || span == pool->allocation.size) return FAULT_NONE;
+    uint64_t address = pool->allocation.base + region->offset;
+    Buffer *piece = buffer_of(allocation_nearest(address));
+    if (!piece || piece->pool != pool || address < piece->allocation.base) return FAULT_WILD;
+    region->buffer = piece;
+    region->offset = address - piece->allocation.base;
+    return piece->freed ? FAULT_FREED : address + span > buffer_end(piece) ? FAULT_OVERRUN : FAULT_NONE;
+}
+
+/* CUDA knows nothing of pieces, so a call that strays from one is carried out on its pool. */
+static void check_pieces(TransferRequest *request, TransferProblem problem) {
+    TransferRequest narrowed = *request;
+    problem.faults[0] = find_piece(&narrowed.destination, request->extent);
+    problem.faults[1] = find_piece(&narrowed.source, request->extent);
+    if (!problem.faults[0]) request->destination = narrowed.destination;
+    if (!problem.faults[1]) request->source = narrowed.source;
+    if (!problem.faults[0] && !problem.faults[1]) return;
+    check_bad_transfer(&narrowed, &problem);
+    if (problem.faults[1]) blame_excuse(request->source.buffer);
+}
+
 static Side claimed_side(const TransferRequest *request, bool is_source) {
     if (request->is_set) return SIDE_DEVICE;
     if (request->direction == cudaMemcpyDefault) return SIDE_EITHER;
@@ -75,7 +101,10 @@ static cudaError_t check_ends(TransferRequest *request, End ends[2], bool is_for
             problem.faults[i] = FAULT_NOT_ON_HOST;
         problem.on_device[i] = ends[i].type == cudaMemoryTypeDevice || ends[i].type == cudaMemoryTypeManaged;
     }
-    if (problem.faults[0] || problem.faults[1]) check_bad_transfer(request, &problem);
+    if (problem.faults[0] || problem.faults[1])
+        check_bad_transfer(request, &problem);
+    else if (!is_for_later)
+        check_pieces(request, problem);
     return problem.refused ? cudaErrorInvalidValue : cudaSuccess;
 }
 

@@ -89,7 +89,7 @@ static cudaError_t register_memory(const void *pointer, size_t bytes, unsigned f
         return cudaErrorInvalidValue;
     if (buffer_overlaps((uintptr_t)pointer, bytes)) {
         uint64_t offset;
-        const Buffer *taken = buffer_find((uintptr_t)pointer, &offset);
+        const Buffer *taken = buffer_find_whole((uintptr_t)pointer, &offset);
         return taken && taken->allocation.kind != MEMORY_REGISTERED ? cudaErrorInvalidValue
                                                                     : cudaErrorHostMemoryAlreadyRegistered;
     }
@@ -102,6 +102,7 @@ static cudaError_t register_memory(const void *pointer, size_t bytes, unsigned f
 static cudaError_t submit_free(Buffer *buffer, Stream *stream) {
     if (buffer->graph.holders) return graph_memory_free(buffer, stream);
     watch_forget(buffer);
+    pieces_forget(buffer, VIEW_HOST);
     buffer->release = api_call();
     buffer->freed = true;
     if (buffer->pool_usage) *buffer->pool_usage -= buffer->allocation.size;
@@ -120,7 +121,7 @@ static bool is_freed_by(const Buffer *buffer, MemoryKind family) {
 cudaError_t memory_free(const void *pointer, MemoryKind kind, Stream *stream) {
     if (!pointer) return kind == MEMORY_REGISTERED ? cudaErrorInvalidValue : cudaSuccess;
     uint64_t offset = 0;
-    Buffer *buffer = buffer_find((uintptr_t)pointer, &offset);
+    Buffer *buffer = buffer_find_whole((uintptr_t)pointer, &offset);
     if (!buffer || offset || buffer->freed || !is_freed_by(buffer, kind)) {
         check_bad_free((uintptr_t)pointer, kind, buffer, offset);
         return kind == MEMORY_REGISTERED && !buffer ? cudaErrorHostMemoryNotRegistered : cudaErrorInvalidValue;

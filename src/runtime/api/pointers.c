@@ -4,7 +4,7 @@
 #include "runtime/stream.h"
 
 static Buffer *live_buffer(const void *pointer, uint64_t *offset) {
-    Buffer *buffer = buffer_find((uintptr_t)pointer, offset);
+    Buffer *buffer = buffer_find_whole((uintptr_t)pointer, offset);
     return buffer && !buffer->freed && *offset < buffer->allocation.size ? buffer : NULL;
 }
 

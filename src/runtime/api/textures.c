@@ -34,7 +34,7 @@ static cudaError_t check_memory(const cudaResourceDesc *resource) {
     if (!format_is_valid(format)) return cudaErrorInvalidChannelDescriptor;
     uint64_t address = (uintptr_t)resource->res.linear.devPtr;
     uint64_t offset;
-    const Buffer *buffer = buffer_find(address, &offset);
+    const Buffer *buffer = buffer_find_whole(address, &offset);
     if (!address || (!runtime.device->foreign_memory && (!buffer || buffer->freed)))
         return api_explain(cudaErrorInvalidValue, _("its pointer leads to no device memory"));
     if (resource->resType == cudaResourceTypeLinear) return cudaSuccess;

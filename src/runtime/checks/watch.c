@@ -33,8 +33,10 @@ static void protect(ByteRange pages, int protection) {
     if (pages.begin < pages.end) mprotect(as_pointer(pages.begin), pages.end - pages.begin, protection);
 }
 
-/* The pages under these bytes that hold nothing but the buffer. */
+/* The pages under these bytes that hold nothing but the buffer, or its pool. */
 static ByteRange pages_of(const Buffer *buffer, uint64_t offset, uint64_t length) {
+    offset += piece_offset(buffer);
+    if (buffer->pool) buffer = buffer->pool;
     uint64_t page = page_size();
     uint64_t base = buffer->host_base;
     ByteRange pages = {(base + offset) / page * page, ROUND_UP(base + offset + length, page)};
@@ -101,14 +103,16 @@ void watch_launch(const Operation *launch) {
     Buffers given = launch_buffers(launch);
     for (size_t i = 0; i < managed.count && launch->traits->loads_pointers; i++) VEC_ADD(given, managed.items[i]);
     FOR_EACH (buffer, given)
-        if (buffer_is_host_visible(*buffer)) add_watch((Watch){*buffer, all_pages(*buffer), PROT_NONE, launch->stamp});
+        if (buffer_is_host_visible(*buffer))
+            add_watch((Watch){buffer_whole(*buffer), pages_of(*buffer, 0, (*buffer)->allocation.size), PROT_NONE,
+                              launch->stamp});
     VEC_FREE(given);
 }
 
 void watch_region(const Region *region, Extent extent, bool device_writes, Stamp stamp) {
     Buffer *buffer = region->buffer;
     if (!can_watch(CHECK_RACE) || !buffer || buffer->freed || !buffer_is_host_visible(buffer)) return;
-    add_watch((Watch){buffer, pages_of(buffer, region->offset, region_span(region, extent)),
+    add_watch((Watch){buffer_whole(buffer), pages_of(buffer, region->offset, region_span(region, extent)),
                       device_writes ? PROT_NONE : PROT_READ, stamp});
 }
 
@@ -136,10 +140,12 @@ void watch_forget(Buffer *buffer) {
 }
 
 void watch_suspend(Buffer *buffer) {
+    if (buffer) buffer = buffer_whole(buffer);
     if (buffer && buffer->allocation.kind == MEMORY_REGISTERED && buffer->watch.used) protect(all_pages(buffer), OPEN);
 }
 
 void watch_note_mapped(Buffer *buffer) {
+    buffer = buffer_whole(buffer);
     if (buffer->allocation.kind != MEMORY_REGISTERED || buffer->watch.mapped) return;
     buffer->watch.mapped = true;
     open_buffer(buffer);
@@ -147,8 +153,9 @@ void watch_note_mapped(Buffer *buffer) {
 
 static Buffer *watched_buffer(uint64_t address, uint64_t *offset) {
     if (!ever_protected) return NULL;
-    Buffer *buffer = buffer_find(address, offset);
-    if (!buffer) buffer = buffer_find(address / page_size() * page_size(), offset); /* past its end, in its last page */
+    Buffer *buffer = buffer_find_whole(address, offset);
+    if (!buffer)
+        buffer = buffer_find_whole(address / page_size() * page_size(), offset); /* past its end, in its last page */
     if (buffer) *offset += address - (buffer->host_base + *offset);
     return buffer && buffer->watch.used && !buffer->freed ? buffer : NULL;
 }
