@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(heddle VERSION 0.1.0 LANGUAGES C)
+project(heddle VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Runs CUDA and HIP programs on any CPU, and says what is wrong with them")
 
 option(HEDDLE_WERROR "Treat compiler warnings as errors" OFF)
 option(HEDDLE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -23,7 +24,8 @@ endif()
 include_directories(src)
 enable_testing()
 
-# The build folder is laid out like an installation, and can be moved.
+# The build folder is heddle's home, and can be moved. An installation has a copy of it in this folder of the prefix.
+set(HEDDLE_INSTALL_HOME lib/heddle)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(HEDDLE_LIBEXEC_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/heddle)
@@ -52,6 +54,5 @@ foreach(part base report ptx ir check cpu gpu dump observe runtime libraries fro
 endforeach()
 add_subdirectory(tests)
 
-install(DIRECTORY ${PROJECT_BINARY_DIR}/bin ${PROJECT_BINARY_DIR}/lib ${PROJECT_BINARY_DIR}/libexec
-                  ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/share
-        DESTINATION . USE_SOURCE_PERMISSIONS OPTIONAL)
+include(cmake/install.cmake)
+include(cmake/packages.cmake)

@@ -160,7 +160,7 @@ char *install_path(const char *relative) {
         free(landmark);
     }
     free(folder);
-    return path ? path : format_string("%s/%s", HEDDLE_INSTALL_PREFIX, relative);
+    return path ? path : format_string("%s/%s", HEDDLE_INSTALLED_HOME, relative);
 }
 
 static bool make_folders(char *path) {

@@ -36,7 +36,8 @@ endforeach()
 
 # An object that clang compiled with -fopenmp needs LLVM's OpenMP library even when g++ links it. So what the linker
 # opens for the runtime is a script, and what dlopen finds first is a link.
-find_library(HEDDLE_OPENMP_LIBRARY libomp.so.5 HINTS ${llvm_libdir})
+# The system's own folder comes first: there, any release of LLVM provides it.
+find_library(HEDDLE_OPENMP_LIBRARY libomp.so.5 PATHS ${llvm_libdir})
 if(HEDDLE_OPENMP_LIBRARY)
   set(openmp " AS_NEEDED(\"${HEDDLE_OPENMP_LIBRARY}\")")
 endif()
