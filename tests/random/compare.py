@@ -1,0 +1,146 @@
+"""Runs seeded random kernels through heddle, and compares their results with a scalar reference's.
+
+On the CPU each kernel runs in vector mode, in plain mode and with every check. Exits with 1 if any result differs or
+anything is found.
+"""
+
+import argparse
+import json
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import kernels
+
+HERE = Path(__file__).resolve().parent
+KERNELS_PER_PROGRAM = 25
+SECONDS_PER_PROGRAM = {"cpu": 3600, "gpu": 60}
+
+
+class IllDefined(Exception):
+    """A fault of the generator's."""
+
+
+@dataclass
+class Mode:
+    check: str
+    settings: dict
+
+    def __str__(self):
+        return " ".join([*(f"{name}={value}" for name, value in self.settings.items()), "--check", self.check])
+
+
+def processors():
+    """The instruction sets that have their own paths in the compiler, as far as this machine has them."""
+    if platform.machine() != "x86_64":
+        return ["native"]
+    return ["native", "x86-64-v3" if " avx2" in Path("/proc/cpuinfo").read_text() else "native", "x86-64-v2"]
+
+
+def modes(options, turn):
+    """Programs take turns at the processors and at the two levels of compilation."""
+    if options.device == "gpu":
+        return [Mode(check, {}) for check in ("none", "all") if options.check in (None, check)]
+    processor = processors()[turn % len(processors())]
+    rows = [("none", 0, turn % 8 == 7), ("none", 1, turn % 4 != 1), ("all", 0, turn % 2 == 1)]
+    return [
+        Mode(check, {"HEDDLE_PLAIN": plain, "HEDDLE_HASTY": int(hasty), "HEDDLE_PROCESSOR": processor})
+        for check, plain, hasty in rows
+        if options.check in (None, check)
+    ]
+
+
+def execute(command, folder, settings=None):
+    env = os.environ | {name: str(value) for name, value in (settings or {}).items()}
+    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, errors="replace", check=False)
+
+
+def reference_lines(folder):
+    """UBSan, and agreement between two orders of the threads, vouch for the generator."""
+    compiler = shutil.which("c++") or "clang++-19"
+    flags = ["-x", "c++", "-DREFERENCE", "-w", "-fsanitize=undefined", "-fsanitize-undefined-trap-on-error"]
+    runs = [execute([compiler, *flags, "-I", HERE, "kernels.cu", "-o", "reference"], folder)]
+    if not runs[0].returncode:
+        runs = [execute([folder / "reference"], folder, order) for order in ({}, {"BACKWARDS": 1})]
+    for run in runs:
+        if run.returncode:
+            raise IllDefined(f"status {run.returncode} after {len(run.stdout.splitlines())} kernels: {run.stderr}")
+    for forwards, backwards in zip(*(run.stdout.splitlines() for run in runs), strict=True):
+        if forwards != backwards:
+            raise IllDefined(f"{forwards.split()[0]} depends on the order of its threads")
+    return runs[0].stdout.splitlines()
+
+
+def differences(options, folder, mode, expected):
+    """(kernel, what is wrong) for one run."""
+    report = folder / "report.json"
+    report.unlink(missing_ok=True)
+    command = [options.heddle, "run", "--device", options.device, "--check", mode.check, "--report", report]
+    command += ["--timeout", str(SECONDS_PER_PROGRAM[options.device]), "-w", "-I", HERE, "kernels.cu"]
+    run = execute(command, folder, mode.settings | {"HEDDLE_CACHE": folder / "cache"})
+    findings = json.loads(report.read_text())["findings"] if report.exists() else []
+    wrong = [(finding.get("kernel"), f"{finding['kind']}: {finding['message']}") for finding in findings]
+    lines = run.stdout.splitlines()
+    for number, line in enumerate(expected):
+        kernel, *digests = line.split()
+        if number >= len(lines) or not lines[number].startswith(kernel):
+            return [*wrong, (kernel, f"the run ended here with status {run.returncode}: {lines[number:]} {run.stderr}")]
+        if lines[number] != line:
+            buffers = [digest.partition("=")[0] for digest in digests if digest not in lines[number].split()]
+            wrong.append((kernel, f"differs in {', '.join(buffers)}"))
+    return wrong or [(None, f"status {run.returncode}: {run.stderr}")] * bool(run.returncode)
+
+
+def try_program(options, seeds):
+    with tempfile.TemporaryDirectory(prefix="heddle-random-") as name:
+        folder = Path(name)
+        (folder / "kernels.cu").write_text(kernels.program(seeds))
+        try:
+            expected = reference_lines(folder)
+        except IllDefined as reason:
+            return [f"{seeds} in the reference: {reason}"]
+        return [
+            f"{kernel or seeds} with {mode}: {problem}"
+            for mode in modes(options, seeds[0] // KERNELS_PER_PROGRAM)
+            for kernel, problem in differences(options, folder, mode, expected)
+        ]
+
+
+def parse_options():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--heddle", type=os.path.abspath, default=HERE.parents[1] / "build/bin/heddle", metavar="PATH")
+    parser.add_argument("--device", choices=["cpu", "gpu"], default="cpu")
+    parser.add_argument("--check", choices=["none", "all"], help="only the runs with these checks")
+    parser.add_argument("--first", type=int, default=0, help="the first seed; kernel k17 has seed 17")
+    parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--print", action="store_true", help="print the kernels as a program, and run nothing")
+    return parser.parse_args()
+
+
+def main():
+    options = parse_options()
+    seeds = range(options.first, options.first + options.count)
+    if options.print:
+        print(kernels.program(seeds), end="")
+        return 0
+    programs = [seeds[i : i + KERNELS_PER_PROGRAM] for i in range(0, len(seeds), KERNELS_PER_PROGRAM)]
+    done = problems = 0
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for program, lines in zip(programs, pool.map(lambda each: try_program(options, each), programs), strict=True):
+            done, problems = done + len(program), problems + len(lines)
+            for line in lines:
+                print(line, flush=True)
+            print(f"{done} of {len(seeds)}", file=sys.stderr, end="\r" if sys.stderr.isatty() else "\n")
+    print(f"{done} kernels on the {options.device}, {problems} problems")
+    return int(problems > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
