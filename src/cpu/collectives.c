@@ -3,6 +3,8 @@
 #include "cpu/run.h"
 #include "report/groups.h"
 
+#include <string.h>
+
 static uint32_t source_lane(const Warp *warp, Mode mode, uint32_t lane, bool *in_range) {
     uint32_t b = warp->selectors[lane] % WARP_SIZE, segment = (warp->clamps[lane] >> 8) % WARP_SIZE;
     int limit = (int)((lane & segment) | (warp->clamps[lane] % WARP_SIZE & ~segment));
@@ -115,32 +117,67 @@ static bool waits_in(const Resident *r, const Group *group, Op op) {
     return group->is_blocked && site->kind == SITE_COLLECTIVE && site->op == op && !(site->mods & MOD_WAVE);
 }
 
-/* The greatest set of waiting groups in which every live lane that one names is there too. */
-static uint32_t ready_lanes(const Resident *r, Warp *warp, Op op, bool regardless) {
-    const KernelInfo *info = r->worker->run->code->info;
-    uint32_t live = paused_lanes(r, warp), ready = 0;
-    FOR_EACH_GROUP (group, warp, info) ready |= waits_in(r, group, op) ? group->mask : 0;
-    for (uint32_t before = 0; ready != before && !regardless;) {
-        before = ready;
-        FOR_EACH_GROUP (group, warp, info)
-            FOR_EACH_LANE (lane, group->mask & ready)
-                if (warp->members[lane] & live & ~ready) ready &= ~group->mask;
+/* The waiting lanes whose members all wait too, with the same mask. One with another mask is at an earlier call. */
+static uint32_t agreeing_lanes(const Warp *warp, uint32_t waiting, uint32_t live) {
+    uint32_t ready = 0;
+    for (uint32_t left = waiting; left;) {
+        uint32_t members = warp->members[__builtin_ctz(left)], alike = 0;
+        FOR_EACH_LANE (lane, left) alike |= (uint32_t)(warp->members[lane] == members) << lane;
+        if (!(members & live & ~alike)) ready |= alike;
+        left &= ~alike;
     }
-    FOR_EACH_LANE (lane, regardless ? ready : 0) warp->awaited[lane] |= warp->members[lane] & live & ~ready;
     return ready;
 }
 
+/* For masks that disagree: the greatest set of waiting lanes that holds every live lane that one of them names. */
+static uint32_t closed_lanes(const Warp *warp, uint32_t waiting, uint32_t live) {
+    for (uint32_t before = 0; waiting != before;) {
+        before = waiting;
+        FOR_EACH_LANE (lane, before)
+            if (warp->members[lane] & live & ~waiting) waiting &= ~(1U << lane);
+    }
+    return waiting;
+}
+
+static uint32_t ready_lanes(const Resident *r, Warp *warp, Op op, bool regardless) {
+    uint32_t live = paused_lanes(r, warp), waiting = 0;
+    FOR_EACH_GROUP (group, warp, r->worker->run->code->info) waiting |= waits_in(r, group, op) ? group->mask : 0;
+    if (regardless) {
+        FOR_EACH_LANE (lane, waiting) warp->awaited[lane] |= warp->members[lane] & live & ~waiting;
+        return waiting;
+    }
+    uint32_t ready = agreeing_lanes(warp, waiting, live);
+    return ready ? ready : closed_lanes(warp, waiting, live);
+}
+
+/* Afterwards each group lies wholly among those lanes, or wholly outside them. */
+static void split_groups(Warp *warp, const KernelInfo *info, uint32_t lanes) {
+    FOR_EACH_LANE (leader, warp->leaders) {
+        Group *group = warp_group(warp, info, leader);
+        uint32_t parting = group->mask & (lanes >> leader & 1 ? ~lanes : lanes);
+        if (!parting) continue;
+        unsigned first = (unsigned)__builtin_ctz(parting);
+        Group *other = memcpy(warp_group(warp, info, first), group, info->group_bytes);
+        other->mask = parting;
+        group->mask &= ~parting;
+        warp->leaders |= 1U << first;
+    }
+}
+
 bool collectives_settle(Resident *r, uint32_t warp_index, bool regardless) {
+    const KernelInfo *info = r->worker->run->code->info;
     Warp *warp = resident_warp(r, warp_index);
     bool settled = false;
     for (Op op = OP_SYNCWARP; op <= OP_REDUX && !(regardless && settled); op++) {
         uint32_t ready = ready_lanes(r, warp, op, regardless);
-        FOR_EACH_GROUP (group, warp, r->worker->run->code->info) {
+        if (!ready) continue;
+        split_groups(warp, info, ready);
+        FOR_EACH_GROUP (group, warp, info) {
             if (!(group->mask & ready)) continue;
             complete(r, warp_index, group->site, group->mask, ready);
             group->is_blocked = false;
-            settled = true;
         }
+        settled = true;
     }
     return settled;
 }

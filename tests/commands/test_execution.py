@@ -55,6 +55,25 @@ __global__ void return_from_a_scope(int *v, int n) {
     int others = __popc(__ballot_sync(~0u, 1));
     if (threadIdx.x == 0) v[0] = others;
 }
+__global__ void return_late_in_a_loop(int *v, int n) {
+    for (int turn = 0; turn < n; turn++) {
+        atomicAdd(&v[0], __popc(__ballot_sync(~0u, 1)));
+        if (threadIdx.x / 8 == turn) {
+            if (threadIdx.x % 2) v[2 + threadIdx.x] = turn;
+            return;
+        }
+    }
+    v[1] = n;
+}
+__global__ void meet_by_mask(int *v, int n) {
+    unsigned odd = 0xaaaaaaaa, got = 0;
+    for (int turn = 0; turn < n; turn++) {
+        if (threadIdx.x % 4 == 1) got += __ballot_sync(odd, 0);
+        else if (threadIdx.x % 4 == 3) got += __ballot_sync(odd, 0);
+        got += __popc(__ballot_sync(~0u, 1));
+    }
+    atomicAdd(&v[0], got);
+}
 __global__ void idle_lane_wraps(int *v) {
     size_t before = threadIdx.x - 1;
     if (before < 40) v[2 + before] = 1;
@@ -90,6 +109,8 @@ int main(int, char **argv) {
     CASE(shuffle_across_branches, 1, 32, v);
     CASE(named_barriers, 1, 96, v);
     CASE(return_from_a_scope, 1, 32, v, 20);
+    CASE(return_late_in_a_loop, 1, 32, v, 3);
+    CASE(meet_by_mask, 1, 32, v, 2);
     CASE(idle_lane_wraps, 1, 64, v);
     CASE(stored_shared_pointer, 1, 32, v, 3);
     CASE(misaligned, 1, 1, v);
@@ -125,6 +146,8 @@ class Execution(SharedFolderCase):
             ("shuffle_across_branches",): 16 * 7 + 16 * 200,
             ("named_barriers",): sum(range(32)),
             ("return_from_a_scope",): 20,
+            ("return_late_in_a_loop",): 32 * 32 + 24 * 24 + 16 * 16,
+            ("meet_by_mask",): 32 * 2 * 32,
             ("idle_lane_wraps",): 40,
             ("stored_shared_pointer",): 32 * 14,
             ("recurse", "30"): 30,

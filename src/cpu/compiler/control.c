@@ -120,21 +120,14 @@ static void emit_yield(Flow *f, const Inst *inst, uint32_t header, Label pause) 
     store(e, turns, f->blocks[header].turns_so_far, REGION_ANY);
 }
 
-/* An early return inside a loop is placed after the loop, but in the source its lanes have gone by now. */
-static bool returned_earlier(const Function *function, uint32_t index, Place now) {
-    const Block *block = &function->blocks.items[index];
-    Place last = block_end(block)->place;
-    return block->next_count == 1 && block_only_returns(&function->blocks.items[block->next[0]]) &&
-           !block_pause(block) && last.file == now.file &&
-           (last.line < now.line || (last.line == now.line && last.column < now.column));
-}
-
-static Value lanes_waiting(Flow *f, const Inst *collective) {
+static Value lanes_waiting(Flow *f) {
     Emitter *e = f->e;
     Value lanes = constant(e, 32, 0);
+    if (next_waited_at(e, 0) == NO_BIT) return lanes;
+    Bitset returned = blocks_of_early_returns(e->function, e->block);
     for (uint32_t other = next_waited_at(e, 0); other != NO_BIT; other = next_waited_at(e, other + 1))
-        if (!returned_earlier(e->function, other, collective->place))
-            lanes = binary(e, LLVMOr, lanes, read_mask(e, f->blocks[other].waiting));
+        if (!bitset_has(returned, other)) lanes = binary(e, LLVMOr, lanes, read_mask(e, f->blocks[other].waiting));
+    free(returned.words);
     return lanes;
 }
 
@@ -190,7 +183,7 @@ static void emit_instruction(Flow *f, const Block *block, const Inst *inst, Labe
         break;
     default:
         if (inst_is(inst, COLLECTIVE))
-            emit_collective(e, inst, lanes_waiting(f, inst), pause);
+            emit_collective(e, inst, lanes_waiting(f), pause);
         else
             emit_pure(e, inst);
     }

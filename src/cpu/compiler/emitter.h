@@ -76,6 +76,9 @@ static inline bool has_guards(const Emitter *e) { return e->variant.checks && e-
 
 static inline bool is_hasty(const Emitter *e) { return e->variant.flags & VARIANT_HASTY; }
 
+/* returns.c: the blocks from which lanes only return, ahead of the collective that ends that block. */
+Bitset blocks_of_early_returns(const Function *function, uint32_t collective);
+
 /* values.c */
 LLVMTypeRef int_type(const Emitter *e, unsigned bits);
 LLVMTypeRef pointer_type(const Emitter *e);
