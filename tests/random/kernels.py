@@ -132,6 +132,8 @@ class Kernel(Expressions):
         condition = f"{self.condition(0)} && {self.condition(0)}" if place.depth == 3 else self.condition()
         if self.is_in_function:
             return [f"if ({condition}) return {self.value(1)};"]
+        if place.depth and self.chance(0.25):
+            return [f"if ({condition}) {{", *self.body(replace(place.apart(), jumps=()), most=1), "    return;", "}"]
         return [f"if ({condition}) " + self.pick("return;", f"{{ out[g] = {FOLDED}; return; }}")]
 
     # Statements of a warp or a block.
@@ -162,9 +164,15 @@ class Kernel(Expressions):
             f"__syncwarp({mask});",
         ]
 
+    def vote(self, kind, mask):
+        return self.update(f"(u32)__{kind}_sync({mask}, {self.condition(0)})")
+
     def collective(self, place):
-        if self.chance(0.3):
-            return [self.update(f"(u32)__{self.pick('ballot', 'any', 'all')}_sync({place.mask}, {self.condition()})")]
+        kind = self.pick("ballot", "any", "all")
+        if self.chance(0.2):
+            return [self.vote(kind, place.mask)]
+        if self.chance(0.15):
+            return [f"if ({self.condition(0)}) {self.vote(kind, place.mask)}", f"else {self.vote(kind, place.mask)}"]
         mask = "here" if self.has_exits else place.mask
         lines = self.pick(
             *[lambda: self.shuffle(mask)] * 4,
@@ -176,7 +184,9 @@ class Kernel(Expressions):
 
     def barrier(self, place):
         if self.chance(0.4) or not place.depth:
-            vote = f"u += __syncthreads_{self.pick('count', 'and', 'or')}({self.condition()}) {self.pick('!= 0', '> 9')};"
+            vote = (
+                f"u += __syncthreads_{self.pick('count', 'and', 'or')}({self.condition()}) {self.pick('!= 0', '> 9')};"
+            )
             return [self.pick(vote, f"u += __syncthreads_count({self.condition()});", f"u ^= {self.uniform()};")]
         reads = [lambda: f"(u32){self.cell_of(f'{self.pick(self.affine, *WORDS)} % {self.size}')}"]
         reads += [lambda: f"tally[{self.small()} % CELLS]"] * self.has_tally
@@ -194,10 +204,20 @@ class Kernel(Expressions):
         if (place.whole_block or place.mask) and self.chance(0.3):
             condition, ways = self.uniform_condition(), [place, place]
         elif place.mask and self.chance(0.2):
-            condition, ways = f"t / 32 {self.comparison()} {self.pick(1, self.small_uniform)}", [place.apart(place.mask)] * 2
+            condition, ways = (
+                f"t / 32 {self.comparison()} {self.pick(1, self.small_uniform)}",
+                [place.apart(place.mask)] * 2,
+            )
+        elif place.mask and self.chance(0.25):
+            width, mask = self.pick(4, 16), self.fresh("m")
+            head = [f"u32 {mask} = {place.mask} & {(1 << width) - 1}u << lane / {width} * {width};"]
+            condition, ways = f"t / {width} % 3 != {self.small_uniform()} % 4", [place.apart(mask)] * 2
         elif place.mask and self.chance(0.7):
             condition, mask = self.fresh("p"), self.fresh("m")
-            head = [f"bool {condition} = {self.condition()};", f"u32 {mask} = __ballot_sync({place.mask}, {condition});"]
+            head = [
+                f"bool {condition} = {self.condition()};",
+                f"u32 {mask} = __ballot_sync({place.mask}, {condition});",
+            ]
             ways = [place.apart(mask), place.apart(f"({place.mask} & ~{mask})")]
         else:
             condition, ways = self.condition(), [place.apart()] * 2

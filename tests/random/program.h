@@ -36,7 +36,7 @@ struct Buffer {
 
 static Buffer buffers[] = {{"input", INPUT * sizeof(u64)},
                            {"out", MOST_THREADS * sizeof(u32)},
-                           {"notes", MOST_THREADS * NOTES * sizeof(u64)},
+                           {"notes", MOST_THREADS *NOTES * sizeof(u64)},
                            {"board", MOST_THREADS * 2 * sizeof(u64)},
                            {"totals", sizeof(Totals)}};
 static u32 words[INPUT * 2];
