@@ -7,6 +7,7 @@
 #include "cli/words.h"
 #include "dump/diff.h"
 #include "manual/interface.h"
+#include "report/merge/command.h"
 #include "report/session.h"
 
 #include <stdio.h>
@@ -66,6 +67,7 @@ static const struct {
     {"run", command_run},
     {"cc", command_cc},
     {"exec", command_exec},
+    {"merge", command_merge},
     {"diff", command_diff},
     {"doctor", command_doctor},
     {"explain", command_explain},
@@ -111,8 +113,6 @@ int main(int argc, char **argv) {
         if (argc == 3 && word_is_among(argv[2], "--version -V")) return command_version(0, NULL);
         return commands[i].run(argc - 2, argv + 2);
     }
-    if (strcmp(name, "merge") == 0)
-        return cannot_run(_("the command `%s` is not supported; `heddle --help` lists those that are"), name);
     if (*name != '-' && *path_extension(name)) return cannot_run(_("a command comes first; try `heddle run %s`"), name);
     return cannot_run(_("unknown command `%s`; `heddle --help` lists the commands"), name);
 }

@@ -1,7 +1,7 @@
 #include "dump/compare.h"
 
 #include "base/i18n.h"
-#include "report/ci_formats.h"
+#include "report/members.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,8 +2,8 @@
 
 #include "base/i18n.h"
 #include "dump/compare.h"
-#include "report/ci_formats.h"
 #include "report/display.h"
+#include "report/members.h"
 #include "report/session.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* npy.c - the header of NumPy's file format, version 1.0. */
 #include "base/memory.h"
 #include "dump/format.h"
-#include "report/ci_formats.h"
+#include "report/members.h"
 
 #include <inttypes.h>
 #include <string.h>

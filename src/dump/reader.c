@@ -2,7 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/system.h"
-#include "report/ci_formats.h"
+#include "report/members.h"
 
 #include <errno.h>
 #include <fcntl.h>

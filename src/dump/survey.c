@@ -4,7 +4,7 @@
 #include "cpu/kernel.h"
 #include "dump/writer.h"
 #include "gpu/driver.h"
-#include "report/ci_formats.h"
+#include "report/members.h"
 #include "runtime/state.h"
 
 #include <inttypes.h>

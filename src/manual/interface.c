@@ -19,6 +19,7 @@ const CommandHelp command_helps[] = {
     {"exec",
      {"[OPTIONS] COMMAND...", TAKES_COMMAND, NULL},
      N_("run make, cmake or python with heddle as CUDA and HIP")},
+    {"merge", {"[OPTIONS] REPORT.json...", TAKES_FILE, NULL}, N_("one report and one table, from many ranks or runs")},
     {"diff", {"[OPTIONS] DUMP DUMP", TAKES_FOLDER, NULL}, N_("the first launch whose results differ, and where")},
     {"explain", {"[KIND]", TAKES_KIND, ""}, N_("what a kind of finding means")},
     {"doctor", {"", TAKES_NOTHING, NULL}, N_("what works here, and how to get the rest")},
@@ -27,7 +28,7 @@ const CommandHelp command_helps[] = {
     {0},
 };
 
-static const char running[] = "run exec", debugging[] = "run", comparing[] = "diff";
+static const char running[] = "run exec", debugging[] = "run", merging[] = "merge", comparing[] = "diff";
 
 const OptionHelp option_helps[] = {
     {"device",
@@ -43,6 +44,10 @@ const OptionHelp option_helps[] = {
      {"LEVEL|KINDS", TAKES_KIND, "error warning none"},
      N_("which findings give status 66: error (default), warning, none, or kinds")},
     {"report", running, {"FILE", TAKES_FILE, NULL}, N_("also write a .json, .html, .sarif or .xml (JUnit) report")},
+    {"suppress",
+     running,
+     {"FILE|none", TAKES_FILE, NULL},
+     N_("leave out the findings that FILE lists; none: ignore heddle-suppress comments")},
     {"profile", running, {"", TAKES_NOTHING, NULL}, N_("count memory traffic, bank conflicts and idle lanes per line")},
     {"dump", running, {"FOLDER", TAKES_FOLDER, NULL}, N_("save what each launch wrote, as .npy files")},
 
@@ -52,6 +57,11 @@ const OptionHelp option_helps[] = {
     {"warp-size", running, {"32|64", TAKES_WORD, "32 64"}, N_("lanes in a warp; 64 is for HIP programs on the CPU")},
     {"gdb", debugging, {"", TAKES_NOTHING, NULL}, N_("run under gdb, with each thread's variables")},
     {"stop-at-finding", debugging, {"", TAKES_NOTHING, NULL}, N_("run under gdb, and stop at the first finding")},
+    {"report", merging, {"FILE", TAKES_FILE, NULL}, N_("write a .json, .html, .sarif, .xml or .csv file")},
+    {"fail-on",
+     merging,
+     {"LEVEL|KINDS", TAKES_KIND, "error warning none"},
+     N_("exit as `run` would for the worst of the runs")},
     {"rtol", comparing, {"R", TAKES_TEXT, NULL}, N_("the relative difference to allow (default: 1e-5)")},
     {"atol", comparing, {"A", TAKES_TEXT, NULL}, N_("the absolute difference to allow (default: 1e-8)")},
     {"tolerance", comparing, {"T", TAKES_TEXT, NULL}, N_("set both; 0 asks for equal numbers")},

@@ -1,7 +1,9 @@
-add_library(heddle_report STATIC ci_formats.c descendants.c display.c explain.c finding.c formats.c journal.c junit.c
-                                 kinds.c options.c record.c render.c sarif.c session.c source.c status.c stop.c
-                                 summary.c)
-target_sources(heddle_report PRIVATE page.c page_data.c page_sources.c profile.c)
+add_library(heddle_report STATIC
+  descendants.c display.c explain.c finding.c formats.c journal.c junit.c kinds.c launcher.c members.c options.c
+  outcome.c page.c page_data.c page_sources.c profile.c record.c render.c sarif.c session.c source.c status.c stop.c
+  summary.c
+  merge/combine.c merge/command.c merge/reader.c merge/roster.c merge/table.c
+  suppression/account.c suppression/match.c suppression/rules.c)
 file(GLOB page_files page/*.html page/*.css page/*.js)
 set_source_files_properties(page.c PROPERTIES OBJECT_DEPENDS "${page_files}"
                                               COMPILE_DEFINITIONS PAGE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/page")

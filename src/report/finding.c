@@ -5,17 +5,22 @@
 #include "report/record.h"
 #include "report/source.h"
 #include "report/stop.h"
+#include "report/suppression/match.h"
 
 #include <pthread.h>
 #include <string.h>
 
 enum { MAX_FINDINGS_OF_A_KIND = 200 };
 
+typedef struct {
+    VEC(char *) causes;
+    bool overflowed;
+} Tally;
+
 static struct {
     pthread_mutex_t lock;
     unsigned checks;
-    VEC(char *) causes[KIND_COUNT];
-    bool overflowed[KIND_COUNT];
+    Tally shown[KIND_COUNT], suppressed[KIND_COUNT]; /* apart, so that a suppressed finding never hides another */
 } reported = {.lock = PTHREAD_MUTEX_INITIALIZER, .checks = CHECK_ALL};
 
 /* Sets `target` to the text of the enclosing function's format and arguments. */
@@ -92,31 +97,37 @@ void finding_free(Finding *finding) {
 }
 
 /* Whether this is a new cause that there is room for. */
-static bool admit(FindingKind kind, const char *cause) {
-    if (!(reported.checks & kind_info(kind)->group) || reported.overflowed[kind]) return false;
-    FOR_EACH (known, reported.causes[kind])
+static bool admit(Tally *tally, FindingKind kind, const char *cause) {
+    if (tally->overflowed) return false;
+    FOR_EACH (known, tally->causes)
         if (strcmp(*known, cause) == 0) return false;
-    if (reported.causes[kind].count == MAX_FINDINGS_OF_A_KIND) {
-        reported.overflowed[kind] = true;
+    tally->overflowed = tally->causes.count == MAX_FINDINGS_OF_A_KIND;
+    if (!tally->overflowed)
+        VEC_ADD(tally->causes, xstrdup(cause));
+    else if (tally == &reported.shown[kind])
         display_say(_("%d findings of kind %s are enough; later ones are left out"), MAX_FINDINGS_OF_A_KIND,
                     kind_info(kind)->name);
-        return false;
-    }
-    VEC_ADD(reported.causes[kind], xstrdup(cause));
-    return true;
+    return !tally->overflowed;
+}
+
+static void enter(const Finding *finding, const char *cause, bool shown) {
+    const json_t *suppression = suppression_covering(finding->kind, finding->at, finding->kernel);
+    if (!admit(&(suppression ? reported.suppressed : reported.shown)[finding->kind], finding->kind, cause)) return;
+    json_t *entry = finding_json(finding);
+    if (suppression) json_object_set_new(entry, "suppression", json_deep_copy(suppression));
+    journal_add(suppression ? "suppressed" : "finding", entry);
+    if (suppression || !shown) return;
+    Text text = {0};
+    finding_render(finding, display_has_colour(), &text);
+    display_write(&text);
+    text_free(&text);
+    stop_at_finding();
 }
 
 static void submit(Finding *finding, const char *cause, bool shown) {
     char *line = format_string("%s:%u", finding->at.file ? source_shown_name(finding->at.file) : "", finding->at.line);
     pthread_mutex_lock(&reported.lock);
-    if (admit(finding->kind, cause ? cause : line)) {
-        journal_add("finding", finding_json(finding));
-        Text text = {0};
-        if (shown) finding_render(finding, display_has_colour(), &text);
-        display_write(&text);
-        text_free(&text);
-        if (shown) stop_at_finding();
-    }
+    if (reported.checks & kind_info(finding->kind)->group) enter(finding, cause ? cause : line, shown);
     pthread_mutex_unlock(&reported.lock);
     free(line);
     finding_free(finding);
@@ -136,7 +147,7 @@ unsigned findings_reported(bool errors_only) {
     size_t count = 0;
     pthread_mutex_lock(&reported.lock);
     for (FindingKind kind = 0; kind < KIND_COUNT; kind++)
-        if (!errors_only || !kind_info(kind)->is_warning) count += reported.causes[kind].count;
+        if (!errors_only || !kind_info(kind)->is_warning) count += reported.shown[kind].causes.count;
     pthread_mutex_unlock(&reported.lock);
     return (unsigned)count;
 }

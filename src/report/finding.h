@@ -51,7 +51,7 @@ void finding_help(Finding *finding, const char *format, ...) PRINTF_LIKE(2);
 void finding_help_insert(Finding *finding, SrcLoc at, const char *insertion);
 
 /* Takes the finding and reports it, unless its group is off or an earlier one had the same kind and `cause`
- * (NULL: the same kind and line). Safe from any thread. */
+ * (NULL: the same kind and line). One that is suppressed goes only to the report files. Safe from any thread. */
 void finding_submit(Finding *finding, const char *cause);
 
 /* How many times it happened, for a finding on the host. The default is 1. */
@@ -63,7 +63,7 @@ void finding_free(Finding *finding);
 
 /* The groups whose findings are reported. Until this is called, all are. */
 void findings_enable(unsigned checks);
-/* How many have been reported so far: all of them, or those that are errors. */
+/* How many have been reported so far: all of them, or those that are errors. Suppressed ones do not count. */
 unsigned findings_reported(bool errors_only);
 
 /* Line `at.line` of the user's file without its line ending, or NULL. The caller frees it. */

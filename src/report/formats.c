@@ -1,54 +1,18 @@
 #include "report/formats.h"
 
 #include "base/i18n.h"
+#include "base/memory.h"
 #include "base/system.h"
 #include "report/ci_formats.h"
 #include "report/display.h"
-#include "report/kinds.h"
+#include "report/launcher.h"
 #include "report/page.h"
-#include "report/profile.h"
 
 #include <errno.h>
+#include <signal.h>
+#include <stdio.h>
 #include <string.h>
-
-static const char *const outcome_names[] = {"compile-error", "cannot-run", "timeout", "findings", "finished"};
-
-static json_t *group_list(unsigned groups) {
-    json_t *names = json_array();
-    for (unsigned group = 1; group <= groups; group <<= 1)
-        if (groups & group) json_array_append_new(names, json_string(group_name(group)));
-    return names;
-}
-
-static json_t *entries(const Summary *summary, const char *topic) {
-    json_t *list = json_object_get(summary->journal, topic);
-    return list ? json_incref(list) : json_array();
-}
-
-static json_t *build_report(const Summary *summary, const RunOptions *options) {
-    json_t *report = json_pack("{siss}", "version", 1, "outcome", outcome_names[summary->outcome]);
-    json_object_set_new(report, "program_status",
-                        summary->program_status < 0 ? json_null() : json_integer(summary->program_status));
-    json_object_set_new(report, "device", json_string(summary->device == DEVICE_GPU ? "gpu" : "cpu"));
-    json_object_set_new(report, "checks", group_list(summary->checks));
-    if (summary->host_checks) json_object_set_new(report, "partial_checks", group_list(summary->host_checks));
-    json_object_set_new(report, "findings", entries(summary, "finding"));
-    json_object_set_new(report, "launches", entries(summary, "launch"));
-    json_t *left_out = json_object_get(summary->journal, "launches_left_out");
-    if (json_integer_value(left_out)) json_object_set(report, "launches_left_out", left_out);
-    if (options->profile && summary->device == DEVICE_CPU && summary->journal)
-        json_object_set_new(report, "profile", profile_json(summary->journal));
-    return report;
-}
-
-static const char *mpi_rank(void) {
-    static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"};
-    for (size_t i = 0; i < COUNT_OF(variables); i++) {
-        const char *rank = getenv(variables[i]);
-        if (rank && *rank && !rank[strspn(rank, "0123456789")]) return rank;
-    }
-    return "0";
-}
+#include <sys/stat.h>
 
 char *expand_path(const char *pattern, pid_t process) {
     Text path = {0};
@@ -57,7 +21,7 @@ char *expand_path(const char *pattern, pid_t process) {
             text_printf(&path, "%d", process);
             pattern++;
         } else if (starts_with(pattern, "%r")) {
-            text_printf(&path, "%s", mpi_rank());
+            text_printf(&path, "%ld", MAX(launcher_rank().number, 0));
             pattern++;
         } else {
             text_append(&path, pattern, 1);
@@ -65,13 +29,6 @@ char *expand_path(const char *pattern, pid_t process) {
     }
     return text_take(&path);
 }
-
-/* What a format is written from. */
-typedef struct {
-    const Summary *summary;
-    const RunOptions *options;
-    const json_t *report;
-} Material;
 
 static void write_json(const Material *from, Text *out) {
     char *text = json_dumps(from->report, JSON_INDENT(2));
@@ -82,9 +39,9 @@ static void write_json(const Material *from, Text *out) {
 
 static void write_sarif(const Material *from, Text *out) { sarif_write(from->report, out); }
 
-static void write_junit(const Material *from, Text *out) { junit_write(from->report, from->options, out); }
+static void write_junit(const Material *from, Text *out) { junit_write(from->report, from->fail_on, out); }
 
-static void write_page(const Material *from, Text *out) { page_write(from->summary, from->report, out); }
+static void write_page(const Material *from, Text *out) { page_write(from->report, from->journal, out); }
 
 static const struct {
     const char *ending;
@@ -96,27 +53,41 @@ static const struct {
     {".html", write_page},
 };
 
-static bool write_report(const Material *from, const char *path) {
-    size_t format = 0;
-    while (format < COUNT_OF(formats) && !ends_with(path, formats[format].ending)) format++;
-    Text text = {0};
-    errno = ENOTSUP;
-    if (format < COUNT_OF(formats)) formats[format].write(from, &text);
-    bool written = text.length && file_write_whole(path, text.data, text.length);
-    if (!written) display_say(_("cannot write the report %s: %s"), path, strerror(errno));
-    text_free(&text);
+/* For a pipe or a device, which must not be replaced by a file. */
+static bool write_through(const char *path, const Text *text) {
+    FILE *stream = fopen(path, "we");
+    bool written = stream && fwrite(text->data, 1, text->length, stream) == text->length;
+    return stream && fclose(stream) == 0 && written;
+}
+
+/* A link stays a link, and a private report stays private. */
+static bool replace(const char *path, const Text *text) {
+    struct stat old;
+    if (stat(path, &old) != 0) return file_write_whole(path, text->data, text->length);
+    if (!S_ISREG(old.st_mode)) return write_through(path, text);
+    char *target = realpath(path, NULL);
+    mode_t mask = umask(~old.st_mode & ACCESSPERMS);
+    bool written = target && file_write_whole(target, text->data, text->length);
+    umask(mask);
+    free(target);
     return written;
 }
 
-bool write_reports(const Summary *summary, const RunOptions *options) {
-    if (!options->reports.count) return true;
-    json_t *report = build_report(summary, options);
-    bool all_written = true;
-    FOR_EACH (pattern, options->reports) {
-        char *path = expand_path(*pattern, summary->process);
-        all_written &= write_report(&(Material){summary, options, report}, path);
-        free(path);
-    }
-    json_decref(report);
-    return all_written;
+bool save_report(const Text *text, const char *path) {
+    struct sigaction on_excess; /* past `ulimit -f`, the write should fail and not end the process */
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, &on_excess);
+    bool written = replace(path, text);
+    if (!written) display_say(_("cannot write the report %s: %s"), path, strerror(errno));
+    sigaction(SIGXFSZ, &on_excess, NULL);
+    return written;
+}
+
+bool write_report(const Material *from, const char *path) {
+    size_t format = 0;
+    while (format + 1 < COUNT_OF(formats) && !ends_with(path, formats[format].ending)) format++;
+    Text text = {0};
+    formats[format].write(from, &text);
+    bool written = save_report(&text, path);
+    text_free(&text);
+    return written;
 }

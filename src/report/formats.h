@@ -1,11 +1,26 @@
-/* formats.h - writes the files that --report names, each in the format that its ending picks. */
+/* formats.h - writes a report to a file, in the format that the file's ending picks. */
 #ifndef HEDDLE_REPORT_FORMATS_H
 #define HEDDLE_REPORT_FORMATS_H
 
-#include "report/summary.h"
+#include "base/text.h"
 
-/* false, after saying so, if one could not be written. */
-bool write_reports(const Summary *summary, const RunOptions *options);
+#include <jansson.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+enum { REPORT_VERSION = 1 };
+
+/* What a format is written from. */
+typedef struct {
+    const json_t *report;
+    const json_t *journal; /* may be NULL */
+    uint32_t fail_on;
+} Material;
+
+/* These write all of the file, or leave it as it was and return false after saying why. */
+bool write_report(const Material *from, const char *path);
+bool save_report(const Text *text, const char *path);
+
 /* Replaces %p by the process id and %r by the MPI or Slurm rank. The caller frees it. */
 char *expand_path(const char *pattern, pid_t process);
 

@@ -3,6 +3,7 @@
 #include "report/record.h"
 #include "report/source.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdatomic.h>
@@ -18,6 +19,7 @@ enum { FIRST_DESCRIPTOR = 200, LAUNCH_BUCKETS = 2048, SPARE_COUNTERS = 1 << 20 }
 typedef struct {
     RunSettings settings;
     char directory[PATH_MAX]; /* the supervisor's; empty if unknown */
+    size_t briefing_bytes;
     atomic_uint counters_taken;
     atomic_ullong launches_left_out, launch_counts[JOURNAL_MAX_LAUNCHES];
     atomic_size_t spares_taken;
@@ -46,7 +48,7 @@ static size_t header_bytes(const RunSettings *settings) {
     return sizeof(Header) + spare_count(settings) * sizeof(uint64_t);
 }
 
-int journal_create(const RunSettings *settings) {
+int journal_create(const RunSettings *settings, const json_t *briefing) {
     int journal = memfd_create("heddle-journal", 0);
     if (journal < 0) return -1;
     int moved = fcntl(journal, F_DUPFD, FIRST_DESCRIPTOR); /* out of the way of the program's own */
@@ -54,12 +56,19 @@ int journal_create(const RunSettings *settings) {
         close(journal);
         journal = moved;
     }
-    Header header = {.settings = *settings};
+    char *line = json_dumps(briefing, JSON_COMPACT);
+    if (!line) out_of_memory();
+    size_t length = strlen(line);
+    line[length++] = '\n';
+    Header header = {.settings = *settings, .briefing_bytes = length};
     if (!getcwd(header.directory, sizeof header.directory)) header.directory[0] = '\0';
     struct stat about;
-    if (write(journal, &header, sizeof header) != sizeof header ||
-        ftruncate(journal, (off_t)header_bytes(settings)) < 0 || fcntl(journal, F_SETFL, O_APPEND) < 0 ||
-        fstat(journal, &about) < 0) {
+    errno = EFBIG; /* after a short write */
+    bool is_ready = write(journal, &header, sizeof header) == sizeof header &&
+                    ftruncate(journal, (off_t)header_bytes(settings)) == 0 && fcntl(journal, F_SETFL, O_APPEND) == 0 &&
+                    write(journal, line, length) == (ssize_t)length && fstat(journal, &about) == 0;
+    free(line);
+    if (!is_ready) {
         close(journal);
         return -1;
     }
@@ -140,6 +149,7 @@ static void merge_topic(json_t *topics, const char *topic, bool adds_counts) {
 
 void journal_merge_repeats(json_t *topics) {
     merge_topic(topics, "finding", false);
+    merge_topic(topics, "suppressed", false);
     merge_topic(topics, "launch", true);
 }
 
@@ -181,6 +191,16 @@ bool journal_attach(RunSettings *settings) {
 const RunSettings *journal_settings(void) {
     static const RunSettings none;
     return own.header ? &own.header->settings : &none;
+}
+
+json_t *journal_briefing(void) {
+    if (!own.header || !descriptor_is_journal()) return NULL;
+    char *line = xcalloc(own.header->briefing_bytes, 1);
+    ssize_t length =
+        pread(own.descriptor, line, own.header->briefing_bytes, (off_t)header_bytes(&own.header->settings));
+    json_t *briefing = length > 0 ? json_loadb(line, (size_t)length, 0, NULL) : NULL;
+    free(line);
+    return briefing;
 }
 
 char *journal_file_name(const char *file) {

@@ -1,7 +1,7 @@
 /* journal.h - how a program tells its supervisor what happened, in a way that survives any end of the program.
  * The journal is a file in memory that the program inherits. It opens with a header that both sides map: the
  * settings of the run, and counters that the program changes in place. Lines of JSON follow, each appended in one
- * write. */
+ * write; the first is the supervisor's briefing. */
 #ifndef HEDDLE_REPORT_JOURNAL_H
 #define HEDDLE_REPORT_JOURNAL_H
 
@@ -26,7 +26,7 @@ typedef struct {
 /* The supervisor's side. */
 
 /* Makes a journal that children will find. Returns its descriptor, or -1 with errno. */
-int journal_create(const RunSettings *settings);
+int journal_create(const RunSettings *settings, const json_t *briefing);
 /* An object that maps each topic to the array of its entries. Launches have their `count`, and
  * "launches_left_out" is a number. An entry that came with counters has their values as `counters`. The caller owns it.
  */
@@ -40,6 +40,8 @@ void journal_merge_repeats(json_t *topics);
 bool journal_attach(RunSettings *settings);
 /* All zeroes if no supervisor is listening. */
 const RunSettings *journal_settings(void);
+/* What the supervisor gave to journal_create, or NULL. The caller owns it. */
+json_t *journal_briefing(void);
 /* The name for a report: relative to the supervisor's directory, if the file lies below it. The caller frees it. */
 char *journal_file_name(const char *file);
 /* Takes the entry. Safe from any thread. */

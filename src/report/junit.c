@@ -1,7 +1,9 @@
-/* junit.c - the report as JUnit XML: one test case for the run, and one for each finding. */
+/* junit.c - the report as JUnit XML: one test case for each run, and one for each finding. */
 #include "base/i18n.h"
 #include "report/ci_formats.h"
 #include "report/kinds.h"
+#include "report/members.h"
+#include "report/suppression/account.h"
 
 #include <string.h>
 
@@ -38,9 +40,15 @@ static void append_verdict(Text *out, const char *element, const char *type, con
     text_printf(out, "</%s>\n", element);
 }
 
-static void append_place(Text *out, const json_t *place) {
-    if (*member_text(place, "file"))
-        text_printf(out, "%s:%lld: ", member_text(place, "file"), (long long)member_number(place, "line"));
+static void append_skipped(Text *out, const json_t *rule) {
+    Text message = {0};
+    text_printf(&message, _("suppressed at %s:%lld"), member_text(rule, "file"),
+                (long long)member_number(rule, "line"));
+    if (*member_text(rule, "reason")) text_printf(&message, ": %s", member_text(rule, "reason"));
+    text_printf(out, "      <skipped");
+    append_attribute(out, "message", message.data);
+    text_printf(out, "/>\n");
+    text_free(&message);
 }
 
 static void append_finding(Text *out, const json_t *finding, bool fails) {
@@ -64,6 +72,7 @@ static void append_finding(Text *out, const json_t *finding, bool fails) {
         text_printf(out, " line=\"%lld\"", (long long)member_number(finding, "line"));
     }
     text_printf(out, ">\n");
+    if (json_object_get(finding, "suppression")) append_skipped(out, json_object_get(finding, "suppression"));
     append_verdict(out, fails ? "failure" : "system-out", fails ? kind : NULL, member_text(finding, "message"),
                    text_string(&detail));
     text_printf(out, "    </testcase>\n");
@@ -71,37 +80,58 @@ static void append_finding(Text *out, const json_t *finding, bool fails) {
     text_free(&detail);
 }
 
-/* Returns whether the program failed by itself. */
-static bool append_run(Text *out, const json_t *report) {
-    const char *problem = why_incomplete(report);
-    int status = problem ? 0 : (int)member_number(report, "program_status");
-    text_printf(out, "    <testcase classname=\"heddle\" name=\"run\">\n");
-    if (problem) append_verdict(out, "error", member_text(report, "outcome"), problem, problem);
+typedef struct {
+    Text cases;
+    size_t tests, failures, errors, skipped;
+} Suite;
+
+/* For a report, or one of a merged report's runs. */
+static void add_run(Suite *suite, const json_t *run) {
+    Text *out = &suite->cases;
+    const char *problem = why_incomplete(run), *name = member_text(run, "name");
+    int status = problem ? 0 : (int)member_number(run, "program_status");
+    char *title = format_string("run%s%s", *name ? " " : "", name);
+    text_printf(out, "    <testcase classname=\"heddle\"");
+    append_attribute(out, "name", title);
+    text_printf(out, ">\n");
+    free(title);
+    if (problem) append_verdict(out, "error", member_text(run, "outcome"), problem, problem);
     if (status) {
         char *message = format_string(_("the program ended with status %d"), status);
         append_verdict(out, "failure", "exit-status", message, message);
         free(message);
     }
     text_printf(out, "    </testcase>\n");
-    return status != 0;
+    suite->tests++;
+    suite->failures += status != 0;
+    suite->errors += problem != NULL;
 }
 
-void junit_write(const json_t *report, const RunOptions *options, Text *out) {
-    Text cases = {0};
-    size_t failures = append_run(&cases, report);
-    const json_t *findings = json_object_get(report, "findings");
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *finding = json_array_get(findings, i);
-        bool fails = options->fail_on >> kind_parse(member_text(finding, "kind")) & 1;
-        append_finding(&cases, finding, fails);
-        failures += fails;
+static void append_unused(Text *out, const json_t *suppressions) {
+    Text unused = {0};
+    suppressions_list_unused(suppressions, &unused);
+    if (unused.length) append_verdict(out, "system-out", NULL, NULL, unused.data);
+    text_free(&unused);
+}
+
+void junit_write(const json_t *report, uint32_t fail_on, Text *out) {
+    Suite suite = {.skipped = member_count(report, "suppressed")};
+    if (!member_count(report, "runs")) add_run(&suite, report);
+    FOR_EACH_ENTRY (run, json_object_get(report, "runs")) add_run(&suite, run);
+    FOR_EACH_ENTRY (finding, json_object_get(report, "findings")) {
+        bool fails = fail_on >> kind_parse(member_text(finding, "kind")) & 1;
+        append_finding(&suite.cases, finding, fails);
+        suite.failures += fails;
     }
-    char *counts = format_string("name=\"heddle\" tests=\"%zu\" failures=\"%zu\" errors=\"%d\"",
-                                 json_array_size(findings) + 1, failures, why_incomplete(report) != NULL);
+    FOR_EACH_ENTRY (finding, json_object_get(report, "suppressed")) append_finding(&suite.cases, finding, false);
+    append_unused(&suite.cases, json_object_get(report, "suppressions"));
+    char *counts =
+        format_string("name=\"heddle\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"",
+                      suite.tests + member_count(report, "findings") + suite.skipped, suite.failures, suite.errors);
     text_printf(out,
                 "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-                "<testsuites %s>\n  <testsuite %s skipped=\"0\">\n%s  </testsuite>\n</testsuites>\n",
-                counts, counts, text_string(&cases));
+                "<testsuites %s>\n  <testsuite %s skipped=\"%zu\">\n%s  </testsuite>\n</testsuites>\n",
+                counts, counts, suite.skipped, text_string(&suite.cases));
     free(counts);
-    text_free(&cases);
+    text_free(&suite.cases);
 }

@@ -66,9 +66,12 @@ static void forget_reports(RunOptions *options) {
     options->reports_are_inherited = false;
 }
 
+bool report_ending_is_known(const char *path) {
+    return ends_with(path, ".json") || ends_with(path, ".sarif") || ends_with(path, ".xml") || ends_with(path, ".html");
+}
+
 static const char *set_report(RunOptions *options, const char *value) {
-    if (!ends_with(value, ".json") && !ends_with(value, ".sarif") && !ends_with(value, ".xml") &&
-        !ends_with(value, ".html"))
+    if (!report_ending_is_known(value))
         return N_("the ending picks the format, so name a .json, .sarif, .xml or .html file");
     if (options->reports_are_inherited) forget_reports(options);
     VEC_ADD(options->reports, xstrdup(value));
@@ -144,10 +147,10 @@ static const char *set_lang(RunOptions *options, const char *value) {
     return NULL;
 }
 
-static const char *set_unsupported(RunOptions *options, const char *value) {
-    (void)options;
-    (void)value;
-    return N_("this option is not supported yet; leave it out");
+static const char *set_suppress(RunOptions *options, const char *value) {
+    if (!*value) return N_("name a file of suppressions, or none");
+    VEC_ADD(options->suppressions, xstrdup(value));
+    return NULL;
 }
 
 enum { OPTION_IS_FLAG = 1, OPTION_IS_EXPORTED = 2 };
@@ -168,7 +171,7 @@ static const Option table[] = {
     {"fail-on", "HEDDLE_FAIL_ON", set_fail_on, 0},
     {"warp-size", "HEDDLE_WARP_SIZE", set_warp_size, OPTION_IS_EXPORTED},
     {"devices", "HEDDLE_DEVICES", set_devices, OPTION_IS_EXPORTED},
-    {"suppress", "HEDDLE_SUPPRESS", set_unsupported, 0},
+    {"suppress", "HEDDLE_SUPPRESS", set_suppress, 0},
     {"dump", "HEDDLE_DUMP", set_dump, OPTION_IS_EXPORTED},
     {"profile", "HEDDLE_PROFILE", set_profile, OPTION_IS_EXPORTED | OPTION_IS_FLAG},
     {"gdb", "HEDDLE_GDB", set_gdb, OPTION_IS_EXPORTED | OPTION_IS_FLAG},
@@ -226,6 +229,8 @@ double run_options_seconds_left(const RunOptions *options) {
 
 void run_options_free(RunOptions *options) {
     forget_reports(options);
+    FOR_EACH (path, options->suppressions) free(*path);
+    VEC_FREE(options->suppressions);
     free(options->dump);
     options->dump = NULL;
 }

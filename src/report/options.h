@@ -17,6 +17,7 @@ typedef struct {
     unsigned checks; /* CHECK_* bits */
     VEC(char *) reports;
     bool reports_are_inherited; /* from HEDDLE_REPORT, so the first --report replaces them */
+    VEC(char *) suppressions;   /* files, or "none"; --suppress adds to HEDDLE_SUPPRESS */
     unsigned threads;           /* 0: the cores this process may use */
     double timeout;             /* seconds from `started`; 0: none */
     uint32_t fail_on;           /* a bit for each FindingKind */
@@ -47,6 +48,7 @@ void run_options_free(RunOptions *options);
  * the options after `started`, whether they came from flags or variables. Safe from any thread. */
 const RunOptions *run_options_inherited(void);
 
+bool report_ending_is_known(const char *path);
 const char *device_choice_name(DeviceChoice device); /* "auto", "cpu" or "gpu" */
 
 #endif

@@ -1,6 +1,7 @@
 #include "report/page.h"
 
 #include "base/i18n.h"
+#include "base/memory.h"
 
 #include <string.h>
 
@@ -15,7 +16,7 @@ EMBED(page_style, INCLUDE_FILE("page.css"));
 EMBED(page_script, INCLUDE_FILE("elements.js") INCLUDE_FILE("data.js") INCLUDE_FILE("source.js")
                    INCLUDE_FILE("findings.js") INCLUDE_FILE("buffers.js") INCLUDE_FILE("block.js")
                    INCLUDE_FILE("launches.js") INCLUDE_FILE("timeline.js") INCLUDE_FILE("profile.js")
-                   INCLUDE_FILE("main.js"));
+                   INCLUDE_FILE("runs.js") INCLUDE_FILE("main.js"));
 // clang-format on
 
 /* The string literal that is the next argument, or NULL. Those for translation hold no escapes. */
@@ -45,8 +46,8 @@ static json_t *translated_words(void) {
     return words;
 }
 
-void page_write(const Summary *summary, const json_t *report, Text *out) {
-    json_t *data = page_data(summary, report);
+void page_write(const json_t *report, const json_t *journal, Text *out) {
+    json_t *data = page_data(report, journal);
     json_object_set_new(data, "words", translated_words());
     Text json = {0};
     page_append_json(&json, data);

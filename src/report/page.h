@@ -2,13 +2,15 @@
 #ifndef HEDDLE_REPORT_PAGE_H
 #define HEDDLE_REPORT_PAGE_H
 
-#include "report/summary.h"
+#include "base/text.h"
 
-/* `report` is the JSON report. */
-void page_write(const Summary *summary, const json_t *report, Text *out);
+#include <jansson.h>
+
+/* `report` is the JSON report. A merged one has no journal. */
+void page_write(const json_t *report, const json_t *journal, Text *out);
 
 /* page_data.c: what the page's script reads, less its words. The caller owns it. */
-json_t *page_data(const Summary *summary, const json_t *report);
+json_t *page_data(const json_t *report, const json_t *journal);
 /* As it will stand in the page, where no `<` may be left to end the script. */
 void page_append_json(Text *out, const json_t *json);
 size_t page_json_size(const json_t *json);

@@ -2,6 +2,10 @@
  * whatever the program did, and however many processes it had. */
 #include "report/page.h"
 
+#include "base/memory.h"
+#include "report/members.h"
+#include "report/suppression/account.h"
+
 #include <string.h>
 
 enum { SOURCE_BYTES = 600000 };
@@ -28,19 +32,13 @@ size_t page_json_size(const json_t *json) {
     return size;
 }
 
-static json_int_t member(const json_t *entry, const char *name) {
-    return json_integer_value(json_object_get(entry, name));
-}
-
-static bool is_error(const json_t *finding) {
-    const char *severity = json_string_value(json_object_get(finding, "severity"));
-    return severity && strcmp(severity, "error") == 0;
-}
+static bool is_error(const json_t *finding) { return member_is(finding, "severity", "error"); }
 
 static bool is_faulty(const json_t *launch) { return json_is_true(json_object_get(launch, "faulty")); }
 
 static bool is_wasteful(const json_t *line) {
-    return member(line, "bank_conflicts") || member(line, "sectors_used") < member(line, "sectors_moved");
+    return member_number(line, "bank_conflicts") ||
+           member_number(line, "sectors_used") < member_number(line, "sectors_moved");
 }
 
 static const struct {
@@ -49,9 +47,12 @@ static const struct {
     size_t room;
     bool (*matters)(const json_t *entry); /* those that get room first; may be NULL */
 } lists[] = {
-    {"findings", true, 400000, is_error},    {"launches", true, 150000, NULL}, {"profile", true, 250000, is_wasteful},
-    {"observed", false, 2900000, is_faulty}, {"buffer", false, 200000, NULL},  {"timeline", false, 100000, NULL},
-    {"actor", false, 200000, NULL},          {"race", false, 20000, NULL},
+    {"findings", true, 400000, is_error},   {"launches", true, 150000, NULL},
+    {"profile", true, 250000, is_wasteful}, {"observed", false, 2900000, is_faulty},
+    {"buffer", false, 200000, NULL},        {"timeline", false, 100000, NULL},
+    {"actor", false, 200000, NULL},         {"race", false, 20000, NULL},
+    {"suppressed", true, 40000, NULL},      {"suppressions", true, 20000, suppression_is_unused},
+    {"runs", true, 2900000, NULL}, /* only in a merged report, which has nothing observed */
 };
 
 /* The entries that fit, in their order. */
@@ -98,8 +99,8 @@ static json_int_t count_where(const json_t *entries, bool (*holds)(const json_t 
     return count;
 }
 
-json_t *page_data(const Summary *summary, const json_t *report) {
-    const json_t *journal = summary->journal, *findings = json_object_get(report, "findings");
+json_t *page_data(const json_t *report, const json_t *journal) {
+    const json_t *findings = json_object_get(report, "findings");
     json_t *data = json_copy((json_t *)report), *left_out = json_object();
     trim_timelines(json_object_get(journal, "timeline"));
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
@@ -113,11 +114,12 @@ json_t *page_data(const Summary *summary, const json_t *report) {
     json_int_t faulty = total_of(journal, "faulty_launches_left_out") +
                         count_where(json_object_get(journal, "observed"), is_faulty) -
                         count_where(json_object_get(data, "observed"), is_faulty);
-    json_int_t buffers = total_of(journal, "buffers_left_out") + member(left_out, "buffer");
+    json_int_t buffers = total_of(journal, "buffers_left_out") + member_number(left_out, "buffer");
     json_int_t errors = count_where(findings, is_error);
     json_object_update_new(left_out, json_pack("{sIsIsI}", "faulty_launches", faulty, "buffer", buffers, "sources",
                                                (json_int_t)page_add_sources(data, SOURCE_BYTES)));
-    json_object_update_new(data, json_pack("{sos{sIsI}si}", "left_out", left_out, "tally", "errors", errors, "warnings",
-                                           (json_int_t)json_array_size(findings) - errors, "signal", summary->signal));
+    json_object_update_new(data, json_pack("{sos{sIsIsI}}", "left_out", left_out, "tally", "errors", errors, "warnings",
+                                           (json_int_t)json_array_size(findings) - errors, "suppressed",
+                                           (json_int_t)member_count(report, "suppressed")));
     return data;
 }

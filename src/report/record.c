@@ -20,6 +20,13 @@ json_t *json_dim3(Dim3 point) {
     return json_pack("[III]", (json_int_t)point.x, (json_int_t)point.y, (json_int_t)point.z);
 }
 
+json_t *json_groups(unsigned groups) {
+    json_t *names = json_array();
+    for (unsigned group = 1; group <= groups; group <<= 1)
+        if (groups & group) json_array_append_new(names, json_string(group_name(group)));
+    return names;
+}
+
 void json_set_place(json_t *object, SrcLoc at) {
     char *name = at.file ? journal_file_name(at.file) : NULL;
     json_object_set_new(object, "file", json_text(name ? name : ""));

@@ -31,9 +31,10 @@ void finding_render(const Finding *finding, bool colour, Text *out);
 /* An entry of the report's `findings`. The caller owns it. */
 json_t *finding_json(const Finding *finding);
 
-/* Pieces of JSON that the journal shares. */
+/* Pieces of JSON that the journal and reports share. */
 json_t *json_text(const char *text); /* any bytes */
 json_t *json_dim3(Dim3 point);
+json_t *json_groups(unsigned groups); /* the names of CHECK_* bits */
 void json_set_place(json_t *object, SrcLoc at);
 
 #endif

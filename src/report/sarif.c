@@ -2,7 +2,9 @@
 #include "report/ci_formats.h"
 #include "report/explain.h"
 #include "report/kinds.h"
+#include "report/members.h"
 #include "report/record.h"
+#include "report/suppression/account.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -90,12 +92,12 @@ static json_t *related_locations(const json_t *related, const char *root) {
     return locations;
 }
 
-/* Those of the members that the object has. `names` ends with NULL. */
-static json_t *properties_from(const json_t *object, const char *const names[]) {
-    json_t *properties = json_object();
-    for (; *names; names++)
-        if (json_object_get(object, *names)) json_object_set(properties, *names, json_object_get(object, *names));
-    return properties;
+static json_t *suppression_of(const json_t *rule, const char *root) {
+    json_t *suppression =
+        json_pack("{ss ss so}", "kind", member_is(rule, "origin", "comment") ? "inSource" : "external", "status",
+                  "accepted", "location", location_of(rule, root));
+    if (*member_text(rule, "reason")) json_object_set(suppression, "justification", json_object_get(rule, "reason"));
+    return suppression;
 }
 
 static json_t *result_of(const json_t *finding, const char *root) {
@@ -105,11 +107,15 @@ static json_t *result_of(const json_t *finding, const char *root) {
     json_t *result = json_pack("{ss si ss so}", "ruleId", kind, "ruleIndex", (int)kind_parse(kind), "level",
                                member_text(finding, "severity"), "message", message_of(text_string(&text)));
     text_free(&text);
+    if (kind_parse(kind) == KIND_COUNT) json_object_del(result, "ruleIndex"); /* from a later heddle */
+    const json_t *rule = json_object_get(finding, "suppression");
+    json_object_set_new(result, "suppressions", rule ? json_pack("[o]", suppression_of(rule, root)) : json_array());
     if (*member_text(finding, "file"))
         json_object_set_new(result, "locations", json_pack("[o]", location_of(finding, root)));
     json_object_set_new(result, "relatedLocations", related_locations(json_object_get(finding, "related"), root));
-    json_object_set_new(result, "properties",
-                        properties_from(finding, (const char *[]){"kernel", "block", "thread", "count", NULL}));
+    json_object_set_new(
+        result, "properties",
+        members_among(finding, (const char *[]){"kernel", "block", "thread", "count", "ranks", "runs", NULL}));
     return result;
 }
 
@@ -140,27 +146,50 @@ static json_t *all_rules(void) {
     return rules;
 }
 
-static json_t *invocation_of(const json_t *report) {
-    const char *problem = why_incomplete(report);
-    json_t *invocation = json_pack("{sb}", "executionSuccessful", !problem);
-    if (problem)
-        json_object_set_new(invocation, "toolExecutionNotifications",
-                            json_pack("[{ss so}]", "level", "error", "message", message_of(problem)));
-    static const char *const facts[] = {"outcome", "program_status", "device", "checks", "partial_checks", NULL};
-    json_object_set_new(invocation, "properties", properties_from(report, facts));
+static void notify(json_t *invocation, const char *list, json_t *notification) {
+    if (!json_object_get(invocation, list)) json_object_set_new(invocation, list, json_array());
+    json_array_append_new(json_object_get(invocation, list), notification);
+}
+
+/* For a report, or one of a merged report's runs. */
+static void notify_if_incomplete(json_t *invocation, const json_t *run) {
+    const char *problem = why_incomplete(run), *name = member_text(run, "name");
+    if (!problem) return;
+    char *text = format_string("%s%s%s", name, *name ? ": " : "", problem);
+    notify(invocation, "toolExecutionNotifications",
+           json_pack("{ss so}", "level", "error", "message", message_of(text)));
+    free(text);
+}
+
+static json_t *invocation_of(const json_t *report, const char *root) {
+    json_t *invocation = json_pack("{sb}", "executionSuccessful", !why_incomplete(report));
+    if (!member_count(report, "runs")) notify_if_incomplete(invocation, report);
+    FOR_EACH_ENTRY (run, json_object_get(report, "runs")) notify_if_incomplete(invocation, run);
+    FOR_EACH_ENTRY (entry, json_object_get(report, "suppressions")) {
+        if (!suppression_is_unused(entry)) continue;
+        char *complaint = suppression_complaint(entry);
+        notify(invocation, "toolConfigurationNotifications",
+               json_pack("{ss so s[o]}", "level", "note", "message", message_of(complaint), "locations",
+                         location_of(entry, root)));
+        free(complaint);
+    }
+    static const char *const facts[] = {"outcome",        "program_status", "device", "checks",
+                                        "partial_checks", "rank",           "runs",   NULL};
+    json_object_set_new(invocation, "properties", members_among(report, facts));
     return invocation;
 }
 
 void sarif_write(const json_t *report, Text *out) {
     char *root = find_root();
-    const json_t *findings = json_object_get(report, "findings");
     json_t *results = json_array();
-    for (size_t i = 0; i < json_array_size(findings); i++)
-        json_array_append_new(results, result_of(json_array_get(findings, i), root));
+    FOR_EACH_ENTRY (finding, json_object_get(report, "findings"))
+        json_array_append_new(results, result_of(finding, root));
+    FOR_EACH_ENTRY (finding, json_object_get(report, "suppressed"))
+        json_array_append_new(results, result_of(finding, root));
     json_t *driver = json_pack("{ss ss so}", "name", "heddle", "version", HEDDLE_VERSION, "rules", all_rules());
     json_t *run = json_pack("{s{so} s[o] s{s{so}} ss so}", "tool", "driver", driver, "invocations",
-                            invocation_of(report), "originalUriBaseIds", root_name, "uri", uri_of(root), "columnKind",
-                            "unicodeCodePoints", "results", results);
+                            invocation_of(report, root), "originalUriBaseIds", root_name, "uri", uri_of(root),
+                            "columnKind", "unicodeCodePoints", "results", results);
     json_t *log = json_pack("{ss ss s[o]}", "$schema", schema, "version", "2.1.0", "runs", run);
     char *text = json_dumps(log, JSON_INDENT(2));
     if (!text) out_of_memory();

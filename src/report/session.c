@@ -3,10 +3,11 @@
 #include "base/i18n.h"
 #include "report/descendants.h"
 #include "report/display.h"
-#include "report/formats.h"
 #include "report/journal.h"
-#include "report/kinds.h"
 #include "report/profile.h"
+#include "report/summary.h"
+#include "report/suppression/account.h"
+#include "report/suppression/rules.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -22,6 +23,7 @@ static const double longest_nap_seconds = 3600;
 typedef struct {
     const RunOptions *options;
     DeviceChoice built_for;
+    json_t *suppressions; /* as asked for */
     int journal;
     pid_t child;
     sigset_t awaited, mask_before;
@@ -39,7 +41,7 @@ static bool session_fork(Session *session) {
                             .wants_launches = options->reports.count > 0,
                             .wants_profile = options->profile};
     FOR_EACH (report, options->reports) settings.wants_page |= ends_with(*report, ".html");
-    session->journal = journal_create(&settings);
+    session->journal = journal_create(&settings, session->suppressions);
     if (session->journal < 0) return false;
 
     static const int signals[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE};
@@ -115,17 +117,7 @@ static Outcome judge(const Session *session, const json_t *journal, int program_
         return json_integer_value(failure) == EXIT_COMPILE_ERROR ? OUTCOME_COMPILE_ERROR : OUTCOME_CANNOT_RUN;
     if (json_object_get(journal, "cannot-run")) return OUTCOME_CANNOT_RUN;
     if (session->timed_out) return OUTCOME_TIMEOUT;
-    const json_t *findings = json_object_get(journal, "finding");
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const char *kind = json_string_value(json_object_get(json_array_get(findings, i), "kind"));
-        if (kind && (session->options->fail_on >> kind_parse(kind) & 1)) return OUTCOME_FINDINGS;
-    }
-    return OUTCOME_FINISHED;
-}
-
-static int exit_status(Outcome outcome, int program_status) {
-    static const int statuses[] = {EXIT_COMPILE_ERROR, EXIT_CANNOT_RUN, EXIT_TIMEOUT, EXIT_FINDINGS};
-    return outcome == OUTCOME_FINISHED ? program_status : statuses[outcome];
+    return outcome_of_findings(json_object_get(journal, "finding"), session->options->fail_on);
 }
 
 static void refuse_profile(void) {
@@ -143,6 +135,18 @@ static void show_profile(Summary *summary) {
     }
 }
 
+/* A run that was cut short says nothing about the suppressions that it did not use. */
+static void account_for_suppressions(const Session *session, Summary *summary) {
+    bool is_whole = summary->outcome >= OUTCOME_FINDINGS && !summary->signal;
+    unsigned checked = is_whole ? summary->checks | (summary->host_checks & CHECK_API) : 0;
+    json_t *entries = suppressions_account(session->suppressions, summary->journal, checked);
+    json_object_set_new(summary->journal, "suppressions", entries);
+    Text unused = {0};
+    suppressions_list_unused(entries, &unused);
+    for (char *rest = unused.data; rest && *rest;) display_say("%s", strsep(&rest, "\n"));
+    text_free(&unused);
+}
+
 static int supervise(Session *session) {
     int status = await_child(session);
     Summary summary = {.process = session->child, .journal = journal_read(session->journal)};
@@ -153,16 +157,16 @@ static int supervise(Session *session) {
     summary.outcome = judge(session, summary.journal, summary.program_status);
     learn_device(session, &summary);
     if (session->options->profile) show_profile(&summary);
-    bool written = write_reports(&summary, session->options);
+    account_for_suppressions(session, &summary);
+    bool written = summary_write_reports(&summary, session->options);
     summary_say_closing_line(&summary);
     json_decref(summary.journal);
-    return written ? exit_status(summary.outcome, summary.program_status) : EXIT_CANNOT_RUN;
+    return written ? outcome_status(summary.outcome, summary.program_status) : EXIT_CANNOT_RUN;
 }
 
 int session_end_unstarted(const RunOptions *options, Outcome outcome) {
     Summary summary = {.outcome = outcome, .program_status = -1, .process = getpid(), .device = options->device};
-    write_reports(&summary, options);
-    return exit_status(outcome, 0);
+    return outcome_status(summary_write_reports(&summary, options) ? outcome : MIN(outcome, OUTCOME_CANNOT_RUN), 0);
 }
 
 static int start_and_supervise(Session session, const char *path, const char *const argv[]) {
@@ -192,20 +196,30 @@ static int start_and_supervise(Session session, const char *path, const char *co
     return session_end_unstarted(options, OUTCOME_CANNOT_RUN);
 }
 
+static int run_session(Session session, const char *path, const char *const argv[]) {
+    session.suppressions = suppressions_load(session.options);
+    if (!session.suppressions) return session_end_unstarted(session.options, OUTCOME_CANNOT_RUN);
+    int status = start_and_supervise(session, path, argv);
+    json_decref(session.suppressions);
+    return status;
+}
+
 int session_run(const RunOptions *options, DeviceChoice built_for, const char *path, const char *const argv[]) {
-    return start_and_supervise((Session){.options = options, .built_for = built_for}, path, argv);
+    return run_session((Session){.options = options, .built_for = built_for}, path, argv);
 }
 
 int session_run_command(const RunOptions *options, DeviceChoice device, const char *path, const char *const argv[]) {
     if (options->timeout > 0) descendants_adopt();
-    return start_and_supervise((Session){.options = options, .built_for = device, .is_command = true}, path, argv);
+    return run_session((Session){.options = options, .built_for = device, .is_command = true}, path, argv);
 }
 
 void session_supervise_self(const RunOptions *options) {
-    Session session = {.options = options, .built_for = DEVICE_AUTO};
+    Session session = {.options = options, .built_for = DEVICE_AUTO, .suppressions = suppressions_load(options)};
+    if (!session.suppressions) _exit(session_end_unstarted(options, OUTCOME_CANNOT_RUN));
     if (!session_fork(&session)) {
         display_say(_("cannot supervise the program: %s"), strerror(errno));
         _exit(session_end_unstarted(options, OUTCOME_CANNOT_RUN));
     }
     if (session.child != 0) _exit(supervise(&session));
+    json_decref(session.suppressions);
 }

@@ -4,10 +4,7 @@
 
 #include "report/explain.h"
 #include "report/options.h"
-
-typedef enum { OUTCOME_COMPILE_ERROR, OUTCOME_CANNOT_RUN, OUTCOME_TIMEOUT, OUTCOME_FINDINGS, OUTCOME_FINISHED } Outcome;
-
-enum { EXIT_COMPILE_ERROR = 65, EXIT_FINDINGS = 66, EXIT_TIMEOUT = 124, EXIT_CANNOT_RUN = 125 };
+#include "report/outcome.h"
 
 /* Runs the executable at `path` with `argv` and this process's standard streams, writes the reports and the closing
  * line, and returns the exit status of `heddle run`. `built_for` is the device that the caller has just built it for,

@@ -22,8 +22,13 @@ const char *source_shown_name(const char *file) {
     return file;
 }
 
+char *source_path(const char *file) {
+    while (starts_with(file, "./")) file += 2;
+    return file[0] == '/' || !start_directory ? xstrdup(file) : format_string("%s/%s", start_directory, file);
+}
+
 bool source_text(const char *file, Text *text) {
-    char *path = file[0] == '/' || !start_directory ? xstrdup(file) : format_string("%s/%s", start_directory, file);
+    char *path = source_path(file);
     bool readable = source_read(path, text, NULL);
     free(path);
     return readable;

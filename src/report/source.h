@@ -8,6 +8,8 @@
 void source_remember_directory(void);
 /* The name to show for a file: relative to that directory if it lies below it. Points into `file`. */
 const char *source_shown_name(const char *file);
+/* Where to open the file, whatever the working directory is now. The caller frees it. */
+char *source_path(const char *file);
 /* Appends the whole file as source_read does. false if it cannot be read. */
 bool source_text(const char *file, Text *text);
 /* The column to show and to store: `at.column` counts bytes, and this counts characters. 0 stays 0. */

@@ -2,22 +2,68 @@
 
 #include "base/i18n.h"
 #include "report/display.h"
+#include "report/formats.h"
 #include "report/kinds.h"
+#include "report/launcher.h"
+#include "report/members.h"
+#include "report/profile.h"
+#include "report/record.h"
 #include "report/status.h"
 
 #include <string.h>
+
+static json_t *entries(const Summary *summary, const char *topic) {
+    json_t *list = json_object_get(summary->journal, topic);
+    return list ? json_incref(list) : json_array();
+}
+
+static json_t *build_report(const Summary *summary, const RunOptions *options) {
+    json_t *report = json_pack("{siss}", "version", REPORT_VERSION, "outcome", outcome_name(summary->outcome));
+    json_object_set_new(report, "program_status",
+                        summary->program_status < 0 ? json_null() : json_integer(summary->program_status));
+    if (summary->signal) json_object_set_new(report, "signal", json_integer(summary->signal));
+    Rank rank = launcher_rank();
+    if (rank.number >= 0) json_object_set_new(report, "rank", json_integer(rank.number));
+    if (rank.count) json_object_set_new(report, "rank_count", json_integer(rank.count));
+    json_object_set_new(report, "device", json_string(summary->device == DEVICE_GPU ? "gpu" : "cpu"));
+    json_object_set_new(report, "checks", json_groups(summary->checks));
+    if (summary->host_checks) json_object_set_new(report, "partial_checks", json_groups(summary->host_checks));
+    json_object_set_new(report, "findings", entries(summary, "finding"));
+    static const char *const if_any[] = {"suppressed", "suppressions"};
+    for (size_t i = 0; i < COUNT_OF(if_any); i++)
+        if (member_count(summary->journal, if_any[i]))
+            json_object_set_new(report, if_any[i], entries(summary, if_any[i]));
+    json_object_set_new(report, "launches", entries(summary, "launch"));
+    json_t *left_out = json_object_get(summary->journal, "launches_left_out");
+    if (json_integer_value(left_out)) json_object_set(report, "launches_left_out", left_out);
+    if (options->profile && summary->device == DEVICE_CPU && summary->journal)
+        json_object_set_new(report, "profile", profile_json(summary->journal));
+    return report;
+}
+
+bool summary_write_reports(const Summary *summary, const RunOptions *options) {
+    if (!options->reports.count) return true;
+    json_t *report = build_report(summary, options);
+    Material from = {.report = report, .journal = summary->journal, .fail_on = options->fail_on};
+    bool all_written = true;
+    FOR_EACH (pattern, options->reports) {
+        char *path = expand_path(*pattern, summary->process);
+        if (strcmp(path, *pattern) == 0 && member_number(report, "rank") == 1)
+            display_say(_("every rank writes %s, and only the last is kept; put %%r in the name"), path);
+        all_written &= write_report(&from, path);
+        free(path);
+    }
+    json_decref(report);
+    return all_written;
+}
 
 static void append_groups(Text *line, unsigned groups) {
     for (unsigned group = 1; group <= groups; group <<= 1)
         if (groups & group) text_printf(line, "%s%s", groups & (group - 1) ? _(", ") : "", group_name(group));
 }
 
-static void append_tally(Text *line, const json_t *findings) {
-    size_t warnings = 0;
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const char *severity = json_string_value(json_object_get(json_array_get(findings, i), "severity"));
-        warnings += severity && strcmp(severity, "warning") == 0;
-    }
+static void append_tally(Text *line, const json_t *findings, size_t suppressed) {
+    size_t warnings = count_warnings(findings);
     size_t errors = json_array_size(findings) - warnings;
     char *of_errors = format_string(PLURAL_("%zu error", "%zu errors", errors), errors);
     char *of_warnings = format_string(PLURAL_("%zu warning", "%zu warnings", warnings), warnings);
@@ -27,6 +73,7 @@ static void append_tally(Text *line, const json_t *findings) {
         text_printf(line, _("; found %s"), errors ? of_errors : of_warnings);
     else
         text_printf(line, _("; no findings"));
+    if (suppressed) text_printf(line, _(" (%zu suppressed)"), suppressed);
     free(of_errors);
     free(of_warnings);
 }
@@ -44,11 +91,14 @@ void summary_say_closing_line(const Summary *summary) {
     else
         text_printf(&line, _("ran on the %s"), summary->device == DEVICE_GPU ? "GPU" : "CPU");
     if (summary->device_name) text_printf(&line, _(" (%s)"), summary->device_name);
+    Rank rank = launcher_rank();
+    if (rank.count > 1) text_printf(&line, _(" as rank %ld"), rank.number);
 
     text_printf(&line, summary->checks || summary->host_checks ? _("; checks: ") : _("; checks: none"));
     append_groups(&line, summary->checks | summary->host_checks);
     if (summary->host_checks) text_printf(&line, _(" (API calls only; kernels ran unchecked)"));
-    if (summary->checks || summary->host_checks) append_tally(&line, json_object_get(summary->journal, "finding"));
+    if (summary->checks || summary->host_checks)
+        append_tally(&line, json_object_get(summary->journal, "finding"), member_count(summary->journal, "suppressed"));
 
     if (summary->outcome == OUTCOME_TIMEOUT)
         text_printf(&line, _("; stopped at the time limit"));

@@ -19,6 +19,8 @@ typedef struct {
     json_t *journal;         /* from journal_read; may be NULL */
 } Summary;
 
+/* Writes the files that --report names. false, after saying so, if one could not be written. */
+bool summary_write_reports(const Summary *summary, const RunOptions *options);
 void summary_say_closing_line(const Summary *summary);
 
 #endif

@@ -2,23 +2,24 @@
 
 function verdictBadges() {
     const badge = (tone, ...words) => make(`span.badge.${tone}`, null, words);
-    const endings = {
-        "compile-error": _("The program did not compile"),
-        "cannot-run": _("heddle could not run the program to its end"),
-        timeout: _("Stopped at the time limit"),
-    };
-    const {errors, warnings} = data.tally, isChecked = data.checks.length > 0 || data.partial_checks !== undefined;
-    const ending = endings[data.outcome] ?? (data.signal ? _("Ended by signal {signal}", {signal: data.signal}) : null);
+    const {errors, warnings, suppressed} = data.tally,
+                             isChecked = data.checks.length > 0 || data.partial_checks !== undefined;
+    const ending = data.runs ?
+        data.runs.some(run => run.problem || endingWords(run)) && _("Not every run was checked to its end") :
+        endingWords(data);
     return [
         ending && badge("error", ending),
         errors > 0 && badge("error", "✕ ", PLURAL_("{n} error", "{n} errors", errors)),
         warnings > 0 && badge("warning", "▲ ", PLURAL_("{n} warning", "{n} warnings", warnings)),
         !ending && !errors && !warnings &&
             (isChecked ? badge("sound", "✓ ", _("No findings")) : badge("warning", _("Not checked"))),
+        suppressed > 0 && make("span.faint", null, _("{n} suppressed", {n: quantity(suppressed)})),
     ];
 }
 
 function runWords() {
+    if (data.runs)
+        return PLURAL_("Merged from {n} run.", "Merged from {n} runs.", data.runs.length + data.left_out.runs);
     if (data.program_status === null) return _("The program never started. The terminal says why.");
     const checks = (data.partial_checks ?? data.checks).join(", ");
     const sentences = [
@@ -39,7 +40,7 @@ function omissionsSection() {
     const partial = data.sources.filter(source => source.partial).map(source => code(source.file));
     const counted = (name, words) => data.left_out[name] > 0 && words({n: quantity(data.left_out[name])});
     const items = [
-        data.device === "cpu" && data.observed.length < launchCount &&
+        !data.runs && data.device === "cpu" && data.observed.length < launchCount &&
             _("Threads are recorded for {n} of {all} launches: the first few from each line, and the first few with faults.",
               {n: quantity(data.observed.length), all: quantity(launchCount)}),
         counted("faulty_launches", n => _("Launches with faults that are not recorded: {n}.", n)),
@@ -50,6 +51,9 @@ function omissionsSection() {
               {n: quantity(drawn), all: quantity(operations)}),
         counted("timeline", n => _("Processes that have no timeline here: {n}.", n)),
         counted("findings", n => _("Findings that are only in the terminal and in a JSON report: {n}.", n)),
+        counted("suppressed", n => _("Suppressed findings that are only in a JSON report: {n}.", n)),
+        counted("suppressions", n => _("Suppressions that are listed only in a JSON report: {n}.", n)),
+        counted("runs", n => _("Runs that are listed only in a JSON report: {n}.", n)),
         counted("launches", n => _("Kinds of launch that are listed only in a JSON report: {n}.", n)),
         counted("profile", n => _("Lines of the profile that are only in a JSON report: {n}.", n)),
         counted("buffer", n => _("Buffers that are not drawn: {n}.", n)),
@@ -72,14 +76,16 @@ function themeSwitch() {
 
 function showPage() {
     const sections = [
+        ["runs", _("Runs"), runsSection()],
         ["findings", _("Findings"), findingsSection()],
+        ["suppressed", _("Suppressed"), suppressedSection()],
         ["launches", _("Launches"), launchesSection()],
         ["profile", _("Profile"), profileSection()],
         ["timeline", _("Timeline"), timelineSection()],
         ["buffers", _("Buffers"), buffersSection()],
         ["omissions", _("Left out"), omissionsSection()],
     ].filter(([, , body]) => body);
-    const [firstFile] = sources.keys();
+    const [firstFile] = data.runs ? [] : sources.keys();
     document.title = plain(firstFile ? _("heddle report on {file}", {file: baseName(firstFile)}) : _("heddle report"));
     const links = make("nav.row", null, sections.map(([id, title]) => make("a", {href: `#${id}`}, title)));
     const main =
