@@ -7,6 +7,7 @@
 #include "report/groups.h"
 
 #include <llvm-c/Analysis.h>
+#include <llvm-c/Core.h>
 
 static const Target avx2 = {.vector_bits = 256, .has_avx2_only = true, .sleef_suffix = "avx2"},
                     avx512 = {.vector_bits = 512, .has_masks = true, .sleef_suffix = "avx512f"},
