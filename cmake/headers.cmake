@@ -38,7 +38,7 @@ foreach(header IN LISTS headers)
   configure_file(${FROM}/${header} ${TO}/${header} COPYONLY)
   list(REMOVE_ITEM stale ${header})
   # nvcc must find heddle's HIP headers but NVIDIA's CUDA headers, so it searches a folder with only the first.
-  if(header MATCHES "^(hip|roc)")
+  if(header MATCHES "^(hip|roc|heddle/pool)")
     string(REGEX REPLACE "[^/]+/" "../" up "heddle/nvcc/${header}")
     get_filename_component(up ${up} DIRECTORY)
     write_header(heddle/nvcc/${header} "#include \"${up}/${header}\"")
