@@ -3,7 +3,12 @@
 set(home ${HEDDLE_INSTALL_HOME})
 set(built ${PROJECT_BINARY_DIR})
 set(runnable OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
-install(CODE "set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS ${runnable})") # whatever the umask
+
+# CMake would make these under the installer's umask, which may shut everyone else out.
+install(CODE "set(folders bin ${home}/bin ${home}/lib ${home}/share lib/cmake/heddle lib/pkgconfig share/doc/heddle)")
+install(CODE [[
+  list(TRANSFORM folders PREPEND "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/")
+  execute_process(COMMAND sh -c "umask 022 && mkdir -p -- \"$@\"" sh ${folders} COMMAND_ERROR_IS_FATAL ANY)]])
 
 install(PROGRAMS ${built}/bin/heddle DESTINATION ${home}/bin)
 install(FILES ${built}/lib/libheddle.so DESTINATION ${home}/lib)
