@@ -5,8 +5,8 @@ find_path(HEDDLE_BACKTRACE_INCLUDE backtrace.h HINTS ${gcc_folder}/include REQUI
 set_source_files_properties(site.c PROPERTIES COMPILE_OPTIONS "-idirafter;${HEDDLE_BACKTRACE_INCLUDE}")
 
 add_library(heddle_runtime SHARED
-  buffer.c driver_support.c kernel.c library.c operation.c output.c process.c references.c registry.c signals.c site.c
-  state.c stream.c transfer.c
+  buffer.c driver_support.c index.c kernel.c library.c marks.c operation.c output.c process.c references.c registry.c
+  signals.c site.c state.c stream.c transfer.c
   api/arrays.c api/copies.c api/device.c api/errors.c api/graph_nodes.c api/graphs.c api/hip.c api/hip_aliases.c
   api/hip_modules.c api/hip_shared.c api/kernels.c api/memory.c api/per_thread.c api/pointers.c api/pools.c api/properties.c api/streams.c
   api/textures.c api/unsupported.c

@@ -3,6 +3,7 @@
 #include "observe/timeline.h"
 #include "runtime/checks/ledger.h"
 #include "runtime/graph/memory.h"
+#include "runtime/marks.h"
 #include "runtime/output.h"
 #include "runtime/state.h"
 
@@ -18,6 +19,7 @@ Operation *operation_new(OperationKind kind, size_t payload_bytes) {
 void operation_account(const Operation *operation, LaunchResult *result) {
     timeline_enter(operation);
     if (result) output_keep(operation, result);
+    if (runtime.checks) marks_account(operation);
     if (runtime.checks) ledger_enter(operation, result);
     if (operation->kind == OPERATION_FREE) buffer_retire(operation->buffer);
     if (operation->kind == OPERATION_WAKE || operation->kind == OPERATION_REST) graph_memory_account(operation);

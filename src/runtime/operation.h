@@ -22,6 +22,7 @@ typedef enum {
     OPERATION_PREPARE,    /* the first touch of a large buffer */
     OPERATION_HOST_TOUCH, /* the host used watched memory */
     OPERATION_EXCUSE,     /* a finding explains whatever is odd about this buffer */
+    OPERATION_MARK,       /* pieces of a pool begin or end */
 } OperationKind;
 
 typedef struct {

@@ -201,7 +201,9 @@ void check_bad_transfer(const TransferRequest *request, const TransferProblem *p
         const Buffer *buffer =
             region->buffer || fault > FAULT_NOT_ON_DEVICE ? region->buffer : region_of(request, !side)->buffer;
         if (buffer) relate_buffer(finding, buffer);
-        if (!problem->refused)
+        if (!problem->refused && fault >= FAULT_OVERRUN)
+            finding_fact(finding, "note", _("CUDA sees only the pool, so the call succeeds"));
+        else if (!problem->refused)
             finding_fact(finding, "note",
                          _("CUDA leaves such a copy undefined; this one was carried out by its pointers"));
         conclude(finding, request, problem->refused ? "invalid argument" : NULL, call);

@@ -141,6 +141,10 @@ void races_enter(Buffer *buffer, const Operation *operation, UseMode mode, ByteR
         VEC_FREE(bytes);
         return;
     }
+    /* A race can outlive a piece, so its pool keeps the uses. */
+    FOR_EACH (range, bytes)
+        *range = (ByteRange){range->begin + piece_offset(buffer), range->end + piece_offset(buffer)};
+    buffer = buffer_whole(buffer);
     bool is_launch = operation->kind == OPERATION_LAUNCH;
     Use use = {.mode = mode,
                .bytes = bytes,
