@@ -24,3 +24,4 @@ target_link_libraries(heddle_runtime PRIVATE $<TARGET_NAME_IF_EXISTS:heddle_cpu>
 target_link_options(heddle_runtime PRIVATE LINKER:--wrap=dl_iterate_phdr LINKER:-z,nodelete LINKER:-Bsymbolic-functions LINKER:--exclude-libs,ALL)
 
 add_subdirectory(../driver driver)
+add_subdirectory(../mpi mpi)

@@ -1,5 +1,6 @@
 #include "runtime/checks/ending.h"
 
+#include "report/suppression/match.h"
 #include "runtime/checks/history.h"
 #include "runtime/checks/words.h"
 #include "runtime/output.h"
@@ -36,12 +37,13 @@ static bool is_same_line(SrcLoc a, SrcLoc b) {
     return a.line == b.line && (a.file == b.file || (a.file && b.file && strcmp(a.file, b.file) == 0));
 }
 
-static Leaks gather_leaks(const Buffers *live) {
+static Leaks gather_leaks(const Buffers *live, bool suppressed) {
     Leaks leaks = {0};
     FOR_EACH (entry, *live) {
         const Buffer *buffer = *entry;
         bool was_allocated = buffer->made.name || buffer->allocation.kind == MEMORY_HEAP;
         if (!was_allocated || buffer_is_on_host(buffer) || buffer->leak_is_explained) continue;
+        if ((suppression_covering(KIND_LEAK, buffer->made.at, NULL) != NULL) != suppressed) continue;
         Leak *leak = NULL;
         FOR_EACH (known, leaks)
             if (is_same_line(known->first->made.at, buffer->made.at)) leak = known;
@@ -61,8 +63,8 @@ static Phrase describe_leak(const Leak *leak) {
 }
 
 /* Each line is a finding, but the terminal shows them all under the first. */
-static void check_leaks(const Buffers *live) {
-    Leaks leaks = gather_leaks(live);
+static void check_leaks(const Buffers *live, bool suppressed) {
+    Leaks leaks = gather_leaks(live, suppressed);
     for (size_t i = 0; i < leaks.count; i++) {
         const Leak *leak = &leaks.items[i];
         Finding *finding = finding_new(KIND_LEAK, place_of(leak->first->made, NULL), "%s", describe_leak(leak).text);
@@ -99,6 +101,9 @@ void check_ending(int exit_status) {
     Buffers live = buffers_live();
     FOR_EACH (buffer, live) unread_abandon(*buffer);
     unread_report();
-    if (!exit_status || !findings_reported(false)) check_leaks(&live);
+    if (!exit_status || !findings_reported(false)) {
+        check_leaks(&live, false);
+        check_leaks(&live, true);
+    }
     VEC_FREE(live);
 }
