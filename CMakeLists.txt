@@ -48,7 +48,7 @@ endfunction()
 
 add_subdirectory(po)
 add_to_product(po)
-foreach(part base report ptx ir check cpu gpu dump observe runtime libraries front cli toolkit manual)
+foreach(part base cache report ptx ir check cpu gpu dump observe runtime libraries front cli toolkit manual)
   add_subdirectory(src/${part})
   add_to_product(src/${part})
 endforeach()

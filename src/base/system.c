@@ -1,5 +1,6 @@
 #include "base/system.h"
 
+#include "base/clock.h"
 #include "base/i18n.h"
 #include "base/memory.h"
 
@@ -12,6 +13,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -55,9 +57,11 @@ bool file_read(const char *path, Text *contents) {
 }
 
 bool file_write_whole(const char *path, const void *bytes, size_t length) {
-    /* Not mkstemp: the file should get the permissions that the user's umask asks for. */
-    char *draft = format_string("%s.%ld.tmp", path, (long)gettid());
-    unlink(draft);
+    /* Not mkstemp: the file should get the permissions that the user's umask asks for. Containers and machines that
+     * share a folder can have the same thread ids. */
+    unsigned chance = 0;
+    if (getrandom(&chance, sizeof chance, GRND_NONBLOCK) < 0) chance = (unsigned)clock_nanoseconds();
+    char *draft = format_string("%s.%ld-%x.tmp", path, (long)gettid(), chance);
     int descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     bool ok = descriptor >= 0 && write_all(descriptor, bytes, length);
     if (descriptor >= 0 && close(descriptor) != 0) ok = false;
@@ -161,55 +165,6 @@ char *install_path(const char *relative) {
     }
     free(folder);
     return path ? path : format_string("%s/%s", HEDDLE_INSTALLED_HOME, relative);
-}
-
-static bool make_folders(char *path) {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0700); /* a failure that matters shows in the last step */
-        *slash = '/';
-    }
-    return mkdir(path, 0700) == 0 || errno == EEXIST;
-}
-
-/* The cache holds code that heddle runs, so nobody else may be able to write there. */
-static bool is_private(const char *path) {
-    struct stat facts;
-    if (lstat(path, &facts) != 0) return false;
-    errno = S_ISDIR(facts.st_mode) ? EACCES : ENOTDIR;
-    return S_ISDIR(facts.st_mode) && facts.st_uid == geteuid() && !(facts.st_mode & (S_IWGRP | S_IWOTH));
-}
-
-static char *private_folder(const char *root, const char *middle, const char *name) {
-    char *path = format_string("%s/%s/%s", root, middle, name);
-    bool usable = make_folders(path) && is_private(path) && access(path, W_OK | X_OK) == 0;
-    char *absolute = usable ? realpath(path, NULL) : NULL;
-    int error = errno;
-    free(path);
-    errno = error;
-    return absolute;
-}
-
-static const char *setting(const char *name) {
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
-char *cache_folder(const char *name) {
-    const char *chosen = setting("HEDDLE_CACHE"), *caches = setting("XDG_CACHE_HOME"), *home = setting("HOME");
-    if (chosen) return private_folder(chosen, ".", name);
-    char *path = caches ? private_folder(caches, "heddle", name) : NULL;
-    if (!path && home) path = private_folder(home, ".cache/heddle", name);
-    if (path) return path;
-
-    /* Containers and batch jobs often have no home to write to. */
-    const char *temporary = setting("TMPDIR");
-    char *root = format_string("%s/heddle-%ld", temporary ? temporary : "/tmp", (long)geteuid());
-    if (make_folders(root) && is_private(root)) path = private_folder(root, ".", name);
-    int error = errno;
-    free(root);
-    errno = error;
-    return path;
 }
 
 bool range_is_mapped(uint64_t address, uint64_t size) {

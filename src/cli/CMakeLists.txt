@@ -1,6 +1,6 @@
 add_library(heddle_cli STATIC
   build.c cache.c cc.c compile_cpu.c compile_gpu.c console.c dependencies.c device_link.c diagnose.c dialect.c errors.c
-  exec.c flags.c gdb.c gpu_toolkit.c habits.c hints.c inputs.c jobs.c link.c options_files.c place.c precompiled.c punctuation.c
+  exec.c flags.c gdb.c gpu_toolkit.c habits.c hints.c inputs.c jobs.c link.c options_files.c place.c precompiled.c program.c punctuation.c
   respell.c respell_device.c run.c saved.c source.c toolchain.c words.c)
 list(JOIN HEDDLE_NVIDIA_HEADERS " " nvidia_headers)
 target_compile_definitions(heddle_cli

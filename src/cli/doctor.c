@@ -1,6 +1,7 @@
 /* doctor.c - `heddle doctor`: what works on this machine, and how to get the rest. */
 #include "base/i18n.h"
 #include "base/system.h"
+#include "cache/folder.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/toolchain.h"

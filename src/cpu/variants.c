@@ -2,18 +2,20 @@
 #include "base/clock.h"
 #include "base/i18n.h"
 #include "base/system.h"
+#include "cache/entry.h"
+#include "cache/folder.h"
+#include "cache/trim.h"
 #include "cpu/kernel.h"
 #include "report/status.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <inttypes.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 #ifdef __x86_64__
 #include <cpuid.h>
@@ -41,18 +43,25 @@ static void describe_processor(Text *key) {
 #endif
 }
 
-static char *cached_path(const CpuKernel *kernel, Variant variant, const char *compiler, const char *folder) {
+/* Not by the inode, which differs between machines that could share the kernel. */
+static void describe_version(Text *key, const char *path) {
     struct stat version = {0};
-    stat(compiler, &version);
+    stat(path, &version);
+    text_printf(key, "%lld %lld.%ld ", (long long)version.st_size, (long long)version.st_mtim.tv_sec,
+                version.st_mtim.tv_nsec);
+}
+
+static Digest key_of(const CpuKernel *kernel, Variant variant, const char *compiler) {
     Text key = {0};
     describe_processor(&key);
-    text_printf(&key, "%s %lld %lld.%ld %s ", HEDDLE_VERSION, (long long)version.st_size,
-                (long long)version.st_mtim.tv_sec, version.st_mtim.tv_nsec, kernel->function->symbol);
+    describe_version(&key, compiler);
+    describe_version(&key, HEDDLE_LLVM_LIBRARY);
+    text_printf(&key, "%s %s ", HEDDLE_VERSION, kernel->function->symbol);
     text_append(&key, (const char *)&variant, sizeof variant);
     text_append(&key, kernel->module->ptx, strlen(kernel->module->ptx));
-    XXH128_hash_t hash = XXH3_128bits(key.data, key.length);
+    Digest digest = digest_of(&key);
     text_free(&key);
-    return format_string("%s/%016" PRIx64 "%016" PRIx64 ".so", folder, hash.high64, hash.low64);
+    return digest;
 }
 
 static void explain_failure(const CpuKernel *kernel, const char *compiler, int status, Text *output, Text *error) {
@@ -67,9 +76,13 @@ static void explain_failure(const CpuKernel *kernel, const char *compiler, int s
                     text_string(output));
 }
 
+static void cannot_write(const char *path, Text *error) {
+    text_printf(error, _("cannot write %s (%s): set HEDDLE_CACHE to a folder with room"), path, strerror(errno));
+}
+
 static void run_compiler(const CpuKernel *kernel, Variant variant, const char *compiler, const char *path,
                          Text *error) {
-    char *source = format_string("%s.%ld.ptx", path, (long)getpid()), numbers[6][16];
+    char *source = format_string("%s.ptx", path), numbers[6][16];
     uint32_t values[] = {variant.block.x, variant.block.y, variant.block.z,
                          variant.checks,  variant.flags,   variant.proved};
     for (size_t i = 0; i < COUNT_OF(values); i++) snprintf(numbers[i], sizeof numbers[i], "%u", values[i]);
@@ -82,9 +95,8 @@ static void run_compiler(const CpuKernel *kernel, Variant variant, const char *c
         if (status) explain_failure(kernel, compiler, status, &output, error);
         text_free(&output);
     } else {
-        text_printf(error, _("cannot write %s (%s): set HEDDLE_CACHE to a folder with room"), source, strerror(errno));
+        cannot_write(source, error);
     }
-    unlink(source);
     free(source);
 }
 
@@ -110,6 +122,41 @@ static Compiled *open_compiled(const char *path, Variant variant) {
     return code;
 }
 
+/* The loader trusts a file: one that is cut short would crash it, and a changed byte would run. */
+static Compiled *open_if_intact(const char *path, const Digest *key, Variant variant) {
+    Text bytes = {0};
+    Compiled *code = sealed_read(path, key, &bytes) ? open_compiled(path, variant) : NULL;
+    if (code) utimensat(AT_FDCWD, path, NULL, 0); /* what was used longest ago is removed first */
+    text_free(&bytes);
+    return code;
+}
+
+static Compiled *compile_and_keep(const CpuKernel *kernel, Variant variant, const char *compiler, const Digest *key,
+                                  const char *path, Text *error) {
+    CacheEntry scratch;
+    if (!entry_make(&scratch, "kernels")) {
+        cannot_write(path, error);
+        return NULL;
+    }
+    char *made = format_string("%s/%s.so", scratch.path, key->hex);
+    Text problem = {0}, bytes = {0};
+    status_compiling_kernel(kernel->traits.name);
+    run_compiler(kernel, variant, compiler, made, &problem);
+    status_idle();
+    Compiled *code = NULL;
+    if (file_read(made, &bytes)) { /* a program that ignores SIGCHLD loses the status, so the file decides */
+        if (sealed_write(path, key, &bytes)) code = open_compiled(path, variant); /* there gdb and perf find it */
+        if (!code) code = open_compiled(made, variant);
+    }
+    const char *reason = code ? NULL : problem.length ? text_string(&problem) : dlerror();
+    if (!code) text_printf(error, "%s", reason ? reason : _("cannot load the compiled kernel"));
+    entry_release(&scratch);
+    text_free(&bytes);
+    text_free(&problem);
+    free(made);
+    return code;
+}
+
 static Compiled *load_or_compile(const CpuKernel *kernel, Variant variant, Text *error) {
     char *folder = cache_folder("kernels");
     if (!folder) {
@@ -117,18 +164,13 @@ static Compiled *load_or_compile(const CpuKernel *kernel, Variant variant, Text 
                     strerror(errno));
         return NULL;
     }
-    char *compiler = install_path("libexec/heddle/heddle-kernelc"),
-         *path = cached_path(kernel, variant, compiler, folder);
-    Compiled *code = open_compiled(path, variant);
+    char *compiler = install_path("libexec/heddle/heddle-kernelc");
+    Digest key = key_of(kernel, variant, compiler);
+    char *path = format_string("%s/%s.so", folder, key.hex);
+    Compiled *code = open_if_intact(path, &key, variant);
     if (!code) {
-        Text problem = {0}; /* a program that ignores SIGCHLD loses the status, so the file decides */
-        status_compiling_kernel(kernel->traits.name);
-        run_compiler(kernel, variant, compiler, path, &problem);
-        status_idle();
-        code = open_compiled(path, variant);
-        const char *reason = code ? NULL : problem.length ? text_string(&problem) : dlerror();
-        if (!code) text_printf(error, "%s", reason ? reason : _("cannot load the compiled kernel"));
-        text_free(&problem);
+        code = compile_and_keep(kernel, variant, compiler, &key, path, error);
+        cache_grew(folder, disk_usage(path));
     }
     free(path);
     free(compiler);
@@ -141,6 +183,10 @@ const Compiled *kernel_compiled(CpuKernel *kernel, Variant variant, Text *error)
         if (memcmp(&(*code)->variant, &variant, sizeof variant) == 0) return *code;
     uint64_t started = clock_nanoseconds();
     Compiled *code = load_or_compile(kernel, variant, error);
+    if (!code && says_no_room(text_string(error)) && cache_use_spare()) {
+        text_free(error);
+        code = load_or_compile(kernel, variant, error);
+    }
     compile_nanoseconds += clock_nanoseconds() - started;
     if (code) VEC_ADD(kernel->variants, code);
     return code;
