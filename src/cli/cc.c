@@ -30,7 +30,7 @@ static bool parse(RunOptions *options, Request *request, int argc, char **argv, 
 }
 
 /* `-ccbin mpicxx` is there for the flags that the wrapper adds. */
-static void add_wrappers_flags(Request *request) {
+void add_wrappers_flags(Request *request) {
     if (!request->host_compiler || !starts_with(path_base(request->host_compiler), "mpi")) return;
     Text shown = {0}, ignored = {0};
     Words words = {0};
