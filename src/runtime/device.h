@@ -85,6 +85,9 @@ typedef struct {
     /* Optional: lets queued work finish, for a bounded time, with no effect that the program can rely on. false if it
      * did not. Safe in a signal handler. */
     bool (*settle)(void);
+    /* Optional, for a signal handler that is about to end the program: stops any running kernel, and says where it
+     * stood. false if none was running. */
+    bool (*interrupt)(const char *cause);
 
     const struct TextureUnit *textures;
     const ForeignCapture *foreign_work; /* optional */

@@ -61,6 +61,9 @@ typedef struct {
     bool lost_stores;          /* it had errors, and there is no telling which buffers it was meant to write */
     bool talks_to_host;        /* by volatile accesses or system fences, so the host may use its memory meanwhile */
     bool has_printed;          /* set by the runtime when it takes `output` */
+    bool printed_elsewhere;    /* a GPU's driver holds its output */
+    bool reads_unseen;         /* it may have read any buffer, whatever its footprints say */
+    bool writes_unseen;        /* likewise written */
     VEC(Footprint) footprints;
 } LaunchResult;
 
