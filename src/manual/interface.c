@@ -83,6 +83,8 @@ const Definition exit_status_helps[] = {
 
 const Definition variable_helps[] = {
     {"HEDDLE_CACHE", N_("the folder for compiled programs and kernels (default: ~/.cache/heddle)")},
+    {"HEDDLE_CACHE_SIZE", N_("the most that the cache may hold, such as 500M (default: 1G)")},
+    {"HEDDLE_DEVICE_MEMORY", N_("the memory of the CPU as a device, such as 512M or 8G")},
     {"LANGUAGE, LANG", N_("zh_CN gives messages in Simplified Chinese; the translation is model-written")},
     {"NO_COLOR", N_("if set, messages have no colour")},
     {0},

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -35,6 +36,7 @@ typedef struct {
 static struct {
     int descriptor;
     ino_t inode;
+    long supervisor;
     Header *header;  /* NULL: not attached */
     char *directory; /* where the program started, if that is not the supervisor's */
     LaunchKey launches[LAUNCH_BUCKETS];
@@ -153,20 +155,29 @@ void journal_merge_repeats(json_t *topics) {
     merge_topic(topics, "launch", true);
 }
 
-/* A program may close the descriptor, and a file of its own may then get the same number. */
-static bool descriptor_is_journal(void) {
-    struct stat about;
-    return fstat(own.descriptor, &about) == 0 && about.st_ino == own.inode && (size_t)about.st_size >= sizeof(Header);
+static bool is_journal(const struct stat *about) {
+    return about->st_ino == own.inode && (size_t)about->st_size >= sizeof(Header);
 }
 
-/* Python and others close their descriptors before they start a program. The supervisor's is still open. */
-static bool reopen(long supervisor) {
-    char *path = format_string("/proc/%ld/fd/%d", supervisor, own.descriptor);
+/* A program may close the descriptor, and a file of its own may then get the same number; Python closes it before it
+ * starts a program. The supervisor's is still open. Returns a descriptor for give_back, or -1. Needs no memory. */
+static int borrow(void) {
     struct stat about;
-    bool same = stat(path, &about) == 0 && about.st_ino == own.inode;
-    own.descriptor = same ? open(path, O_RDWR | O_APPEND | O_CLOEXEC) : -1;
-    free(path);
-    return own.descriptor >= 0 && descriptor_is_journal();
+    if (fstat(own.descriptor, &about) == 0 && is_journal(&about)) return own.descriptor;
+    char path[sizeof "/proc/-9223372036854775808/fd/-2147483648"];
+    snprintf(path, sizeof path, "/proc/%ld/fd/%d", own.supervisor, own.descriptor);
+    return stat(path, &about) == 0 && is_journal(&about) ? open(path, O_RDWR | O_APPEND | O_CLOEXEC) : -1;
+}
+
+static void give_back(int descriptor) {
+    if (descriptor >= 0 && descriptor != own.descriptor) close(descriptor);
+}
+
+static void append_line(const char *line, size_t length) {
+    int descriptor = own.header ? borrow() : -1;
+    ssize_t written = descriptor < 0 ? 0 : write(descriptor, line, length);
+    (void)written; /* it is memory; the finding is on the terminal regardless */
+    give_back(descriptor);
 }
 
 bool journal_attach(RunSettings *settings) {
@@ -175,10 +186,13 @@ bool journal_attach(RunSettings *settings) {
     char *rest;
     own.descriptor = (int)strtol(address, &rest, 10);
     own.inode = *rest == ':' ? strtoull(rest + 1, &rest, 10) : 0;
+    own.supervisor = *rest == ':' ? strtol(rest + 1, NULL, 10) : 0;
     RunSettings found;
-    if (!descriptor_is_journal() && !(*rest == ':' && reopen(strtol(rest + 1, NULL, 10)))) return false;
-    if (pread(own.descriptor, &found, sizeof found, 0) != sizeof found) return false;
-    Header *header = mmap(NULL, header_bytes(&found), PROT_READ | PROT_WRITE, MAP_SHARED, own.descriptor, 0);
+    int descriptor = borrow();
+    Header *header = pread(descriptor, &found, sizeof found, 0) == sizeof found
+                         ? mmap(NULL, header_bytes(&found), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0)
+                         : MAP_FAILED;
+    give_back(descriptor);
     if (header == MAP_FAILED) return false;
     own.header = header;
     char here[PATH_MAX];
@@ -194,10 +208,11 @@ const RunSettings *journal_settings(void) {
 }
 
 json_t *journal_briefing(void) {
-    if (!own.header || !descriptor_is_journal()) return NULL;
+    if (!own.header) return NULL;
+    int descriptor = borrow();
     char *line = xcalloc(own.header->briefing_bytes, 1);
-    ssize_t length =
-        pread(own.descriptor, line, own.header->briefing_bytes, (off_t)header_bytes(&own.header->settings));
+    ssize_t length = pread(descriptor, line, own.header->briefing_bytes, (off_t)header_bytes(&own.header->settings));
+    give_back(descriptor);
     json_t *briefing = length > 0 ? json_loadb(line, (size_t)length, 0, NULL) : NULL;
     free(line);
     return briefing;
@@ -215,15 +230,19 @@ char *journal_file_name(const char *file) {
 
 void journal_add(const char *topic, json_t *entry) {
     json_t *pair = json_pack("[so]", topic, entry);
-    char *line = own.header && descriptor_is_journal() ? json_dumps(pair, JSON_COMPACT) : NULL;
+    char *line = own.header ? json_dumps(pair, JSON_COMPACT) : NULL;
     if (line) {
         size_t length = strlen(line);
         line[length] = '\n';
-        ssize_t written = write(own.descriptor, line, length + 1);
-        (void)written; /* it is memory; the finding is on the terminal regardless */
+        append_line(line, length + 1);
     }
     free(line);
     json_decref(pair);
+}
+
+void journal_note_cannot_run(void) {
+    static const char line[] = "[\"cannot-run\",true]\n";
+    append_line(line, sizeof line - 1);
 }
 
 uint64_t *journal_add_counted(const char *topic, json_t *entry, size_t count) {

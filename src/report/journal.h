@@ -46,6 +46,8 @@ json_t *journal_briefing(void);
 char *journal_file_name(const char *file);
 /* Takes the entry. Safe from any thread. */
 void journal_add(const char *topic, json_t *entry);
+/* Needs no memory. */
+void journal_note_cannot_run(void);
 /* The same for an object that comes with `count` counters, all zero, whose last values the supervisor will see.
  * NULL, with nothing added, if there is no room for them. There is room only if a page or a profile is wanted. */
 uint64_t *journal_add_counted(const char *topic, json_t *entry, size_t count);

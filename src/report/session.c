@@ -4,7 +4,9 @@
 #include "report/descendants.h"
 #include "report/display.h"
 #include "report/journal.h"
+#include "report/launcher.h"
 #include "report/profile.h"
+#include "report/shelter.h"
 #include "report/summary.h"
 #include "report/suppression/account.h"
 #include "report/suppression/rules.h"
@@ -26,10 +28,27 @@ typedef struct {
     json_t *suppressions; /* as asked for */
     int journal;
     pid_t child;
+    pid_t group; /* for the child, if the supervisor has left it; else 0 */
     sigset_t awaited, mask_before;
     struct sigaction child_action_before;
     bool timed_out, is_command;
 } Session;
+
+/* From here on signals wait for await_child, and this may be a child of the process that called. */
+static void become_supervisor(Session *session) {
+    const int signals[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, ABANDONED_SIGNAL};
+    sigemptyset(&session->awaited);
+    for (size_t i = 0; i < COUNT_OF(signals); i++) sigaddset(&session->awaited, signals[i]);
+    sigprocmask(SIG_BLOCK, &session->awaited, &session->mask_before);
+    static const int from_writing[] = {SIGPIPE, SIGXFSZ, SIGTTOU};
+    sigset_t unwanted;
+    sigemptyset(&unwanted);
+    for (size_t i = 0; i < COUNT_OF(from_writing); i++) sigaddset(&unwanted, from_writing[i]);
+    sigprocmask(SIG_BLOCK, &unwanted, NULL);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &session->child_action_before);
+    if (session->options->reports.count && launcher_rank().count > 1) session->group = shelter_enter(&session->awaited);
+    if (session->is_command && session->options->timeout > 0) descendants_adopt();
+}
 
 /* Returns in both processes, like fork. false, with errno, if there is no child. */
 static bool session_fork(Session *session) {
@@ -44,14 +63,10 @@ static bool session_fork(Session *session) {
     session->journal = journal_create(&settings, session->suppressions);
     if (session->journal < 0) return false;
 
-    static const int signals[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE};
-    sigemptyset(&session->awaited);
-    for (size_t i = 0; i < COUNT_OF(signals); i++) sigaddset(&session->awaited, signals[i]);
-    sigprocmask(SIG_BLOCK, &session->awaited, &session->mask_before);
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &session->child_action_before);
     session->child = fork();
     if (session->child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL); /* a supervisor that is killed leaves no program running */
+        if (session->group) setpgid(0, session->group);
         sigaction(SIGCHLD, &session->child_action_before, NULL);
         sigprocmask(SIG_SETMASK, &session->mask_before, NULL);
     }
@@ -78,9 +93,12 @@ static int await_child(Session *session) {
         struct timespec nap = {.tv_sec = (time_t)left, .tv_nsec = (long)((left - (double)(time_t)left) * 1e9)};
         siginfo_t info;
         int received = sigtimedwait(&session->awaited, &info, &nap);
+        if (received == ABANDONED_SIGNAL) { /* the launcher is about to return, so there is no time to wait */
+            kill(session->child, SIGKILL);
+            return W_EXITCODE(0, SIGKILL);
+        }
         /* What the terminal sends reaches the child by itself. */
-        if (received > 0 && received != SIGCHLD && received != SIGPIPE && info.si_code != SI_KERNEL)
-            kill(session->child, received);
+        if (received > 0 && received != SIGCHLD && info.si_code != SI_KERNEL) kill(session->child, received);
     }
     if (session->is_command && session->timed_out) descendants_end(grace_seconds);
     return status;
@@ -175,6 +193,7 @@ static int start_and_supervise(Session session, const char *path, const char *co
         refuse_profile();
         return session_end_unstarted(options, OUTCOME_CANNOT_RUN);
     }
+    become_supervisor(&session);
     int failure[2]; /* carries the errno of a failed exec */
     if (pipe2(failure, O_CLOEXEC) < 0 || !session_fork(&session)) {
         display_say(_("cannot start %s: %s"), path, strerror(errno));
@@ -209,13 +228,13 @@ int session_run(const RunOptions *options, DeviceChoice built_for, const char *p
 }
 
 int session_run_command(const RunOptions *options, DeviceChoice device, const char *path, const char *const argv[]) {
-    if (options->timeout > 0) descendants_adopt();
     return run_session((Session){.options = options, .built_for = device, .is_command = true}, path, argv);
 }
 
 void session_supervise_self(const RunOptions *options) {
     Session session = {.options = options, .built_for = DEVICE_AUTO, .suppressions = suppressions_load(options)};
     if (!session.suppressions) _exit(session_end_unstarted(options, OUTCOME_CANNOT_RUN));
+    become_supervisor(&session);
     if (!session_fork(&session)) {
         display_say(_("cannot supervise the program: %s"), strerror(errno));
         _exit(session_end_unstarted(options, OUTCOME_CANNOT_RUN));

@@ -1,9 +1,12 @@
 """The report, the closing line and the exit status, for each way that a program can end."""
 
 import json
+import os
 import signal
+import stat
+from pathlib import Path
 
-from harness import ROOT, Case, line_of
+from harness import HEDDLE, ROOT, Case, line_of
 
 ENDINGS = """
     #include <cstdio>
@@ -21,6 +24,7 @@ ENDINGS = """
         cudaMalloc(&d, 128);
         cudaMemset(d, 0, 128);
         for (int i = 0; i < 3; i++) idle<<<dim3(2, 3), 32>>>(); // launches
+        if (how == "close") closefrom(3);
         if (argv[2]) cudaFree(d + 1); // bad
         if (how == "crash") *(volatile int *)8 = 1;
         if (how == "abort") abort();
@@ -61,7 +65,7 @@ class Endings(Case):
         self.assertRegex(result.stderr, r"\Aheddle: ran on the CPU \(.*\); checks: api, race; no findings\n\Z")
 
     def test_each_ending_keeps_its_status_and_its_findings(self):
-        for how, status in [("crash", 139), ("abort", 134), ("_exit", 3), ("thread", 4)]:
+        for how, status in [("crash", 139), ("abort", 134), ("_exit", 3), ("thread", 4), ("close", 0)]:
             with self.subTest(how):
                 clean, faulty = self.end(how), self.end(how, "bug")
                 self.assertEqual((clean.status, clean.report["outcome"]), (status, "finished"))
@@ -114,6 +118,57 @@ class Endings(Case):
             result = self.heddle("run", "--report", path, "./endings", "--", "return")
             self.assert_status(result, 125)
             self.assertIn(words, result.stderr)
+
+
+class Saving(Case):
+    MERGE = (HEDDLE, "merge", Path(__file__).parent / "reports/version-1/findings.json", "--report")
+
+    def setUp(self):
+        super().setUp()
+        self.old = self.folder / self.write("out/r.html", "old")
+
+    def assert_kept(self, result, reason):
+        self.assert_status(result, 125)
+        self.assertIn(f"cannot write the report out/r.html: {reason}", result.stderr)
+        self.assertEqual((self.old.read_text(), list(self.old.parent.iterdir())), ("old", [self.old]))
+
+    def test_a_write_that_stops_halfway(self):
+        self.assert_kept(self.execute("prlimit", "--fsize=4096", *self.MERGE, "out/r.html"), "File too large")
+
+    def test_a_full_disk(self):
+        if self.execute("unshare", "-rm", "mount", "-t", "tmpfs", "none", "out").status:
+            self.skipTest("this user cannot mount a file system of its own")
+        script = 'mount -t tmpfs -o size=16k none out && echo old >out/r.html && "$@"; echo $? out/*; cat out/r.html'
+        result = self.execute("unshare", "-rm", "sh", "-c", script, "sh", *self.MERGE, "out/r.html")
+        self.assertTrue(result.stdout.endswith("125 out/r.html\nold\n"), result.stdout)
+        self.assertIn("cannot write the report out/r.html: No space left", result.stderr)
+
+    def test_a_folder_that_cannot_be_written(self):
+        self.old.parent.chmod(0o555)
+        self.addCleanup(self.old.parent.chmod, 0o755)
+        without_privilege = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+        self.assert_kept(self.execute(*without_privilege, *self.MERGE, "out/r.html"), "Permission denied")
+
+    def test_a_kill_in_mid_write(self):
+        source = """#include <signal.h>
+                    #include <sys/syscall.h>
+                    #include <unistd.h>
+                    ssize_t write(int file, const void *bytes, size_t length) {
+                        return syscall(SYS_write, file, bytes, length / 2), raise(SIGKILL);
+                    }"""
+        self.assert_status(self.execute("cc", "-shared", "-fPIC", self.write("kill.c", source), "-o", "kill.so"), 0)
+        env = {"LD_PRELOAD": "./kill.so", "ASAN_OPTIONS": "verify_asan_link_order=0"}
+        self.assert_status(self.execute(*self.MERGE, "out/r.html", env=env), -signal.SIGKILL)
+        self.assertEqual(self.old.read_text(), "old")
+
+    def test_a_link_a_pipe_and_a_private_file_stay_what_they_are(self):
+        self.old.chmod(0o600)
+        (self.folder / "link.html").symlink_to(self.old)
+        os.mkfifo(self.folder / "pipe.json")
+        child = self.start(*self.MERGE, "link.html", "--report", "pipe.json")
+        self.assertEqual(json.loads((self.folder / "pipe.json").read_text())["outcome"], "findings")
+        self.assert_status(self.finish(child), 0)
+        self.assertEqual((self.old.read_text()[:9], stat.S_IMODE(self.old.stat().st_mode)), ("<!DOCTYPE", 0o600))
 
 
 class Wording(Case):

@@ -16,6 +16,10 @@ static struct {
     json_t *sources; /* by file name: its `paths` as given and resolved, and its comments' `rules` */
 } known = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+static bool name_matches(const char *pattern, const char *name) {
+    return strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0;
+}
+
 static const char *after_name(const char *path) {
     path += strcspn(path, "/");
     return path + strspn(path, "/");
@@ -24,7 +28,7 @@ static const char *after_name(const char *path) {
 static bool first_names_match(const char *pattern, const char *path) {
     char *wanted = format_string("%.*s", (int)strcspn(pattern, "/"), pattern);
     char *name = format_string("%.*s", (int)strcspn(path, "/"), path);
-    bool matches = strcmp(wanted, name) == 0 || fnmatch(wanted, name, 0) == 0;
+    bool matches = name_matches(wanted, name);
     free(wanted);
     free(name);
     return matches;
@@ -54,23 +58,23 @@ static bool path_matches(const char *pattern, const char *path, const char *home
     return false;
 }
 
-static char *without_spaces(const char *text) {
-    char *copy = xstrdup(text), *end = copy;
-    for (; *text; text++)
-        if (*text != ' ') *end++ = *text;
+/* Less its spaces and namespaces, which findings may leave out. The caller frees it. */
+static char *plain_kernel_name(const char *name) {
+    for (size_t i = strcspn(name, "<"); i > 0; i--)
+        if (name[i - 1] == ':') return plain_kernel_name(name + i);
+    char *copy = xstrdup(name), *end = copy;
+    for (; *name; name++)
+        if (*name != ' ') *end++ = *name;
     *end = '\0';
     return copy;
 }
 
-/* A kernel goes by its full name, and by that less its namespaces, its template arguments or both. */
+/* With its template arguments or without. */
 static bool kernel_matches(const char *pattern, const char *kernel) {
-    char *wanted = without_spaces(pattern), *name = without_spaces(kernel);
-    size_t stem = strcspn(name, "<");
-    bool matches = false;
-    for (int round = 0; round < 2; round++, name[stem] = '\0')
-        for (size_t start = 0; start < stem; start++)
-            if (!start || name[start - 1] == ':')
-                matches |= strcmp(wanted, name + start) == 0 || fnmatch(wanted, name + start, 0) == 0;
+    char *wanted = plain_kernel_name(pattern), *name = plain_kernel_name(kernel);
+    bool matches = name_matches(wanted, name);
+    name[strcspn(name, "<")] = '\0';
+    matches |= name_matches(wanted, name);
     free(wanted);
     free(name);
     return matches;
