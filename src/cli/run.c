@@ -1,12 +1,11 @@
 /* run.c - `heddle run`: builds the program unless the cache has it, then runs it under supervision. */
 #include "base/i18n.h"
 #include "base/system.h"
-#include "cli/cache.h"
+#include "cli/cc.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/gdb.h"
-#include "cli/jobs.h"
-#include "cli/source.h"
+#include "cli/program.h"
 #include "report/session.h"
 
 #include <stdio.h>
@@ -58,40 +57,12 @@ static int run_executable(const RunOptions *options, DeviceChoice built_for, con
     return status;
 }
 
-/* NULL, with the outcome, if it cannot be built. */
-static char *build_into_cache(const RunOptions *options, Request *request, const Toolchain *tools,
-                              const CacheSlot *slot, Outcome *outcome) {
-    jobs_begin(run_options_seconds_left(options), request->verbose);
-    Build build;
-    int status = build_begin(&build, request, tools);
-    char *stem = path_stem(request->inputs.items[0].path);
-    char *executable = status ? NULL : format_string("%s/%s", build.folder, stem);
-    free(stem);
-    if (status == 0) status = build_all(&build, executable);
-    if (status == 0) cache_store(slot, &build, executable);
-    show_messages(text_string(&build.messages));
-    build_end(&build);
-
-    bool timed_out = jobs_end();
-    if (timed_out) cannot_run("%s", _("--timeout expired while the program was being compiled"));
-    *outcome = timed_out ? OUTCOME_TIMEOUT : status == EXIT_COMPILE_ERROR ? OUTCOME_COMPILE_ERROR : OUTCOME_CANNOT_RUN;
-    if (status == 0 && !timed_out) return executable;
-    free(executable);
-    return NULL;
-}
-
 static int build_and_run(const RunOptions *options, Request *request, const Toolchain *tools, const Words *arguments) {
-    CacheSlot slot = cache_slot(request, tools);
-    Text warnings = {0};
-    char *executable = cache_find(&slot, &warnings);
-    show_messages(text_string(&warnings));
-    text_free(&warnings);
-    Outcome outcome = OUTCOME_CANNOT_RUN;
-    if (!executable) executable = build_into_cache(options, request, tools, &slot, &outcome);
-    free(slot.manifest);
-    int status = executable ? run_executable(options, tools->device, executable, arguments)
-                            : session_end_unstarted(options, outcome);
-    free(executable);
+    add_wrappers_flags(request);
+    Program program = program_get(options, request, tools);
+    int status = program.path ? run_executable(options, tools->device, program.path, arguments)
+                              : session_end_unstarted(options, program.failure);
+    program_release(&program);
     return status;
 }
 
