@@ -1,8 +1,12 @@
 #include "base/memory.h"
 
+#include "base/text.h"
+
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { CHUNK_SLOTS = 2048, FIRST_CAPACITY = 8, STATUS_CANNOT_RUN = 125 };
@@ -13,8 +17,16 @@ struct ArenaChunk {
     max_align_t slots[];
 };
 
+static void (*ending)(void);
+
+void out_of_memory_ends_with(void (*end)(void)) { ending = end; }
+
+/* In English, since the catalogue too needs memory. */
 void out_of_memory(void) {
-    fputs("heddle: out of host memory\n", stderr);
+    struct rlimit limit;
+    bool is_limited = getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+    fputs(is_limited ? "heddle: out of host memory; raise `ulimit -v`\n" : "heddle: out of host memory\n", stderr);
+    if (ending) ending();
     _exit(STATUS_CANNOT_RUN);
 }
 
@@ -63,6 +75,14 @@ void *arena_alloc(Arena *arena, size_t count, size_t size) {
 
 char *arena_strndup(Arena *arena, const char *text, size_t length) {
     return memcpy(arena_alloc(arena, length + 1, 1), text, length);
+}
+
+char *arena_vprintf(Arena *arena, const char *format, va_list arguments) {
+    Text text = {0};
+    text_vprintf(&text, format, arguments);
+    char *kept = arena_strndup(arena, text_string(&text), text.length);
+    text_free(&text);
+    return kept;
 }
 
 void arena_free(Arena *arena) {

@@ -3,6 +3,7 @@
 #ifndef HEDDLE_BASE_MEMORY_H
 #define HEDDLE_BASE_MEMORY_H
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -12,6 +13,8 @@
 #define ROUND_UP(value, unit) (((value) + (unit) - 1) / (unit) * (unit))
 
 _Noreturn void out_of_memory(void);
+/* Has out_of_memory call this after its message. It must not allocate. */
+void out_of_memory_ends_with(void (*end)(void));
 void *xcalloc(size_t count, size_t size);
 void *xrealloc(void *block, size_t count, size_t size);
 char *xstrdup(const char *text); /* NULL stays NULL */
@@ -39,6 +42,7 @@ typedef struct {
 } Arena;
 void *arena_alloc(Arena *arena, size_t count, size_t size);
 char *arena_strndup(Arena *arena, const char *text, size_t length);
+char *arena_vprintf(Arena *arena, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
 void arena_free(Arena *arena);
 
 #endif

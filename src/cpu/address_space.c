@@ -1,9 +1,12 @@
 #include "cpu/address_space.h"
 
+#include "base/sanitizers.h"
 #include "base/system.h"
+#include "cpu/capacity.h"
 #include "debug/debugger.h"
 #include "runtime/state.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -11,6 +14,8 @@
 /* Clear of what ASan, the executable and the libraries use. Where it is taken, the system chooses. */
 static const uint64_t preferred_window = 0x200000000000, preferred_offset = 0x100000000000;
 static const uint64_t largest_zone = 1ULL << 40, smallest_zone = 1ULL << 26;
+/* ThreadSanitizer leaves a program little room, and ends it for a mapping elsewhere. */
+static const uint64_t largest_sanitized_zone = 1ULL << 35;
 
 enum {
     HUGE_PAGE = 2 << 20,
@@ -20,6 +25,7 @@ enum {
     /* A gap costs the rest of the buffer's last page, so only this many small buffers get a wide one. */
     MOST_WIDE_GAPS = 8192,
     QUARANTINE_SLOTS = 2048,
+    SHARE_OF_GAPS = 32,
     CACHE_COLOURS = 32,
     SIZE_CLASSES = 4 * 64,
 };
@@ -43,7 +49,8 @@ static struct {
     uint64_t offset, zone_size, page;
     uint64_t capacity, used;
     bool spacious, is_debugged;
-    unsigned wide_gaps, next_colour;
+    bool is_reserved; /* else its pages are mapped only as they are needed */
+    unsigned wide_gaps, most_wide_gaps, quarantine_slots, next_colour;
     Zone zones[ZONE_COUNT];
     Slot quarantine[QUARANTINE_SLOTS];
     unsigned oldest_quarantined;
@@ -59,22 +66,57 @@ static uint64_t reserve(uint64_t address, uint64_t size, int flags) {
     return start == MAP_FAILED ? 0 : (uintptr_t)start;
 }
 
-/* Returns the start of the first window, or 0. */
-static uint64_t reserve_windows(void) {
-    uint64_t size = ZONE_COUNT * largest_zone;
-    uint64_t front = reserve(preferred_window, size, 0);
-    uint64_t back = reserve(preferred_window + preferred_offset, size, 0);
+static bool is_vacant(uint64_t address, uint64_t size) {
+    uint64_t start = reserve(address, size, 0);
+    if (start) munmap(as_pointer(start), size);
+    return start == address;
+}
+
+/* `ulimit -v` counts addresses that are only reserved. But under it, the system's own choices never get this far. */
+static bool claim_preferred_windows(void) {
+    uint64_t size = ZONE_COUNT * largest_zone, back_window = preferred_window + preferred_offset;
     space.zone_size = largest_zone;
     space.offset = preferred_offset;
-    if (front == preferred_window && back == front + preferred_offset) return front;
+    if (addresses_left() < 4 * size) return is_vacant(preferred_window, HUGE_PAGE) && is_vacant(back_window, HUGE_PAGE);
+    uint64_t front = reserve(preferred_window, size, 0), back = reserve(back_window, size, 0);
+    if (front == preferred_window && back == back_window) return space.is_reserved = true;
     if (front) munmap(as_pointer(front), size);
     if (back) munmap(as_pointer(back), size);
-    for (; space.zone_size >= smallest_zone; space.zone_size /= 2) {
+    return false;
+}
+
+/* Returns the start of the first window, or 0. */
+static uint64_t reserve_windows(void) {
+    bool is_cramped = thread_sanitizer_is_loaded();
+    if (!is_cramped && claim_preferred_windows()) return preferred_window;
+    space.is_reserved = true;
+    uint64_t most = is_cramped ? largest_sanitized_zone : addresses_left() / 2 / (2ULL * ZONE_COUNT);
+    for (space.zone_size = largest_zone; space.zone_size >= smallest_zone; space.zone_size /= 2) {
         space.offset = ZONE_COUNT * space.zone_size;
-        front = reserve(0, (2 * space.offset) + HUGE_PAGE, 0);
+        uint64_t front = space.zone_size <= most ? reserve(0, (2 * space.offset) + HUGE_PAGE, 0) : 0;
         if (front) return ROUND_UP(front, HUGE_PAGE);
     }
+    errno = ENOMEM;
     return 0;
+}
+
+static bool open_pages(uint64_t begin, uint64_t size) {
+    if (space.is_reserved) return mprotect(behind(begin), size, PROT_READ | PROT_WRITE) == 0;
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
+    return mmap(behind(begin), size, PROT_READ | PROT_WRITE, flags, -1, 0) == behind(begin);
+}
+
+static void close_pages(uint64_t begin, uint64_t size) {
+    if (space.is_reserved)
+        reserve(begin + space.offset, size, MAP_FIXED);
+    else
+        munmap(behind(begin), size);
+}
+
+void protect_pages(uint64_t address, uint64_t size, int protection) {
+    /* Memory that was registered may have been unmapped, which gives the same error. */
+    if (mprotect(as_pointer(address), size, protection) && errno == ENOMEM && range_is_mapped(address, size))
+        out_of_memory();
 }
 
 bool address_space_reserve(uint64_t capacity, bool spacious) {
@@ -82,6 +124,10 @@ bool address_space_reserve(uint64_t capacity, bool spacious) {
     if (!window) return false;
     space.capacity = capacity;
     space.spacious = spacious;
+    /* Gaps and resting slots take no memory, but they count against `ulimit -v`. */
+    uint64_t spare_slots = MAX(addresses_left() / SHARE_OF_GAPS / (3ULL * LEAST_GAP), 1);
+    space.most_wide_gaps = (unsigned)MIN(MOST_WIDE_GAPS, spare_slots);
+    space.quarantine_slots = (unsigned)MIN(QUARANTINE_SLOTS, spare_slots);
     space.is_debugged = debugger_is_active();
     space.page = (uint64_t)sysconf(_SC_PAGESIZE);
     for (ZoneKind kind = 0; kind < ZONE_COUNT; kind++) {
@@ -97,7 +143,9 @@ static bool map_twice(uint64_t begin, uint64_t size) {
     int flags = MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED;
     if (mmap(behind(begin), size, PROT_READ | PROT_WRITE, flags, -1, 0) == MAP_FAILED) return false;
     madvise(behind(begin), size, MADV_HUGEPAGE);
-    return mremap(behind(begin), 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, as_pointer(begin)) != MAP_FAILED;
+    if (mremap(behind(begin), 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, as_pointer(begin)) != MAP_FAILED) return true;
+    close_pages(begin, size);
+    return false;
 }
 
 /* A debugger can read pages that the program cannot, so it sees device memory at the device's own addresses. */
@@ -109,10 +157,8 @@ static bool extend(ZoneKind kind, uint64_t end) {
     if (end + (2ULL * HUGE_PAGE) > zone->begin + space.zone_size) return false;
     if (kind == ZONE_LARGE || end + MARGIN <= zone->mapped_end) return true;
     uint64_t size = ROUND_UP(end + MARGIN - zone->mapped_end, HUGE_PAGE);
-    if (is_mapped_twice(kind) ? !map_twice(zone->mapped_end, size)
-                              : mprotect(behind(zone->mapped_end), size, PROT_READ | PROT_WRITE) < 0)
-        return false;
-    if (kind != ZONE_SHARED && is_mapped_twice(kind)) mprotect(as_pointer(zone->mapped_end), size, PROT_NONE);
+    if (!(is_mapped_twice(kind) ? map_twice : open_pages)(zone->mapped_end, size)) return false;
+    if (kind != ZONE_SHARED && is_mapped_twice(kind)) protect_pages(zone->mapped_end, size, PROT_NONE);
     if (kind == ZONE_SMALL && space.spacious) madvise(behind(zone->mapped_end), size, MADV_NOHUGEPAGE);
     zone->mapped_end += size;
     return true;
@@ -151,7 +197,7 @@ static ZoneKind zone_for(const Buffer *buffer) {
 static bool map_large(uint64_t base, uint64_t size) {
     uint64_t begin = base / HUGE_PAGE * HUGE_PAGE;
     uint64_t length = ROUND_UP(base + size + MARGIN, space.page) - begin;
-    if (mprotect(behind(begin), length, PROT_READ | PROT_WRITE) < 0) return false;
+    if (!open_pages(begin, length)) return false;
     madvise(behind(begin), length, MADV_HUGEPAGE);
     return true;
 }
@@ -160,14 +206,14 @@ static bool map_large(uint64_t base, uint64_t size) {
  */
 static void protect_lead(const Buffer *buffer, int protection) {
     if (space.spacious && buffer->slot.owns_pages && buffer_is_host_visible(buffer))
-        mprotect(as_pointer(buffer->allocation.base - space.page), space.page, protection);
+        protect_pages(buffer->allocation.base - space.page, space.page, protection);
 }
 
 static bool place(Buffer *buffer) {
     uint64_t size = MAX(buffer->allocation.size, 1);
     bool is_large = size >= LARGE_BUFFER_BYTES;
     Slot slot = {.zone = zone_for(buffer),
-                 .owns_pages = is_large || (space.spacious && space.wide_gaps < MOST_WIDE_GAPS)};
+                 .owns_pages = is_large || (space.spacious && space.wide_gaps < space.most_wide_gaps)};
     uint64_t unit = slot.owns_pages ? space.page : ALIGNMENT;
     if (slot.zone == ZONE_LARGE) unit = HUGE_PAGE;
     /* Each slot ends with the gap that also serves the next one; the lead makes it at least the buffer's own size. */
@@ -203,15 +249,17 @@ void address_space_release(const Buffer *buffer) {
     Slot slot = {buffer->slot.begin, buffer->slot.size, zone_for(buffer), buffer->slot.owns_pages};
     protect_lead(buffer, PROT_READ | PROT_WRITE);
     if (slot.zone == ZONE_LARGE)
-        reserve(slot.begin + space.offset, slot.size, MAP_FIXED);
+        close_pages(slot.begin, slot.size);
     else if (slot.owns_pages)
         madvise(behind(slot.begin), slot.size, is_mapped_twice(slot.zone) ? MADV_REMOVE : MADV_DONTNEED);
     pthread_mutex_lock(&space.lock);
     space.used -= buffer->allocation.size;
     space.wide_gaps -= slot.owns_pages && buffer->allocation.size < LARGE_BUFFER_BYTES;
     /* The quarantine must leave the zone room, so a vast slot skips it. */
-    if (space.spacious && slot.size <= space.zone_size / QUARANTINE_SLOTS / 2) {
-        Slot *oldest = &space.quarantine[space.oldest_quarantined++ % QUARANTINE_SLOTS];
+    uint64_t most_resting =
+        space.is_reserved || slot.zone == ZONE_LARGE ? space.zone_size / QUARANTINE_SLOTS / 2 : 4ULL * LEAST_GAP;
+    if (space.spacious && slot.size <= most_resting) {
+        Slot *oldest = &space.quarantine[space.oldest_quarantined++ % space.quarantine_slots];
         Slot evicted = *oldest;
         *oldest = slot;
         slot = evicted;
@@ -225,18 +273,6 @@ uint64_t address_space_available(void) {
     uint64_t available = space.capacity - space.used;
     pthread_mutex_unlock(&space.lock);
     return available;
-}
-
-uint64_t machine_memory(void) {
-    static const char *const limits[] = {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"};
-    uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    for (size_t i = 0; i < COUNT_OF(limits); i++) {
-        Text text = {0};
-        uint64_t limit = file_read(limits[i], &text) ? strtoull(text_string(&text), NULL, 10) : 0;
-        if (limit) bytes = MIN(bytes, limit);
-        text_free(&text);
-    }
-    return bytes;
 }
 
 uint64_t address_space_used(void) {

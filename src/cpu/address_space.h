@@ -18,9 +18,9 @@ bool address_space_place(Buffer *buffer);
 void address_space_release(const Buffer *buffer);
 uint64_t address_space_available(void);
 
-/* How much the machine, or this process's control group, can really give. */
-uint64_t machine_memory(void);
-
 uint64_t address_space_used(void);
+
+/* mprotect, for callers that cannot go on if the system has no room for another mapping. */
+void protect_pages(uint64_t address, uint64_t size, int protection);
 
 #endif

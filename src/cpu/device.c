@@ -3,11 +3,14 @@
 
 #include "base/i18n.h"
 #include "cpu/address_space.h"
+#include "cpu/capacity.h"
 #include "cpu/kernel.h"
 #include "cpu/queue.h"
+#include "cpu/workers.h"
 #include "runtime/array.h"
 #include "runtime/state.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <sched.h>
 #include <stdio.h>
@@ -117,24 +120,56 @@ static unsigned usable_cores(void) {
     return (unsigned)MAX(count, 1);
 }
 
-/* All devices draw on one store of memory. The rest is for the program's host copies and for the checks. */
-static size_t capacity(void) { return machine_memory() / 4 * 3; }
+/* All devices draw on one store of memory. */
+static struct {
+    uint64_t total, usable;
+    uint64_t usable_unchecked;
+} store;
+
+static bool read_chosen_size(uint64_t *bytes, const char *setting) {
+    static const char units[] = "KMGT";
+    char *end;
+    *bytes = strtoull(setting, &end, 10);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    return isdigit((unsigned char)*setting) && !end[unit != NULL] && *bytes &&
+           !__builtin_mul_overflow(*bytes, unit ? 1024ULL << (10 * (unit - units)) : 1, bytes);
+}
+
+/* The rest is for the program's own memory and, with checks, for shadows of 1.625 times each buffer. */
+static bool size_store(bool is_checked, Text *why_not) {
+    const char *setting = getenv("HEDDLE_DEVICE_MEMORY");
+    if (setting && *setting) {
+        if (!read_chosen_size(&store.total, setting))
+            text_printf(why_not, _("HEDDLE_DEVICE_MEMORY takes a size such as 512M or 8G, not `%s`"), setting);
+        store.usable = store.total;
+        return !why_not->length;
+    }
+    MemoryBudget budget = memory_budget("");
+    /* Threads' stacks and the gaps between buffers take addresses too. */
+    uint64_t addresses = addresses_left() / 3 * 2, total = MIN(budget.total, addresses);
+    store.usable_unchecked = MIN(total / 4 * 3, budget.available / 16 * 15);
+    store.total = is_checked ? total / 3 : total / 4 * 3;
+    store.usable = is_checked ? MIN(store.total, budget.available / 8 * 3) : store.usable_unchecked;
+    return true;
+}
 
 static bool start(int *count, unsigned *checks, Text *why_not) { /* NOLINT(readability-non-const-parameter) */
-    if (!runtime.settings.threads) runtime.settings.threads = usable_cores();
+    if (!runtime.settings.threads) runtime.settings.threads = MIN(usable_cores(), workers_affordable());
     *count = (int)run_options_inherited()->devices;
     reset();
-    if (!address_space_reserve(capacity(), *checks != 0))
+    if (!size_store(*checks != 0, why_not)) return false;
+    if (!address_space_reserve(store.usable, *checks != 0))
         text_printf(why_not, _("cannot reserve addresses for device memory (%s); raise `ulimit -v`"), strerror(errno));
     else if (!queue_start())
-        text_printf(why_not, _("cannot start the device's thread (%s)"), strerror(errno));
+        text_printf(why_not, _("cannot start the device's thread (%s); raise `ulimit -v` or `ulimit -u`"),
+                    strerror(errno));
     return !why_not->length;
 }
 
 static void identify(DeviceIdentity *identity, int ordinal) {
     *identity = (DeviceIdentity){.name = "heddle CPU",
                                  .uuid = {"heddle CPU"},
-                                 .memory = capacity(),
+                                 .memory = store.total,
                                  .driver_version = 13000,
                                  .greatest_priority = -5};
     identity->uuid.bytes[sizeof identity->uuid.bytes - 1] = (char)ordinal;
@@ -178,6 +213,15 @@ static cudaError_t available_memory(size_t *bytes) {
     return cudaSuccess;
 }
 
+static cudaError_t refuse_allocation(const Buffer *buffer) {
+    uint64_t used = address_space_used(), size = buffer->allocation.size;
+    bool is_for_checks = buffer->made.name && size > store.usable - used && store.usable_unchecked > used &&
+                         size <= store.usable_unchecked - used;
+    if (!is_for_checks) return cudaErrorMemoryAllocation;
+    return api_explain(cudaErrorMemoryAllocation, _("the checks need the rest of the memory; use `--check none`, or "
+                                                    "set HEDDLE_DEVICE_MEMORY"));
+}
+
 static cudaError_t allocate(Buffer *buffer, void *stream) {
     (void)stream;
     Allocation *allocation = &buffer->allocation;
@@ -185,7 +229,7 @@ static cudaError_t allocate(Buffer *buffer, void *stream) {
         allocation->base = buffer->host_base - device_offset();
         return cudaSuccess;
     }
-    if (!address_space_place(buffer)) return cudaErrorMemoryAllocation;
+    if (!address_space_place(buffer)) return refuse_allocation(buffer);
     buffer->needs_preparing = allocation->kind == MEMORY_DEVICE && allocation->size >= LARGE_BUFFER_BYTES;
     if (!buffer->needs_preparing) memset(device_bytes(buffer->allocation.base), FRESH_BYTE, allocation->size);
     bool starts_unwritten = allocation->kind == MEMORY_DEVICE || allocation->kind == MEMORY_HEAP;

@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "base/origin.h"
 #include "ptx/parse.h"
+#include "report/suppression/match.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -59,6 +60,7 @@ CpuModule *cpu_module_load(const char *ptx, Text *error) {
     }
     Module *ir = ptx_parse(ptx, error);
     if (!ir) return NULL;
+    FOR_EACH (file, ir->files) suppression_note_source(*file);
     CpuModule *module = arena_alloc(&ir->arena, 1, sizeof *module);
     *module = (CpuModule){arena_strndup(&ir->arena, ptx, strlen(ptx)), ir,
                           (Allocation **)arena_alloc(&ir->arena, ir->variables.count, sizeof(Allocation *)),

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/i18n.h"
+#include "base/sanitizers.h"
 #include "cpu/address_space.h"
 #include "cpu/counter.h"
 #include "cpu/kernel.h"
@@ -25,7 +26,6 @@ enum {
     YIELDING_NANOSECONDS = 200000,
     SETTLE_MILLISECONDS = 20000,
     INTERRUPT_MILLISECONDS = 1000,
-
 };
 
 static struct {
@@ -146,7 +146,11 @@ static void run(Operation *operation) {
     case OPERATION_PREPARE: transfer_prepare(operation->buffer); break;
     case OPERATION_HOST_FUNCTION:
         output_flush(operation->stamp.number);
+        order_learn(&queue.submitted);
+        own_work_end();
         operation->function(operation->data);
+        own_work_begin();
+        order_publish(&queue.finished);
         break;
     case OPERATION_RECORD_EVENT:
         ((CpuEvent *)operation->event)->nanoseconds = clock_nanoseconds() - cpu_compile_nanoseconds();
@@ -171,7 +175,6 @@ static Operation *take_inbox(void) {
 
 static void *serve(void *unused) {
     (void)unused;
-
     is_device_thread = true;
     for (;;) {
         counter_await(&queue.submitted, queue.finished.value + 1);
@@ -188,6 +191,7 @@ static void *serve(void *unused) {
 bool queue_start(void) { return workers_start_thread(serve, NULL); }
 
 static cudaError_t status_at(uint64_t number) {
+    order_learn(&queue.finished);
     uint64_t failed = queue.failed_number;
     return failed && failed <= number ? queue.failure : cudaSuccess;
 }
@@ -221,6 +225,7 @@ cudaError_t queue_submit(Operation *operation) {
         operation->kind == OPERATION_COPY && !operation->source.buffer && !operation->source_is_staged;
     /* A program that times its first kernel should not time page faults too. It never waits here for a kernel. */
     bool is_prompt = operation->kind == OPERATION_PREPARE && queue.finished.value == number - 1;
+    order_publish(&queue.submitted);
     operation->next = queue.inbox;
     while (!atomic_compare_exchange_weak(&queue.inbox, &operation->next, operation)) {
     }

@@ -1,5 +1,7 @@
 /* resident.c - memory for running blocks. Shared and local memory lie in the middle of a wide inaccessible range, so
  * that a wild index faults, as on a GPU, instead of damaging the program. */
+#include "base/sanitizers.h"
+#include "cpu/capacity.h"
 #include "cpu/observing.h"
 #include "cpu/run.h"
 
@@ -8,16 +10,20 @@
 #include <sys/mman.h>
 
 #define WIDEST_RANGE (1ULL << 38)
-enum { NARROWEST_RANGE = 1 << 26, GUARD_BYTES = 64 << 10, MARGIN_BYTES = 4096, VECTOR_REACH = 256, FRESH_BYTE = 0xcd };
+enum { NARROWEST_RANGE = 1 << 23, GUARD_BYTES = 64 << 10, MARGIN_BYTES = 4096, VECTOR_REACH = 256, FRESH_BYTE = 0xcd };
 
 static struct {
     pthread_mutex_t lock;
     uint8_t *next, *end;
 } range = {PTHREAD_MUTEX_INITIALIZER, NULL, NULL};
 
-static void reserve_range(void) {
-    for (size_t size = WIDEST_RANGE; size >= NARROWEST_RANGE; size /= 4) {
+/* Only its middle half is used. `ulimit -v` counts all of it, so then it is narrow, and another may follow. */
+static void reserve_range(size_t needed) {
+    size_t least = MAX(NARROWEST_RANGE, ROUND_UP(2 * needed, 4ULL * GUARD_BYTES)), size = WIDEST_RANGE;
+    for (uint64_t most = thread_sanitizer_is_loaded() ? size / 16 : addresses_left() / 32; size > most;) size /= 2;
+    for (size = MAX(size, least);; size = MAX(size / 4, least)) {
         uint8_t *start = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (start == MAP_FAILED && size == least) out_of_memory();
         if (start == MAP_FAILED) continue;
         range.next = start + size / 4;
         range.end = start + size / 4 * 3;
@@ -27,11 +33,9 @@ static void reserve_range(void) {
 
 static uint8_t *guarded_memory(size_t size) {
     pthread_mutex_lock(&range.lock);
-    if (!range.next) reserve_range();
+    if (size + GUARD_BYTES > (uintptr_t)range.end - (uintptr_t)range.next) reserve_range(size + GUARD_BYTES);
     uint8_t *memory = range.next;
-    if (!memory || size + GUARD_BYTES > (size_t)(range.end - memory) ||
-        mprotect(memory, size, PROT_READ | PROT_WRITE) != 0)
-        out_of_memory();
+    if (mprotect(memory, size, PROT_READ | PROT_WRITE) != 0) out_of_memory();
     range.next += size + GUARD_BYTES;
     pthread_mutex_unlock(&range.lock);
     return memory;

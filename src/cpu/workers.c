@@ -1,6 +1,8 @@
 #include "cpu/workers.h"
 
 #include "base/memory.h"
+#include "base/sanitizers.h"
+#include "cpu/capacity.h"
 #include "cpu/counter.h"
 
 #include <errno.h>
@@ -10,6 +12,8 @@
 #include <unistd.h>
 
 enum { MAX_WORKERS = 1024, STACK_BYTES = 64 << 20, SIGNAL_STACK_BYTES = 256 << 10 };
+/* Under `ulimit -v`. The C library reserves a heap for each thread. */
+enum { LEAST_STACK_BYTES = 8 << 20, SHARE_OF_STACK = 64, THREAD_HEAP_BYTES = 64 << 20, SHARE_OF_WORKERS = 8 };
 
 static struct {
     Counter start[MAX_WORKERS], finished;
@@ -36,6 +40,7 @@ typedef struct {
 } Job;
 
 static void *enter_thread(void *passed) {
+    own_work_begin();
     Job job = *(Job *)passed;
     free(passed);
     char signal_stack[SIGNAL_STACK_BYTES]; /* at the top of the stack, so a kernel that overflows it is still caught */
@@ -51,7 +56,7 @@ bool workers_start_thread(void *(*run)(void *), void *argument) {
     for (size_t i = 0; i < COUNT_OF(faults); i++) sigdelset(&blocked, faults[i]);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_attr_setstacksize(&attributes, MAX(MIN(STACK_BYTES, addresses_left() / SHARE_OF_STACK), LEAST_STACK_BYTES));
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     pthread_t thread;
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
@@ -81,6 +86,11 @@ bool workers_could_include_caller(void) {
 #else
     return false;
 #endif
+}
+
+unsigned workers_affordable(void) {
+    uint64_t count = addresses_left() / SHARE_OF_WORKERS / (STACK_BYTES + THREAD_HEAP_BYTES);
+    return (unsigned)MAX(MIN(count, MAX_WORKERS), 1);
 }
 
 unsigned workers_available(unsigned wanted) {

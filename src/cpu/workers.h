@@ -18,4 +18,7 @@ bool workers_could_include_caller(void);
 /* Starts a thread that can run kernels, and takes none of the program's signals. false, with errno. */
 bool workers_start_thread(void *(*run)(void *), void *argument);
 
+/* How many leave enough of `ulimit -v` for the rest. */
+unsigned workers_affordable(void);
+
 #endif

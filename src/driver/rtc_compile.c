@@ -1,12 +1,13 @@
 #include "base/i18n.h"
 #include "base/system.h"
+#include "cache/entry.h"
+#include "cache/folder.h"
 #include "driver/rtc.h"
 
 #include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
-#include <unistd.h>
-#include <xxhash.h>
+#include <sys/stat.h>
 
 enum { EXIT_BAD_OPTION = 125 };
 
@@ -50,15 +51,19 @@ static bool mentions(const Program *program, const char *word) {
     return strstr(program->source.text, word);
 }
 
-static char *folder_for(const Program *program) {
+static Digest key_of(const Program *program) {
     Text all = {0};
     text_append(&all, program->source.text, strlen(program->source.text) + 1);
     FOR_EACH (header, program->headers)
         text_printf(&all, "%zu %s %zu %s", strlen(header->name), header->name, strlen(header->text), header->text);
     FOR_EACH (expression, program->expressions) text_printf(&all, "\n%s", expression->name);
-    char *name = format_string("sources/%016llx", (unsigned long long)XXH3_64bits(all.data, all.length));
+    Digest key = digest_of(&all);
     text_free(&all);
-    return name;
+    return key;
+}
+
+static void cannot_save(Program *program, const char *name) {
+    text_printf(&program->log, _("cannot save %s in heddle's cache: %s\n"), name, strerror(errno));
 }
 
 /* Saves a file under `name` in that folder of the cache. Returns its path, or NULL having said why in the log. */
@@ -67,18 +72,17 @@ static char *save(Program *program, const char *folder, const char *name, const 
         text_printf(&program->log, _("heddle needs a header's name to be relative and free of \"..\": %s\n"), name);
         return NULL;
     }
-    const char *slash = strrchr(name, '/');
-    char *inner = format_string("%s/%.*s", folder, slash ? (int)(slash - name) : 0, name);
-    char *home = cache_folder(inner);
-    char *path = home ? format_string("%s/%s", home, slash ? slash + 1 : name) : NULL;
-    if (!path || !file_write_whole(path, text, strlen(text))) {
-        text_printf(&program->log, _("cannot save %s in heddle's cache: %s\n"), name, strerror(errno));
-        free(path);
-        path = NULL;
+    char *path = format_string("%s/%s", folder, name);
+    bool has_folder = true;
+    for (char *slash = path + strlen(folder); has_folder && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        has_folder = mkdir(path, S_IRWXU) == 0 || errno == EEXIST;
+        *slash = '/';
     }
-    free(home);
-    free(inner);
-    return path;
+    if (has_folder && file_write_whole(path, text, strlen(text))) return path;
+    cannot_save(program, name);
+    free(path);
+    return NULL;
 }
 
 static char *save_source(Program *program, const char *folder) {
@@ -131,9 +135,14 @@ static bool add_options(Command *command, Command *owned, Program *program, cons
 
 static nvrtcResult run_compiler(Program *program, const char *folder, const char *source, const char *const *options,
                                 size_t count) {
+    CacheEntry scratch;
+    if (!entry_make(&scratch, "sources")) {
+        cannot_save(program, source);
+        return NVRTC_ERROR_COMPILATION;
+    }
     Command owned = {0};
     const char *heddle = *VEC_PUSH(owned, install_path("bin/heddle"));
-    const char *output = *VEC_PUSH(owned, format_string("%s.%d.ptx", source, gettid()));
+    const char *output = *VEC_PUSH(owned, format_string("%s/output.ptx", scratch.path));
     const char *headers = *VEC_PUSH(owned, format_string("-I%.*s", (int)(strrchr(source, '/') - source), source));
     const char *const fixed[] = {heddle, "cc", "--device", "cpu", "-ptx", source, "-o", output, headers};
     Command command = {0};
@@ -153,16 +162,22 @@ static nvrtcResult run_compiler(Program *program, const char *folder, const char
     int status = is_ready ? process_run(command.items, &program->log) : 1;
     if (status < 0) text_printf(&program->log, _("cannot start %s: %s\n"), heddle, strerror(errno));
     if (!status && !file_read(output, &program->ptx)) status = 1;
-    unlink(output);
+    entry_release(&scratch);
     FOR_EACH (word, owned) free((void *)*word);
     VEC_FREE(owned);
     VEC_FREE(command);
-    if (status == EXIT_BAD_OPTION) return NVRTC_ERROR_INVALID_OPTION;
+    if (status == EXIT_BAD_OPTION && !says_no_room(text_string(&program->log))) return NVRTC_ERROR_INVALID_OPTION;
     return status ? NVRTC_ERROR_COMPILATION : NVRTC_SUCCESS;
 }
 
-nvrtcResult program_compile(Program *program, const char *const *options, size_t count) {
-    char *folder = folder_for(program);
+static nvrtcResult compile_in_cache(Program *program, const char *const *options, size_t count) {
+    Digest key = key_of(program);
+    CacheEntry entry;
+    if (!entry_share(&entry, "sources", &key)) {
+        cannot_save(program, program->source.name);
+        return NVRTC_ERROR_COMPILATION;
+    }
+    const char *folder = entry.path;
     char *source = save_source(program, folder);
     bool is_saved = source != NULL;
     FOR_EACH (header, program->headers) {
@@ -171,11 +186,20 @@ nvrtcResult program_compile(Program *program, const char *const *options, size_t
         free(path);
     }
     nvrtcResult status = is_saved ? run_compiler(program, folder, source, options, count) : NVRTC_ERROR_COMPILATION;
+    free(source);
+    entry_release(&entry);
+    return status;
+}
+
+nvrtcResult program_compile(Program *program, const char *const *options, size_t count) {
+    nvrtcResult status = compile_in_cache(program, options, count);
+    if (status && says_no_room(text_string(&program->log)) && cache_use_spare()) {
+        text_free(&program->log);
+        status = compile_in_cache(program, options, count);
+    }
     for (size_t i = 0; i < program->expressions.count && !status; i++) {
         free(program->expressions.items[i].text);
         program->expressions.items[i].text = lowered_name(&program->ptx, i);
     }
-    free(source);
-    free(folder);
     return status;
 }

@@ -177,6 +177,10 @@ Buffers buffers_live(void) {
 
 bool buffers_include_huge(void) { return table.huge > 0; }
 
+void buffers_freeze(void) { pthread_mutex_lock(&table.lock); }
+
+void buffers_thaw(void) { pthread_mutex_unlock(&table.lock); }
+
 bool allocation_is_freed(const Allocation *allocation) {
     const Buffer *buffer = (const Buffer *)allocation;
     return buffer->retired || buffer->graph.is_dormant || (allocation->kind == MEMORY_HEAP && buffer->freed);

@@ -106,6 +106,10 @@ bool buffer_overlaps(uint64_t address, uint64_t size);
 Buffers buffers_live(void);
 bool buffers_include_huge(void);
 
+/* Between these, no record or index changes. */
+void buffers_freeze(void);
+void buffers_thaw(void);
+
 void buffer_note_failure(CallSite call, uint64_t size, const char *reason);
 
 #endif

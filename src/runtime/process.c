@@ -9,18 +9,48 @@
 #include "runtime/state.h"
 #include "runtime/stream.h"
 
+#include <errno.h>
 #include <sys/single_threaded.h>
 #include <unistd.h>
 
-static void finish(int status, void *unused) {
-    (void)unused;
+static struct {
+    int status;
+    unsigned steps;
+} ending;
+
+/* Runs at the later of two steps, and so after all of the program's exit handlers and static destructors. If the
+ * program links this library, its exit handler comes last; if it was loaded with dlopen, its destructor does. */
+__attribute__((destructor)) static void finish(void) {
+    if (++ending.steps < 2) return;
     if (runtime.process != getpid() || api_thread.in_host_function) return;
     runtime_lock();
     /* A GPU's driver has shut down by now, and has waited for its kernels. */
     if (runtime.device->kind == DEVICE_CPU && runtime.device->wait(device_goal().milestone)) runtime.ever_failed = true;
-    if (runtime.checks) check_ending(status);
+    if (runtime.checks) check_ending(ending.status);
     output_flush(UINT64_MAX);
     runtime_unlock();
+}
+
+static void note_exit(int status, void *unused) {
+    (void)unused;
+    ending.status = status;
+    finish();
+}
+
+static void end_for_lack_of_memory(void) {
+    journal_note_cannot_run();
+    runtime_end(EXIT_CANNOT_RUN);
+}
+
+static void *allocate_or_end(size_t bytes) { return xrealloc(NULL, bytes, 1); }
+
+/* Jansson would leave out whatever it has no memory for, and a finding with it. */
+static void guard_allocations(void) {
+    json_malloc_t allocate;
+    json_free_t release;
+    json_get_alloc_funcs(&allocate, &release);
+    if (allocate == malloc) json_set_alloc_funcs(allocate_or_end, release);
+    out_of_memory_ends_with(end_for_lack_of_memory);
 }
 
 /* Without `heddle run`, the environment gives the options. */
@@ -43,11 +73,13 @@ static void start_alone(void) {
 }
 
 __attribute__((constructor)) static void start(void) {
+    guard_allocations();
+    errno = 0;
     source_remember_directory();
     runtime.supervised = journal_attach(&runtime.settings);
+    if (errno == ENOMEM) out_of_memory(); /* rather than run unchecked */
     if (!runtime.supervised) start_alone();
     journal_add("loaded", json_true());
     if (runtime.supervised) signals_catch_stops();
-    /* Registered before any handler of the program's, so it runs after them all and after static destructors. */
-    on_exit(finish, NULL);
+    if (on_exit(note_exit, NULL)) out_of_memory();
 }

@@ -245,9 +245,9 @@ void __cudaRegisterFatBinaryEnd(Module *module) {
 }
 
 void __cudaUnregisterFatBinary(Module *module) {
-    if (runtime.process != getpid()) return;
+    if (runtime.process && runtime.process != getpid()) return;
     /* The object may be about to leave memory, with the host functions and variables that queued work uses. */
-    if (runtime.device->settle) runtime.device->settle();
+    if (runtime.process && runtime.device->settle) runtime.device->settle();
     runtime_lock();
     module->image = NULL;
     runtime_unlock();

@@ -6,17 +6,14 @@
 #include "report/source.h"
 #include "runtime/checks/calls.h"
 #include "runtime/checks/watch.h"
+#include "runtime/handlers.h"
 #include "runtime/site.h"
 #include "runtime/state.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <ucontext.h>
 #include <unistd.h>
-
-static const int fault_signals[] = {SIGSEGV, SIGBUS};
-static struct sigaction previous[COUNT_OF(fault_signals)];
 
 /* false also where the processor does not say. */
 static bool is_write(const ucontext_t *context) {
@@ -31,15 +28,6 @@ static bool is_write(const ucontext_t *context) {
     (void)context;
     return false;
 #endif
-}
-
-static void die_by(int number) {
-    sigset_t only;
-    sigemptyset(&only);
-    sigaddset(&only, number);
-    signal(number, SIG_DFL);
-    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
-    raise(number);
 }
 
 /* Not a finding, since it is no fault of the device's; but a line is better than none. */
@@ -58,16 +46,12 @@ static void say_where_it_crashed(void) {
         display_say(_("the host crashed at %s:%u, on a pointer given to %s"), file, at.line, call);
 }
 
-static void on_fault(int number, siginfo_t *info, void *context) {
-    if (runtime.device->kind == DEVICE_CPU) cpu_claim_fault();
-    int saved_errno = errno;
+static bool claim_fault(const siginfo_t *info, void *context, bool is_fatal) {
+    if (!runtime.checks) return false;
     bool is_explained = false;
     uint64_t address = (uintptr_t)info->si_addr;
-    if (runtime.checks && info->si_code > 0) {
-        if (watch_claim_fault(address, is_write(context))) {
-            errno = saved_errno;
-            return;
-        }
+    if (info->si_code > 0) {
+        if (watch_claim_fault(address, is_write(context))) return true;
         /* The program is about to crash; what its kernels did wrong may be why. */
         if (runtime.process == getpid() && runtime.device->settle) runtime.device->settle();
         is_explained = check_host_fault(address, is_write(context));
@@ -76,21 +60,14 @@ static void on_fault(int number, siginfo_t *info, void *context) {
             funlockfile(stdout);
         }
     }
-    const struct sigaction *next = &previous[number == SIGBUS];
-    bool is_fatal = next->sa_handler == SIG_DFL || next->sa_handler == SIG_IGN;
-    if (is_fatal && runtime.checks && !is_explained) say_where_it_crashed();
-    if (is_fatal)
-        die_by(number);
-    else if (next->sa_flags & SA_SIGINFO)
-        next->sa_sigaction(number, info, context);
-    else
-        next->sa_handler(number);
+    if (is_fatal && !is_explained) say_where_it_crashed();
+    return false;
 }
 
 /* A failed assert on the host is often the first sign of what a queued kernel did wrong. */
 static void on_abort(int number) {
     if (runtime.process == getpid()) runtime.device->settle();
-    die_by(number);
+    die_by_signal(number);
 }
 
 static void catch_unless_taken(int number, void (*handler)(int)) {
@@ -101,14 +78,8 @@ static void catch_unless_taken(int number, void (*handler)(int)) {
 
 void signals_catch_faults(void) {
     if (runtime.device->kind == DEVICE_GPU && !runtime.checks) return;
-    struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
-    for (size_t i = 0; i < COUNT_OF(fault_signals); i++) sigaction(fault_signals[i], &action, &previous[i]);
+    handlers_install(runtime.device->kind == DEVICE_CPU ? cpu_claim_fault : NULL, claim_fault);
     if (runtime.checks && runtime.device->settle) catch_unless_taken(SIGABRT, on_abort);
-}
-
-bool signals_faults_are_caught(void) {
-    struct sigaction current;
-    return sigaction(SIGSEGV, NULL, &current) == 0 && current.sa_sigaction == on_fault;
 }
 
 /* Not all of this is safe in a signal handler. The program is ending anyway, and the alarm sees to it that it does. */
@@ -126,7 +97,7 @@ static void on_stop(int number) {
             display_say(_("%s in host code"), cause);
     }
     if (ftrylockfile(stdout) == 0) fflush(stdout);
-    die_by(number == SIGINT ? SIGINT : SIGKILL);
+    die_by_signal(number == SIGINT ? SIGINT : SIGKILL);
 }
 
 void signals_catch_stops(void) {

@@ -6,8 +6,6 @@
 
 /* Faults of kernels, and of the host on device memory or on watched pages. */
 void signals_catch_faults(void);
-/* false once the program has put a handler of its own in their place. */
-bool signals_faults_are_caught(void);
 /* Ctrl-C and the time limit: says where the program stands, then lets the signal end it. */
 void signals_catch_stops(void);
 

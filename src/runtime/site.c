@@ -3,13 +3,17 @@
 #include "base/memory.h"
 #include "base/system.h"
 #include "report/source.h"
+#include "report/suppression/match.h"
 #include "runtime/state.h"
 
 #include <backtrace.h>
 #include <dlfcn.h>
+#include <errno.h>
 #include <pthread.h>
 #include <search.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 #include <unwind.h>
 
 enum { DEEPEST_FRAME = 64 };
@@ -22,13 +26,24 @@ typedef struct {
     const char *calls;      /* the API function whose column is in `at` */
 } Frame;
 
+/* The program, or a library. One that is unloaded may come back, or another take its place. */
+typedef struct {
+    uintptr_t base;
+    const char *path; /* interned; empty for the program */
+    struct timespec modified;
+    struct backtrace_state *debug_info;
+} Object;
+
 static struct {
     pthread_mutex_t lock;
-    struct backtrace_state *debug_info;
+    VEC(Object) objects;
+    unsigned long long unloads; /* that the frames allow for */
     char *own_headers;
     VEC(const Frame *) calls;
     void *frames, *files; /* tsearch trees */
 } known = {.lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP};
+
+static _Thread_local const Object *being_read;
 
 static int compare_frames(const void *a, const void *b) {
     uintptr_t first = ((const Frame *)a)->pc;
@@ -38,8 +53,9 @@ static int compare_frames(const void *a, const void *b) {
 
 static int compare_names(const void *a, const void *b) { return strcmp(a, b); }
 
-static const char *intern(const char *file) {
+static const char *intern(const char *file, bool is_source) {
     char *const *found = (char *const *)tfind(file, &known.files, compare_names);
+    if (!found && is_source) suppression_note_source(file);
     if (!found) found = (char *const *)tsearch(xstrdup(file), &known.files, compare_names);
     if (!found) out_of_memory();
     return *found;
@@ -58,7 +74,7 @@ static int take_users_line(void *found, uintptr_t pc, const char *file, int line
     (void)pc;
     if (!file || line <= 0 || !is_users_file(file) || (function && strstr(function, "__device_stub__"))) return 0;
     Frame *frame = found;
-    SrcLoc at = {.file = intern(file), .line = (uint32_t)line};
+    SrcLoc at = {.file = intern(file, true), .line = (uint32_t)line};
     if (frame->at.file)
         VEC_ADD(frame->inlined_at, at);
     else
@@ -66,10 +82,11 @@ static int take_users_line(void *found, uintptr_t pc, const char *file, int line
     return 0;
 }
 
-static void ignore_error(void *data, const char *message, int number) {
+/* Code without debug information has no lines, and that is no error. */
+static void note_error(void *data, const char *message, int number) {
     (void)data;
     (void)message;
-    (void)number;
+    if (number == ENOMEM) out_of_memory();
 }
 
 static bool is_system_library(const char *path) {
@@ -86,15 +103,34 @@ typedef struct {
     void *data;
 } ObjectWalk;
 
-static int visit_unless_system(struct dl_phdr_info *object, size_t size, void *state) {
+/* libbacktrace takes an object without a name to be the file that it was given. */
+static int visit_if_wanted(struct dl_phdr_info *object, size_t size, void *state) {
     const ObjectWalk *walk = state;
-    return is_system_library(object->dlpi_name) ? 0 : walk->visit(object, size, walk->data);
+    if (!being_read) return is_system_library(object->dlpi_name) ? 0 : walk->visit(object, size, walk->data);
+    if (object->dlpi_addr != being_read->base || strcmp(object->dlpi_name, being_read->path) != 0) return 0;
+    struct dl_phdr_info nameless = *object;
+    nameless.dlpi_name = "";
+    return walk->visit(&nameless, size, walk->data);
 }
 
-/* The linker sends libbacktrace here, or it would spend a tenth of a second on the C library's debug information. */
+/* The linker sends libbacktrace here, or it would read all that is loaded at first, and nothing that comes later. */
 int walk_users_objects(ObjectVisitor *visitor, void *data) __asm__("__wrap_dl_iterate_phdr");
 int walk_users_objects(ObjectVisitor *visitor, void *data) {
-    return walk_all_objects(visit_unless_system, &(ObjectWalk){visitor, data});
+    return walk_all_objects(visit_if_wanted, &(ObjectWalk){visitor, data});
+}
+
+static const Object *object_for(const struct link_map *loaded) {
+    Object wanted = {.base = loaded->l_addr, .path = intern(loaded->l_name, false)};
+    struct stat file;
+    if (*wanted.path && stat(wanted.path, &file) == 0) wanted.modified = file.st_mtim;
+    FOR_EACH (object, known.objects)
+        if (object->base == wanted.base && object->path == wanted.path &&
+            !memcmp(&object->modified, &wanted.modified, sizeof wanted.modified))
+            return object;
+    if (!known.own_headers) known.own_headers = install_path("include/");
+    if (*wanted.path && !wanted.modified.tv_sec && access(wanted.path, R_OK)) return NULL;
+    wanted.debug_info = backtrace_create_state(*wanted.path ? wanted.path : NULL, 0, note_error, NULL);
+    return wanted.debug_info ? VEC_PUSH(known.objects, wanted) : NULL;
 }
 
 static Frame *describe(uintptr_t pc) {
@@ -102,18 +138,40 @@ static Frame *describe(uintptr_t pc) {
     if (found) return *found;
     Frame *frame = xcalloc(1, sizeof *frame);
     frame->pc = pc;
-    Dl_info object;
-    if (dladdr(as_pointer(pc), &object) && object.dli_fname && is_system_library(object.dli_fname)) {
-        frame->function = object.dli_sname;
-    } else {
-        if (!known.own_headers) {
-            known.own_headers = install_path("include/");
-            known.debug_info = backtrace_create_state(NULL, 0, ignore_error, NULL);
-        }
-        if (known.debug_info) backtrace_pcinfo(known.debug_info, pc, take_users_line, ignore_error, frame);
-    }
+    Dl_info symbol;
+    struct link_map *loaded = NULL;
+    if (!dladdr1(as_pointer(pc), &symbol, (void **)&loaded, RTLD_DL_LINKMAP)) loaded = NULL;
+    if (loaded && is_system_library(loaded->l_name))
+        frame->function = symbol.dli_sname;
+    else if (loaded && (being_read = object_for(loaded)))
+        backtrace_pcinfo(being_read->debug_info, pc, take_users_line, note_error, frame);
+    being_read = NULL;
     if (!tsearch(frame, &known.frames, compare_frames)) out_of_memory();
     return frame;
+}
+
+static void free_frame(void *frame) {
+    VEC_FREE(((Frame *)frame)->inlined_at);
+    free(frame);
+}
+
+static int count_unloads(struct dl_phdr_info *object, size_t size, void *count) {
+    (void)size;
+    *(unsigned long long *)count = object->dlpi_subs;
+    return 1;
+}
+
+/* The lock is refused to a signal handler that interrupted a walk. */
+static bool begin_walk(void) {
+    if (pthread_mutex_lock(&known.lock) != 0) return false;
+    unsigned long long unloads = 0;
+    walk_all_objects(count_unloads, &unloads);
+    if (unloads == known.unloads) return true;
+    tdestroy(known.frames, free_frame);
+    known.frames = NULL;
+    known.calls.count = 0;
+    known.unloads = unloads;
+    return true;
 }
 
 typedef struct {
@@ -166,8 +224,7 @@ static void place_call(Frame *frame, const char *function) {
 }
 
 static SrcLoc locate(const char *function, const char **callee) {
-    /* The lock is refused to a signal handler that interrupted this function. */
-    if (pthread_mutex_lock(&known.lock) != 0) return (SrcLoc){0};
+    if (!begin_walk()) return (SrcLoc){0};
     Walk walk = {0};
     _Unwind_Backtrace(visit, &walk);
     if (walk.users && function && !walk.users->calls) place_call(walk.users, function);
@@ -182,7 +239,7 @@ SrcLoc site_of_caller(void) { return locate(NULL, NULL); }
 SrcLoc site_of_call(const char *function) { return locate(function, NULL); }
 
 SrcLoc site_of_allocators_caller(void) {
-    if (pthread_mutex_lock(&known.lock) != 0) return (SrcLoc){0};
+    if (!begin_walk()) return (SrcLoc){0};
     Walk walk = {.leaves_allocator = true};
     _Unwind_Backtrace(visit, &walk);
     pthread_mutex_unlock(&known.lock);
@@ -192,4 +249,14 @@ SrcLoc site_of_allocators_caller(void) {
 SrcLoc site_and_callee(const char **callee) {
     *callee = NULL;
     return locate(NULL, callee);
+}
+
+void sites_freeze(void) { pthread_mutex_lock(&known.lock); }
+
+/* The lock knows its holder by an id that the child does not have. */
+void sites_thaw(bool in_child) {
+    if (in_child)
+        known.lock = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+    else
+        pthread_mutex_unlock(&known.lock);
 }

@@ -5,6 +5,7 @@
 #include "base/location.h"
 
 #include <link.h>
+#include <stdbool.h>
 
 /* The innermost frame on this thread's stack that is the user's own: not heddle's, the system's or the compiler's.
  * It looks through signal handlers. The column is unknown. Equal file names have equal addresses. */
@@ -18,6 +19,10 @@ SrcLoc site_and_callee(const char **callee);
 /* For a mark inside an allocator: the line that called the allocator, or the mark's own if the user has no such line.
  * An allocator in a header may be several functions deep. */
 SrcLoc site_of_allocators_caller(void);
+
+/* Around a fork. */
+void sites_freeze(void);
+void sites_thaw(bool in_child);
 
 /* The real dl_iterate_phdr. Within this library, that name leaves out the system's libraries. */
 typedef int ObjectVisitor(struct dl_phdr_info *object, size_t size, void *data);

@@ -4,10 +4,13 @@
 #include "debug/lockstep.h"
 #include "dump/record.h"
 #include "gpu/probe.h"
+#include "mpi/calls.h"
 #include "report/display.h"
 #include "report/finding.h"
 #include "report/session.h"
 #include "report/source.h"
+#include "runtime/handlers.h"
+#include "runtime/marks.h"
 #include "runtime/signals.h"
 #include "runtime/site.h"
 
@@ -44,7 +47,7 @@ void runtime_cannot_run(const char *format, ...) {
     va_end(arguments);
     display_say("%s", text_string(&reason));
     text_free(&reason);
-    journal_add("cannot-run", json_true());
+    journal_note_cannot_run();
     runtime_end(EXIT_CANNOT_RUN);
 }
 
@@ -64,7 +67,20 @@ static const Device *choose_device(void) {
     return choice == DEVICE_GPU ? &gpu_device : &cpu_device;
 }
 
+/* A child's signal handler and its system calls still look up addresses and lines. */
+static void before_fork(void) {
+    sites_freeze();
+    buffers_freeze();
+}
+
+static void after_fork(void) {
+    buffers_thaw();
+    sites_thaw(false);
+}
+
 static void forget_device_in_child(void) {
+    buffers_thaw();
+    sites_thaw(true);
     lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     is_forked_child = true;
 }
@@ -79,8 +95,9 @@ static void start_device(void) {
     findings_enable(runtime.checks);
     runtime.device = dump_wrap(lockstep_wrap(device));
     runtime.process = getpid();
-    pthread_atfork(NULL, NULL, forget_device_in_child);
+    if (pthread_atfork(before_fork, after_fork, forget_device_in_child)) out_of_memory();
     signals_catch_faults();
+    mpi_intercept_calls();
     char *name = device == &gpu_device ? display_valid_utf8(runtime.identity.name)
                                        : format_string(PLURAL_("%u thread", "%u threads", runtime.settings.threads),
                                                        runtime.settings.threads);
@@ -105,6 +122,8 @@ bool api_begin(const char *name, bool fails_after_fault) {
     }
     runtime_lock();
     if (!runtime.device) start_device();
+    handlers_stay_in_front();
+    marks_catch_up();
     thread->refusal = fails_after_fault ? runtime.sticky : cudaSuccess;
     if (fails_after_fault && !thread->refusal && runtime.device->enter) thread->refusal = runtime.device->enter();
     if (thread->refusal) runtime_unlock();

@@ -1,5 +1,6 @@
 #include "runtime/api/memory.h"
 
+#include "mpi/calls.h"
 #include "report/source.h"
 #include "runtime/checks/calls.h"
 #include "runtime/checks/watch.h"
@@ -49,6 +50,7 @@ cudaError_t memory_allocate(void **pointer, MemoryKind kind, size_t bytes, unsig
         return cudaSuccess;
     }
     if (!stream) transfer_settle_uploads();
+    mpi_intercept_calls(); /* MPI may have been loaded since the device started */
     Buffer *buffer = buffer_new(kind, bytes, allocating_call());
     buffer->flags = flags;
     buffer->leak_is_explained = api_thread.by_package;

@@ -1,8 +1,9 @@
 #include "runtime/checks/watch.h"
 
+#include "cpu/address_space.h"
 #include "cpu/queue.h"
 #include "runtime/checks/ledger.h"
-#include "runtime/signals.h"
+#include "runtime/handlers.h"
 #include "runtime/site.h"
 #include "runtime/state.h"
 #include "runtime/stream.h"
@@ -30,7 +31,7 @@ static uint64_t page_size(void) { return (uint64_t)sysconf(_SC_PAGESIZE); }
 
 static void protect(ByteRange pages, int protection) {
     if (protection != OPEN) ever_protected = true;
-    if (pages.begin < pages.end) mprotect(as_pointer(pages.begin), pages.end - pages.begin, protection);
+    if (pages.begin < pages.end) protect_pages(pages.begin, pages.end - pages.begin, protection);
 }
 
 /* The pages under these bytes that hold nothing but the buffer, or its pool. */
@@ -70,7 +71,7 @@ static bool end_untouched(Buffer *buffer) {
 void watch_until_touched(Buffer *buffer) {
     if (can_watch(CHECK_RACE) && managed.count < MOST_MANAGED) VEC_ADD(managed, buffer);
     if (!can_watch(CHECK_INIT | CHECK_API) || !buffer->slot.owns_pages || untouched_count >= MOST_UNTOUCHED ||
-        !signals_faults_are_caught())
+        !handlers_stay_in_front())
         return;
     untouched_count++;
     buffer->host_base = buffer->allocation.base;
@@ -90,7 +91,7 @@ static void add_watch(Watch added) {
     if (same) same->stamp = added.stamp;
     bool is_registered = buffer->allocation.kind == MEMORY_REGISTERED;
     if (same && !buffer->watch.faults && !is_registered) return;
-    if ((!same && watches.count == MOST_WATCHES) || !signals_faults_are_caught() || (is_registered && !queue_settle()))
+    if ((!same && watches.count == MOST_WATCHES) || !handlers_stay_in_front() || (is_registered && !queue_settle()))
         return;
     if (!same) VEC_ADD(watches, added);
     buffer->watch.used = true;
@@ -151,6 +152,14 @@ void watch_note_mapped(Buffer *buffer) {
     open_buffer(buffer);
 }
 
+void watch_give_up(Buffer *buffer) {
+    buffer = buffer_whole(buffer);
+    if (buffer->watch.mapped) return;
+    buffer->watch.mapped = true;
+    end_untouched(buffer);
+    open_buffer(buffer);
+}
+
 static Buffer *watched_buffer(uint64_t address, uint64_t *offset) {
     if (!ever_protected) return NULL;
     Buffer *buffer = buffer_find_whole(address, offset);
@@ -205,7 +214,9 @@ bool watch_claim_fault(uint64_t address, bool is_write) {
 
 void watch_before_system_call(const void *pointer, size_t bytes, bool is_write) {
     uint64_t offset;
-    Buffer *buffer = bytes ? watched_buffer((uintptr_t)pointer, &offset) : NULL;
+    /* The runtime's own files, or a signal handler's, which may have interrupted a change to the index. */
+    if (!bytes || !ever_protected || api_thread.depth) return;
+    Buffer *buffer = watched_buffer((uintptr_t)pointer, &offset);
     if (!buffer || open_quietly(buffer)) return;
     runtime_lock();
     end_untouched(buffer);

@@ -20,6 +20,8 @@ void watch_forget(Buffer *buffer);
  * ignored), and for good once kernels can reach it. */
 void watch_suspend(Buffer *buffer);
 void watch_note_mapped(Buffer *buffer);
+/* Opens its pages for good, for memory that another process may reach at any time. */
+void watch_give_up(Buffer *buffer);
 
 /* For the fault handler, without the lock. true if the access can now be tried again. */
 bool watch_claim_fault(uint64_t address, bool is_write);
