@@ -152,6 +152,7 @@ static void merge_topic(json_t *topics, const char *topic, bool adds_counts) {
 void journal_merge_repeats(json_t *topics) {
     merge_topic(topics, "finding", false);
     merge_topic(topics, "suppressed", false);
+    merge_topic(topics, "unchecked", false);
     merge_topic(topics, "launch", true);
 }
 

@@ -107,11 +107,15 @@ static void add_run(Suite *suite, const json_t *run) {
     suite->errors += problem != NULL;
 }
 
-static void append_unused(Text *out, const json_t *suppressions) {
-    Text unused = {0};
-    suppressions_list_unused(suppressions, &unused);
-    if (unused.length) append_verdict(out, "system-out", NULL, NULL, unused.data);
-    text_free(&unused);
+static void append_remarks(Text *out, const json_t *report) {
+    Text remarks = {0};
+    FOR_EACH_ENTRY (gap, json_object_get(report, "unchecked")) {
+        text_printf(&remarks, _("not checked: %s"), member_text(gap, "message"));
+        text_printf(&remarks, "\n");
+    }
+    suppressions_list_unused(json_object_get(report, "suppressions"), &remarks);
+    if (remarks.length) append_verdict(out, "system-out", NULL, NULL, remarks.data);
+    text_free(&remarks);
 }
 
 void junit_write(const json_t *report, uint32_t fail_on, Text *out) {
@@ -124,7 +128,7 @@ void junit_write(const json_t *report, uint32_t fail_on, Text *out) {
         suite.failures += fails;
     }
     FOR_EACH_ENTRY (finding, json_object_get(report, "suppressed")) append_finding(&suite.cases, finding, false);
-    append_unused(&suite.cases, json_object_get(report, "suppressions"));
+    append_remarks(&suite.cases, report);
     char *counts =
         format_string("name=\"heddle\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"",
                       suite.tests + member_count(report, "findings") + suite.skipped, suite.failures, suite.errors);

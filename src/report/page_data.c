@@ -47,12 +47,20 @@ static const struct {
     size_t room;
     bool (*matters)(const json_t *entry); /* those that get room first; may be NULL */
 } lists[] = {
-    {"findings", true, 400000, is_error},   {"launches", true, 150000, NULL},
-    {"profile", true, 250000, is_wasteful}, {"observed", false, 2900000, is_faulty},
-    {"buffer", false, 200000, NULL},        {"timeline", false, 100000, NULL},
-    {"actor", false, 200000, NULL},         {"race", false, 20000, NULL},
-    {"suppressed", true, 40000, NULL},      {"suppressions", true, 20000, suppression_is_unused},
+    // clang-format off
+    {"findings", true, 400000, is_error},
+    {"suppressed", true, 40000, NULL},
+    {"suppressions", true, 20000, suppression_is_unused},
+    {"unchecked", true, 10000, NULL},
+    {"launches", true, 150000, NULL},
+    {"profile", true, 250000, is_wasteful},
     {"runs", true, 2900000, NULL}, /* only in a merged report, which has nothing observed */
+    {"observed", false, 2900000, is_faulty},
+    {"buffer", false, 200000, NULL},
+    {"timeline", false, 100000, NULL},
+    {"actor", false, 200000, NULL},
+    {"race", false, 20000, NULL},
+    // clang-format on
 };
 
 /* The entries that fit, in their order. */

@@ -1,4 +1,5 @@
 /* sarif.c - the report as SARIF 2.1.0. */
+#include "base/i18n.h"
 #include "report/ci_formats.h"
 #include "report/explain.h"
 #include "report/kinds.h"
@@ -165,6 +166,12 @@ static json_t *invocation_of(const json_t *report, const char *root) {
     json_t *invocation = json_pack("{sb}", "executionSuccessful", !why_incomplete(report));
     if (!member_count(report, "runs")) notify_if_incomplete(invocation, report);
     FOR_EACH_ENTRY (run, json_object_get(report, "runs")) notify_if_incomplete(invocation, run);
+    FOR_EACH_ENTRY (gap, json_object_get(report, "unchecked")) {
+        char *text = format_string(_("not checked: %s"), member_text(gap, "message"));
+        notify(invocation, "toolExecutionNotifications",
+               json_pack("{ss so}", "level", "warning", "message", message_of(text)));
+        free(text);
+    }
     FOR_EACH_ENTRY (entry, json_object_get(report, "suppressions")) {
         if (!suppression_is_unused(entry)) continue;
         char *complaint = suppression_complaint(entry);

@@ -5,6 +5,7 @@
 #include "report/display.h"
 #include "report/journal.h"
 #include "report/launcher.h"
+#include "report/members.h"
 #include "report/profile.h"
 #include "report/shelter.h"
 #include "report/summary.h"
@@ -112,8 +113,7 @@ static void learn_device(const Session *session, Summary *summary) {
     }
     if (summary->device == DEVICE_AUTO && json_object_get(summary->journal, "loaded"))
         summary->device = session->options->device == DEVICE_GPU ? DEVICE_GPU : DEVICE_CPU;
-    if (summary->device == DEVICE_CPU) summary->checks = session->options->checks;
-    if (summary->device == DEVICE_GPU) summary->host_checks = session->options->checks & CHECKS_WITHOUT_KERNELS;
+    if (summary->device != DEVICE_AUTO) summary->checks = session->options->checks;
 
     const json_t *devices = json_object_get(summary->journal, "device");
     int device;
@@ -124,8 +124,7 @@ static void learn_device(const Session *session, Summary *summary) {
         return;
     summary->device = device == DEVICE_GPU ? DEVICE_GPU : DEVICE_CPU;
     summary->device_name = name;
-    summary->checks = device == DEVICE_GPU ? 0 : checks & CHECK_ALL;
-    summary->host_checks = device == DEVICE_GPU ? checks & CHECK_ALL : 0;
+    summary->checks = checks & CHECK_ALL;
 }
 
 static Outcome judge(const Session *session, const json_t *journal, int program_status) {
@@ -153,10 +152,11 @@ static void show_profile(Summary *summary) {
     }
 }
 
-/* A run that was cut short says nothing about the suppressions that it did not use. */
+/* A run that was cut short, or left a kernel unchecked, says nothing about the suppressions that it did not use. */
 static void account_for_suppressions(const Session *session, Summary *summary) {
     bool is_whole = summary->outcome >= OUTCOME_FINDINGS && !summary->signal;
-    unsigned checked = is_whole ? summary->checks | (summary->host_checks & CHECK_API) : 0;
+    unsigned checked = is_whole ? summary->checks : 0;
+    if (member_count(summary->journal, "unchecked")) checked &= CHECK_API;
     json_t *entries = suppressions_account(session->suppressions, summary->journal, checked);
     json_object_set_new(summary->journal, "suppressions", entries);
     Text unused = {0};

@@ -12,6 +12,8 @@
 
 #include <string.h>
 
+enum { MOST_GAPS_NAMED = 3 };
+
 static json_t *entries(const Summary *summary, const char *topic) {
     json_t *list = json_object_get(summary->journal, topic);
     return list ? json_incref(list) : json_array();
@@ -27,9 +29,8 @@ static json_t *build_report(const Summary *summary, const RunOptions *options) {
     if (rank.count) json_object_set_new(report, "rank_count", json_integer(rank.count));
     json_object_set_new(report, "device", json_string(summary->device == DEVICE_GPU ? "gpu" : "cpu"));
     json_object_set_new(report, "checks", json_groups(summary->checks));
-    if (summary->host_checks) json_object_set_new(report, "partial_checks", json_groups(summary->host_checks));
     json_object_set_new(report, "findings", entries(summary, "finding"));
-    static const char *const if_any[] = {"suppressed", "suppressions"};
+    static const char *const if_any[] = {"unchecked", "suppressed", "suppressions"};
     for (size_t i = 0; i < COUNT_OF(if_any); i++)
         if (member_count(summary->journal, if_any[i]))
             json_object_set_new(report, if_any[i], entries(summary, if_any[i]));
@@ -60,6 +61,13 @@ bool summary_write_reports(const Summary *summary, const RunOptions *options) {
 static void append_groups(Text *line, unsigned groups) {
     for (unsigned group = 1; group <= groups; group <<= 1)
         if (groups & group) text_printf(line, "%s%s", groups & (group - 1) ? _(", ") : "", group_name(group));
+}
+
+static void append_unchecked(Text *line, const json_t *gaps) {
+    size_t count = json_array_size(gaps);
+    for (size_t i = 0; i < MIN(count, MOST_GAPS_NAMED); i++)
+        text_printf(line, "%s%s", i ? _("; ") : _("; unchecked: "), member_text(json_array_get(gaps, i), "message"));
+    if (count > MOST_GAPS_NAMED) text_printf(line, _(" and %zu more"), count - MOST_GAPS_NAMED);
 }
 
 static void append_tally(Text *line, const json_t *findings, size_t suppressed) {
@@ -94,10 +102,10 @@ void summary_say_closing_line(const Summary *summary) {
     Rank rank = launcher_rank();
     if (rank.count > 1) text_printf(&line, _(" as rank %ld"), rank.number);
 
-    text_printf(&line, summary->checks || summary->host_checks ? _("; checks: ") : _("; checks: none"));
-    append_groups(&line, summary->checks | summary->host_checks);
-    if (summary->host_checks) text_printf(&line, _(" (API calls only; kernels ran unchecked)"));
-    if (summary->checks || summary->host_checks)
+    text_printf(&line, summary->checks ? _("; checks: ") : _("; checks: none"));
+    append_groups(&line, summary->checks);
+    append_unchecked(&line, json_object_get(summary->journal, "unchecked"));
+    if (summary->checks)
         append_tally(&line, json_object_get(summary->journal, "finding"), member_count(summary->journal, "suppressed"));
 
     if (summary->outcome == OUTCOME_TIMEOUT)

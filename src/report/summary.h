@@ -14,8 +14,7 @@ typedef struct {
     pid_t process;
     DeviceChoice device;     /* DEVICE_AUTO: none was used */
     const char *device_name; /* may be NULL */
-    unsigned checks;         /* the groups that ran in full */
-    unsigned host_checks;    /* those that ran on API calls only */
+    unsigned checks;         /* the groups that ran */
     json_t *journal;         /* from journal_read; may be NULL */
 } Summary;
 

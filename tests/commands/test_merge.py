@@ -143,6 +143,16 @@ class Submissions(Merging):
         files = [self.save(f"{n}.json", report) for n, report in enumerate([stored("findings"), other] * 2)]
         self.assertEqual([each["runs"] for each in self.merge(*files).report["findings"]], [["0", "2"], ["1", "3"]])
 
+    def test_what_went_unchecked_is_still_said(self):
+        gap = {"message": "data races in kernel `k`", "kernel": "k"}
+        reports = [stored("warnings", unchecked=[gap])] * 2 + [stored("warnings", checks=[], partial_checks=["api"])]
+        report = self.merge(*(self.save(f"{n}.json", report) for n, report in enumerate(reports))).report
+        self.assertEqual((report["unchecked"], report["checks"], report["partial_checks"]), ([gap], [], ["api"]))
+        self.assertEqual([row["details"] for row in self.rows()], ["checked in part, leak"] * 3)
+        for ending in ["sarif", "xml"]:
+            self.assertIn("not checked: data races in", (self.folder / f"all.{ending}").read_text(encoding="utf-8"))
+        self.assertIn("Not checked: data races in kernel k.", self.open_page().text("#omissions"))
+
     def test_fail_on_makes_it_a_gate(self):
         for name, level, status in [
             ("warnings", "warning", 66),

@@ -86,6 +86,11 @@ static void gather_launches(Gathering *list, const Part *part) {
     }
 }
 
+static void gather_gaps(Gathering *list, const Part *part) {
+    static const char *const names[] = {"message", "kernel", NULL};
+    FOR_EACH_ENTRY (gap, json_object_get(part->report, "unchecked")) gather(list, gap, key_of(gap, names));
+}
+
 /* One is unused only if no run used it. */
 static void gather_suppressions(Gathering *list, const Part *part) {
     static const char *const names[] = {"file", "line", "text", NULL};
@@ -121,6 +126,8 @@ static json_t *row_of(const Part *part) {
     json_object_update_new(row, json_pack("{sIsIsIsosb}", "errors", errors, "warnings", warnings, "suppressed",
                                           (json_int_t)member_count(part->report, "suppressed"), "kinds", kinds,
                                           "checked", is_checked));
+    if (member_count(part->report, "unchecked") || member_count(part->report, "partial_checks"))
+        json_object_set_new(row, "partly", json_true());
     return row;
 }
 
@@ -153,8 +160,8 @@ static json_t *overall(const Parts *parts) {
 }
 
 json_t *parts_combine(const Parts *parts, bool is_one_job) {
-    enum { FINDINGS, LAUNCHES, SUPPRESSED, SUPPRESSIONS, LISTS };
-    static const char *const names[LISTS] = {"findings", "launches", "suppressed", "suppressions"};
+    enum { FINDINGS, LAUNCHES, SUPPRESSED, SUPPRESSIONS, UNCHECKED, LISTS };
+    static const char *const names[LISTS] = {"findings", "launches", "suppressed", "suppressions", "unchecked"};
     json_t *report = overall(parts), *counts = json_object();
     Gathering lists[LISTS];
     for (size_t i = 0; i < LISTS; i++) lists[i] = (Gathering){json_array(), json_object()};
@@ -163,6 +170,7 @@ json_t *parts_combine(const Parts *parts, bool is_one_job) {
         gather_findings(&lists[FINDINGS], part, names[FINDINGS], is_one_job);
         gather_findings(&lists[SUPPRESSED], part, names[SUPPRESSED], is_one_job);
         gather_suppressions(&lists[SUPPRESSIONS], part);
+        gather_gaps(&lists[UNCHECKED], part);
         gather_launches(&lists[LAUNCHES], part);
         add_number(report, part->report, "launches_left_out");
         json_t *profile = json_object_get(part->report, "profile");

@@ -30,6 +30,7 @@ typedef struct Member {
 static const Member related[] = {PLACE, {"message", TEXT, REQUIRED, NULL}, {0}};
 static const Member fix[] = {PLACE, {"insert", TEXT, REQUIRED, NULL}, {0}};
 static const Member suppression[] = {PLACE, {"text", TEXT, REQUIRED, NULL}, {"reason", TEXT, OPTIONAL, NULL}, {0}};
+static const Member gap[] = {{"message", TEXT, REQUIRED, NULL}, {0}};
 static const Member finding[] = {
     PLACE,
     {"kind", TEXT, REQUIRED, NULL},
@@ -61,6 +62,7 @@ static const Member report[] = {
     {"device", TEXT, OPTIONAL, NULL},
     {"checks", TEXT, LIST, NULL},
     {"partial_checks", TEXT, LIST, NULL},
+    {"unchecked", OBJECT, LIST, gap},
     {"findings", OBJECT, LIST, finding},
     {"suppressed", OBJECT, LIST, finding},
     {"suppressions", OBJECT, LIST, suppression},

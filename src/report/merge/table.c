@@ -34,6 +34,8 @@ static void append_details(Text *out, const json_t *run) {
         text_printf(out, _("ended by signal %d (%s)"), signal, strsignal(signal));
     else if (!json_is_true(json_object_get(run, "checked")))
         text_printf(out, "%s", _("not checked"));
+    else if (json_object_get(run, "partly"))
+        text_printf(out, "%s", _("checked in part"));
     json_t *kinds = json_object_get(run, "kinds"), *count;
     json_object_foreach(kinds, kind, count) {
         text_printf(out, "%s%s", out->length ? _(", ") : "", kind);

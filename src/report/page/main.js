@@ -13,6 +13,7 @@ function verdictBadges() {
         warnings > 0 && badge("warning", "▲ ", PLURAL_("{n} warning", "{n} warnings", warnings)),
         !ending && !errors && !warnings &&
             (isChecked ? badge("sound", "✓ ", _("No findings")) : badge("warning", _("Not checked"))),
+        data.unchecked && badge("warning", _("Checked in part")),
         suppressed > 0 && make("span.faint", null, _("{n} suppressed", {n: quantity(suppressed)})),
     ];
 }
@@ -21,12 +22,10 @@ function runWords() {
     if (data.runs)
         return PLURAL_("Merged from {n} run.", "Merged from {n} runs.", data.runs.length + data.left_out.runs);
     if (data.program_status === null) return _("The program never started. The terminal says why.");
-    const checks = (data.partial_checks ?? data.checks).join(", ");
+    const checks = data.checks.join(", ");
     const sentences = [
         data.device === "gpu" ? _("Ran on a GPU.") : _("Ran on the CPU."),
-        checks !== "" &&
-            (data.partial_checks ? _("Checks, of API calls only: {checks}.", {checks}) :
-                                   _("Checks: {checks}.", {checks})),
+        checks !== "" && _("Checks: {checks}.", {checks}),
         _("The program's exit status was {status}.", {status: data.program_status}),
         data.outcome === "cannot-run" && _("The terminal says what stopped it."),
     ];
@@ -40,6 +39,8 @@ function omissionsSection() {
     const partial = data.sources.filter(source => source.partial).map(source => code(source.file));
     const counted = (name, words) => data.left_out[name] > 0 && words({n: quantity(data.left_out[name])});
     const items = [
+        ...(data.unchecked ?? []).map(gap => _("Not checked: {what}.", {what: withCode(gap.message)})),
+        counted("unchecked", n => _("Gaps in the checks that are listed only in a JSON report: {n}.", n)),
         !data.runs && data.device === "cpu" && data.observed.length < launchCount &&
             _("Threads are recorded for {n} of {all} launches: the first few from each line, and the first few with faults.",
               {n: quantity(data.observed.length), all: quantity(launchCount)}),

@@ -35,7 +35,10 @@ const endingWords = run =>
 function runRow(run) {
     const isSound = run.outcome === "finished" && !run.program_status && run.checked && !run.errors;
     const kinds = Object.entries(run.kinds ?? {}).map(([kind, count]) => count > 1 ? `${kind} (${count})` : kind);
-    const details = [run.problem ?? endingWords(run) ?? (!run.checked && _("Not checked")), ...kinds].filter(Boolean);
+    const details = [
+        run.problem ?? endingWords(run) ?? (run.checked ? run.partly && _("Checked in part") : _("Not checked")),
+        ...kinds
+    ].filter(Boolean);
     return [
         make("span", {title: run.report ?? ""}, run.name),
         make(`span.toned.${isSound ? "sound" : "error"}`, null, isSound ? "✓ " : "✕ ", run.outcome),
