@@ -61,13 +61,13 @@ def execute(command, folder, settings=None):
     return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, errors="replace", check=False)
 
 
-def reference_lines(folder):
-    """UBSan, and agreement between two orders of the threads, vouch for the generator."""
+def reference_lines(folder, *arguments):
+    """What kernels.cu prints as plain C++. UBSan, and agreement of two orders of threads, vouch for the generator."""
     compiler = shutil.which("c++") or "clang++-19"
     flags = ["-x", "c++", "-DREFERENCE", "-w", "-fsanitize=undefined", "-fsanitize-undefined-trap-on-error"]
     runs = [execute([compiler, *flags, "-I", HERE, "kernels.cu", "-o", "reference"], folder)]
     if not runs[0].returncode:
-        runs = [execute([folder / "reference"], folder, order) for order in ({}, {"BACKWARDS": 1})]
+        runs = [execute([folder / "reference", *arguments], folder, order) for order in ({}, {"BACKWARDS": 1})]
     for run in runs:
         if run.returncode:
             raise IllDefined(f"status {run.returncode} after {len(run.stdout.splitlines())} kernels: {run.stderr}")

@@ -226,7 +226,7 @@ class Kernel(Expressions):
         return ["{", *indented(head + lines), "}"] if head else lines
 
     def loop(self, place):
-        i, after = self.fresh("i"), self.fresh("after")
+        i, after = self.fresh("j"), self.fresh("after")
         is_uniform = self.chance(0.45)
         uniform = [("0", f"{i} < n", f"{i} += 5"), ("0", f"{i} < 3", f"{i}++"), ("16", f"{i} > 0", f"{i} >>= 1")]
         varying = [
@@ -335,6 +335,7 @@ class Kernel(Expressions):
         return lines
 
     def source(self):
+        """Call it once. It also chooses the argument `n`."""
         lines = [*self.variables(self.pick("t", "g", "(u32)in[g]", "(u32)in[g]")), *self.storage()]
         mask = FULL if self.has_collectives else None
         if mask and self.size % 32:
@@ -345,11 +346,13 @@ class Kernel(Expressions):
         lines.append(f"out[g] ^= {FOLDED}{' ^ (u32)array[a % 6]' * self.has_array};")
         parameters = f"const {self.input} *in, u32 *out, {self.note} *notes, {self.cell} *boards, Totals *totals, u32 n"
         heading = f"__global__ void __launch_bounds__({self.size}) {self.name}({parameters}) {{"
-        return [*(self.functions() if self.has_calls else []), heading, *indented(lines), "}"]
+        functions = self.functions() if self.has_calls else []
+        self.n = self.random.randint(4, 24)
+        return [*functions, heading, *indented(lines), "}"]
 
     def launch(self):
         shared = 16 * self.size if self.board == "dynamic" else 0
-        arguments = f"ARGUMENTS({self.input}, {self.note}, {self.cell}, {self.random.randint(4, 24)})"
+        arguments = f"ARGUMENTS({self.input}, {self.note}, {self.cell}, {self.n})"
         return f"RUN({self.name}, dim3{self.grid}, dim3{self.block}, {shared}, {arguments});"
 
 
