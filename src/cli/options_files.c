@@ -1,4 +1,5 @@
 /* options_files.c - command lines that a build tool has put into a file. */
+#include "base/encoding.h"
 #include "base/i18n.h"
 #include "base/system.h"
 #include "cli/cc.h"
@@ -11,16 +12,19 @@ enum { MOST_NESTING = 16 };
 static bool expand(Words *result, const Words *words, int depth, Text *error);
 
 static bool read_options(Words *result, const char *path, int depth, Text *error) {
-    Text contents = {0};
+    Text contents = {0}, decoded = {0};
     Words inner = {0};
     errno = ELOOP;
     if (depth < MOST_NESTING && file_read(path, &contents)) {
-        words_split_quoted(&inner, text_string(&contents), " \t\r\n");
+        /* Other encodings may be those of the files' names. */
+        bool is_unicode = decode_text(text_string(&contents), contents.length, &decoded) <= ENCODING_UTF_16_OR_32;
+        words_split_quoted(&inner, text_string(is_unicode ? &decoded : &contents), " \t\r\n");
         expand(result, &inner, depth + 1, error);
     } else {
         text_printf(error, _("cannot read the options in %s (%s)"), path, strerror(errno));
     }
     words_free(&inner);
+    text_free(&decoded);
     text_free(&contents);
     return !error->length;
 }
