@@ -379,5 +379,6 @@ const Device cpu_device = {
     .wait = queue_wait,
     .query = queue_query,
     .settle = queue_settle,
+    .interrupt = queue_interrupt,
     .textures = &cpu_textures,
 };

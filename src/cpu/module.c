@@ -110,6 +110,7 @@ static CpuKernel *describe_kernel(CpuModule *module, Function *function) {
         slots[i] = (ArgumentSlot){function->parameters.items[i].offset, function->parameters.items[i].size};
     *kernel = (CpuKernel){.module = module, .function = function};
     kernel->traits = (KernelTraits){.name = function->name,
+                                    .function = function,
                                     .arguments = slots,
                                     .argument_count = (uint32_t)function->parameters.count,
                                     .argument_bytes = function->argument_bytes,

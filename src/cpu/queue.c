@@ -11,13 +11,13 @@
 #include "observe/timeline.h"
 #include "report/display.h"
 #include "report/source.h"
+#include "runtime/element_types.h"
 #include "runtime/library_work.h"
 #include "runtime/output.h"
 #include "runtime/state.h"
 
 #include <pthread.h>
 #include <sched.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -74,25 +74,6 @@ void allocation_release(Allocation *allocation, SrcLoc at) {
     pthread_mutex_unlock(&queue.freed_lock);
 }
 
-/* The host allocates bytes; the pointer parameters of kernels say what they hold. */
-static void learn_element_types(const Operation *launch) {
-    const CpuKernel *kernel = launch->kernel;
-    FOR_EACH (note, kernel->function->notes) {
-        if (!note->is_pointer || !note->element.name || !note->element.size) continue;
-        uint64_t address;
-        memcpy(&address, launch->payload + note->offset, sizeof address);
-        Buffer *buffer = buffer_of(allocation_find(address));
-        if (!buffer || buffer->retired || buffer->has_mixed_types || !buffer->made.name) continue;
-        ElementType *element = &buffer->allocation.element;
-        buffer->has_mixed_types =
-            (element->name && element->size != note->element.size) ||
-            (!buffer->allocation.pitch && (address - buffer->allocation.base) % note->element.size);
-        *element = buffer->has_mixed_types
-                       ? (ElementType){0}
-                       : (ElementType){note->element.name, note->element.size, note->element.has_padding};
-    }
-}
-
 static void run_launch(Operation *operation) {
     static const cudaError_t statuses[] = {[LAUNCH_ILLEGAL_ADDRESS] = cudaErrorIllegalAddress,
                                            [LAUNCH_MISALIGNED] = cudaErrorMisalignedAddress,
@@ -103,7 +84,7 @@ static void run_launch(Operation *operation) {
     operation->launch.huge_buffers = buffers_include_huge();
     cpu_device.get_limit(&operation->launch.stack_size, cudaLimitStackSize);
     cpu_device.get_limit(&operation->launch.heap_size, cudaLimitMallocHeapSize);
-    if (runtime.checks || runtime.settings.wants_page) learn_element_types(operation);
+    if (runtime.checks || runtime.settings.wants_page) launch_learn_types(operation);
     queue.running_launch = operation;
     cpu_kernel_run(operation->kernel, &operation->launch, &result);
     queue.running_launch = NULL;

@@ -11,6 +11,7 @@ typedef struct {
     const char *kernel;
     SrcLoc at;
     Text output, error_output;
+    bool has_output; /* here, or in a GPU's driver */
 } Printed;
 
 typedef VEC(Printed) PrintedList;
@@ -44,15 +45,15 @@ void output_flush(uint64_t number) {
 }
 
 void output_keep(const Operation *launch, LaunchResult *result) {
-    if (!result->output.length && !result->error_output.length) return;
+    if (!result->output.length && !result->error_output.length && !result->printed_elsewhere) return;
+    result->has_printed = result->output.length > 0 || result->printed_elsewhere;
     pthread_mutex_lock(&held.lock);
     bool full = held.bytes > MOST_BYTES_HELD || held.launches.count >= MOST_LAUNCHES_HELD;
     VEC_ADD(held.launches, (Printed){launch->stamp.number, launch->traits->name, launch->call.at, result->output,
-                                     result->error_output});
+                                     result->error_output, result->has_printed});
     held.bytes += result->output.length + result->error_output.length;
     held.any = true;
     pthread_mutex_unlock(&held.lock);
-    result->has_printed = result->output.length > 0;
     result->output = result->error_output = (Text){0};
     if (full) output_flush(launch->stamp.number - 1); /* CUDA too may flush at the start of a launch */
 }
@@ -61,7 +62,7 @@ bool output_pending(const char **kernel, SrcLoc *at) {
     pthread_mutex_lock(&held.lock);
     const Printed *first = NULL;
     FOR_EACH (printed, held.launches)
-        if (!first && printed->output.length) first = printed;
+        if (!first && printed->has_output) first = printed;
     if (first) {
         *kernel = first->kernel;
         *at = first->at;

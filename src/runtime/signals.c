@@ -1,7 +1,6 @@
 #include "runtime/signals.h"
 
 #include "base/i18n.h"
-#include "cpu/queue.h"
 #include "report/display.h"
 #include "report/source.h"
 #include "runtime/checks/calls.h"
@@ -88,8 +87,8 @@ static void on_stop(int number) {
     signal(SIGALRM, SIG_DFL);
     alarm(2);
     const char *cause = number == SIGINT ? _("interrupted") : _("the time limit has expired");
-    bool on_cpu = runtime.process == getpid() && runtime.device->kind == DEVICE_CPU;
-    if (!(on_cpu && queue_interrupt(cause)) && number != SIGINT) {
+    bool can_interrupt = runtime.process == getpid() && runtime.device->interrupt;
+    if (!(can_interrupt && runtime.device->interrupt(cause)) && number != SIGINT) {
         SrcLoc at = site_of_caller();
         if (at.file)
             display_say(_("%s while the host was at %s:%u"), cause, source_shown_name(at.file), at.line);

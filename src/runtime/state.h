@@ -67,6 +67,7 @@ typedef struct {
     int device, home;
     bool default_is_per_thread;
     bool in_host_function, uses_runtime, by_package;
+    bool in_driver; /* a GPU's */
     unsigned depth; /* of the lock */
 } ApiThread;
 

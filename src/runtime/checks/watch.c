@@ -60,7 +60,15 @@ static void refresh(const Buffer *buffer, ByteRange pages) {
                         watch->protection);
 }
 
-static bool can_watch(unsigned groups) { return (runtime.checks & groups) && runtime.device->kind == DEVICE_CPU; }
+static bool is_on_cpu(void) { return runtime.device->kind == DEVICE_CPU; }
+
+/* A GPU's driver protects the pages of managed memory itself. */
+static bool can_watch(const Buffer *buffer, unsigned groups) {
+    return runtime.checks & groups && (is_on_cpu() ? buffer_is_host_visible(buffer) : buffer_is_on_host(buffer));
+}
+
+/* A GPU does not use the host's page tables, and the CPU has a second mapping of all else. */
+static bool shares_mapping(const Buffer *buffer) { return buffer->allocation.kind == MEMORY_REGISTERED && is_on_cpu(); }
 
 static bool end_untouched(Buffer *buffer) {
     bool was_untouched = atomic_exchange(&buffer->watch.untouched, false);
@@ -69,8 +77,8 @@ static bool end_untouched(Buffer *buffer) {
 }
 
 void watch_until_touched(Buffer *buffer) {
-    if (can_watch(CHECK_RACE) && managed.count < MOST_MANAGED) VEC_ADD(managed, buffer);
-    if (!can_watch(CHECK_INIT | CHECK_API) || !buffer->slot.owns_pages || untouched_count >= MOST_UNTOUCHED ||
+    if (can_watch(buffer, CHECK_RACE) && managed.count < MOST_MANAGED) VEC_ADD(managed, buffer);
+    if (!can_watch(buffer, CHECK_INIT | CHECK_API) || !buffer->slot.owns_pages || untouched_count >= MOST_UNTOUCHED ||
         !handlers_stay_in_front())
         return;
     untouched_count++;
@@ -89,22 +97,21 @@ static void add_watch(Watch added) {
             watch->pages.begin == added.pages.begin && watch->pages.end == added.pages.end)
             same = watch;
     if (same) same->stamp = added.stamp;
-    bool is_registered = buffer->allocation.kind == MEMORY_REGISTERED;
-    if (same && !buffer->watch.faults && !is_registered) return;
-    if ((!same && watches.count == MOST_WATCHES) || !handlers_stay_in_front() || (is_registered && !queue_settle()))
-        return;
+    bool is_shared = shares_mapping(buffer);
+    if (same && !buffer->watch.faults && !is_shared) return;
+    if ((!same && watches.count == MOST_WATCHES) || !handlers_stay_in_front() || (is_shared && !queue_settle())) return;
     if (!same) VEC_ADD(watches, added);
     buffer->watch.used = true;
     buffer->watch.faults = 0;
-    refresh(buffer, is_registered ? all_pages(buffer) : added.pages);
+    refresh(buffer, is_shared ? all_pages(buffer) : added.pages);
 }
 
 void watch_launch(const Operation *launch) {
-    if (!can_watch(CHECK_RACE)) return;
+    if (!(runtime.checks & CHECK_RACE)) return;
     Buffers given = launch_buffers(launch);
     for (size_t i = 0; i < managed.count && launch->traits->loads_pointers; i++) VEC_ADD(given, managed.items[i]);
     FOR_EACH (buffer, given)
-        if (buffer_is_host_visible(*buffer))
+        if (can_watch(*buffer, CHECK_RACE))
             add_watch((Watch){buffer_whole(*buffer), pages_of(*buffer, 0, (*buffer)->allocation.size), PROT_NONE,
                               launch->stamp});
     VEC_FREE(given);
@@ -112,7 +119,7 @@ void watch_launch(const Operation *launch) {
 
 void watch_region(const Region *region, Extent extent, bool device_writes, Stamp stamp) {
     Buffer *buffer = region->buffer;
-    if (!can_watch(CHECK_RACE) || !buffer || buffer->freed || !buffer_is_host_visible(buffer)) return;
+    if (!buffer || buffer->freed || !can_watch(buffer, CHECK_RACE)) return;
     add_watch((Watch){buffer_whole(buffer), pages_of(buffer, region->offset, region_span(region, extent)),
                       device_writes ? PROT_NONE : PROT_READ, stamp});
 }
@@ -142,14 +149,11 @@ void watch_forget(Buffer *buffer) {
 
 void watch_suspend(Buffer *buffer) {
     if (buffer) buffer = buffer_whole(buffer);
-    if (buffer && buffer->allocation.kind == MEMORY_REGISTERED && buffer->watch.used) protect(all_pages(buffer), OPEN);
+    if (buffer && shares_mapping(buffer) && buffer->watch.used) protect(all_pages(buffer), OPEN);
 }
 
 void watch_note_mapped(Buffer *buffer) {
-    buffer = buffer_whole(buffer);
-    if (buffer->allocation.kind != MEMORY_REGISTERED || buffer->watch.mapped) return;
-    buffer->watch.mapped = true;
-    open_buffer(buffer);
+    if (shares_mapping(buffer)) watch_give_up(buffer);
 }
 
 void watch_give_up(Buffer *buffer) {
@@ -169,10 +173,15 @@ static Buffer *watched_buffer(uint64_t address, uint64_t *offset) {
     return buffer && buffer->watch.used && !buffer->freed ? buffer : NULL;
 }
 
+/* The driver has threads of its own. */
+static bool is_gpus_touch(void) {
+    return !is_on_cpu() && (api_thread.in_host_function || api_thread.in_driver || !site_of_caller().file);
+}
+
 /* A host function is part of its stream, and a child of fork has no device. Neither may take the lock. */
 static bool open_quietly(Buffer *buffer) {
     bool is_device_thread = queue_is_this_thread();
-    if (!is_device_thread && runtime.process == getpid()) return false;
+    if (!is_device_thread && runtime.process == getpid() && !is_gpus_touch()) return false;
     if (end_untouched(buffer) && is_device_thread) ledger_excuse(buffer);
     protect(all_pages(buffer), OPEN);
     return true;

@@ -1,6 +1,6 @@
 /* watch.h - sees the host touch pinned, registered and managed memory, by protecting its pages while queued work uses
  * them. A fault opens the page and puts the touch in the queue, where the ledger compares it with the bytes that the
- * work really used. On the CPU only. Needs the runtime's lock, unless noted. */
+ * work really used. On a GPU, managed memory is left alone. Needs the runtime's lock, unless noted. */
 #ifndef HEDDLE_RUNTIME_CHECKS_WATCH_H
 #define HEDDLE_RUNTIME_CHECKS_WATCH_H
 
@@ -16,7 +16,7 @@ void watch_region(const Region *region, Extent extent, bool device_writes, Stamp
 void watch_release(const Clock *host);
 void watch_forget(Buffer *buffer);
 
-/* The device shares the host's mapping of registered memory, so that must be open while a copy runs (NULL is
+/* The CPU shares the host's mapping of registered memory, so that must be open while a copy runs (NULL is
  * ignored), and for good once kernels can reach it. */
 void watch_suspend(Buffer *buffer);
 void watch_note_mapped(Buffer *buffer);
