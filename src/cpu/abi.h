@@ -24,6 +24,9 @@ enum {
     VARIANT_PROFILED = 1 << 13, /* and each line */
 };
 
+static inline bool guards_some_accesses(Variant variant) { return variant.checks && variant.proved != ALL_ORIGINS; }
+static inline bool guards_every_access(Variant variant) { return variant.checks && !variant.proved; }
+
 /* The symbols of a compiled kernel. */
 #define INFO_SYMBOL "heddle_info"
 #define SITES_SYMBOL "heddle_sites"

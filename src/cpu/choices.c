@@ -39,7 +39,7 @@ bool deserves_haste(const Run *run) {
     CpuKernel *kernel = run->kernel;
     if (!kernel->length) kernel->length = instruction_count(kernel->function);
     if (kernel->length < LEAST_HASTY_INSTRUCTIONS || kernel->hasty_nanoseconds > SLOW_TOTAL_NANOSECONDS) return false;
-    if (run->launch->checks && !run->proof) return true; /* its time goes into the guards either way */
+    if (guards_every_access(variant_for(run))) return true; /* its time goes into the guards either way */
     kernel->needs_optimising = kernel->needs_optimising || run->block_count > MOST_HASTY_THREADS / run->threads ||
                                address_space_used() > MOST_HASTY_BYTES;
     return !kernel->needs_optimising;

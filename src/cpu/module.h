@@ -3,7 +3,6 @@
 #ifndef HEDDLE_CPU_MODULE_H
 #define HEDDLE_CPU_MODULE_H
 
-#include "ir/ir.h"
 #include "runtime/launch.h"
 
 typedef struct CpuModule CpuModule;
@@ -14,8 +13,8 @@ typedef struct {
 } ArgumentSlot;
 
 typedef struct {
-    const char *name;         /* as in the source: `add`, or `scale<int, 3>` */
-    const Function *function; /* NULL if its PTX was not read */
+    const char *name;     /* as in the source: `add`, or `scale<int, 3>` */
+    const void *function; /* its Function in the IR, whose header the API cannot include; NULL if there is none */
     const ArgumentSlot *arguments;
     uint32_t argument_count, argument_bytes;
     uint32_t static_shared, local_bytes;

@@ -1,10 +1,13 @@
 #include "runtime/element_types.h"
 
+#include "ir/ir.h"
+
 #include <string.h>
 
 void launch_learn_types(const Operation *launch) {
-    if (!launch->traits->function) return;
-    FOR_EACH (note, launch->traits->function->notes) {
+    const Function *function = launch->traits->function;
+    if (!function) return;
+    FOR_EACH (note, function->notes) {
         if (!note->is_pointer || !note->element.name || !note->element.size) continue;
         uint64_t address;
         memcpy(&address, launch->payload + note->offset, sizeof address);

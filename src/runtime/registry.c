@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-typedef struct CUmod_st UserModule;
+typedef struct CUmod_st Module;
 
 /* A symbol on one device. */
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     const void *host_address; /* first: the key */
-    UserModule *module;
+    Module *module;
     const char *symbol;
     bool is_kernel, is_managed;
     Instance *instances; /* by device, once one is needed */
@@ -41,7 +41,7 @@ typedef struct {
 
 static const uint32_t nvidia_image_magic = 0xBA55ED50;
 
-static VEC(UserModule *) modules;       /* that compilers registered */
+static VEC(Module *) modules;           /* that compilers registered */
 static Handles requested;               /* that the program loaded */
 static VEC(ByteRange) managed_sections; /* addresses; see heddle/api/managed.h */
 static void *symbols;                   /* a tsearch tree */
@@ -82,10 +82,10 @@ static Instance *instance_of(Symbol *symbol) {
     return &symbol->instances[api_thread.device];
 }
 
-static void *loaded(const UserModule *module) { return module->loaded[api_thread.device]; }
+static void *loaded(const Module *module) { return module->loaded[api_thread.device]; }
 
 /* Objects built with -rdc enrol in one module, one after another, so this may run again. */
-static cudaError_t share_managed_variables(UserModule *module) {
+static cudaError_t share_managed_variables(Module *module) {
     cudaError_t status = cudaSuccess;
     FOR_EACH (symbol, module->symbols) {
         if (status || !is_in_managed_section(*symbol) || instance_of(*symbol)->is_shared) continue;
@@ -95,7 +95,7 @@ static cudaError_t share_managed_variables(UserModule *module) {
     return status;
 }
 
-static cudaError_t load(UserModule *module) {
+static cudaError_t load(Module *module) {
     if (loaded(module)) return cudaSuccess;
     if (!module->image)
         return handles_hold(&requested, module) ? cudaErrorInvalidResourceHandle : cudaErrorCudartUnloading;
@@ -140,7 +140,7 @@ cudaError_t registry_variable(Buffer **variable, const void *host_variable) {
     return symbol->is_kernel ? cudaErrorInvalidSymbol : resolve_variable(variable, symbol);
 }
 
-cudaError_t registry_load(UserModule **made, const void *image) {
+cudaError_t registry_load(Module **made, const void *image) {
     void *handle;
     Text why_not = {0};
     cudaError_t status = runtime.device->load_module(&handle, image, &why_not);
@@ -154,14 +154,14 @@ cudaError_t registry_load(UserModule **made, const void *image) {
 }
 
 /* The device keeps its code, and the registry its records: queued launches, graphs and findings may refer to them. */
-cudaError_t registry_unload(UserModule *module) {
+cudaError_t registry_unload(Module *module) {
     if (!handles_hold(&requested, module)) return cudaErrorInvalidResourceHandle;
     handles_remove(&requested, module);
     FOR_EACH (symbol, module->symbols) tdelete(*symbol, &symbols, compare_symbols);
     return cudaSuccess;
 }
 
-cudaError_t registry_name(const void **address, UserModule *module, const char *name, bool is_kernel) {
+cudaError_t registry_name(const void **address, Module *module, const char *name, bool is_kernel) {
     if (!handles_hold(&requested, module)) return cudaErrorInvalidResourceHandle;
     if (!name) return cudaErrorInvalidValue;
     *address = NULL;
@@ -188,7 +188,7 @@ void registry_reset(void) {
     }
 }
 
-static cudaError_t bind_managed_variables(UserModule *module) {
+static cudaError_t bind_managed_variables(Module *module) {
     FOR_EACH (entry, module->symbols) {
         Symbol *symbol = *entry;
         if (!symbol->is_managed) continue;
@@ -209,19 +209,18 @@ void heddle_note_managed_section(const char *begin, const char *end) {
 
 /* What compilers call from each object's constructor. Where a definition has fewer parameters than its callers pass,
  * the rest say nothing that the module does not. */
-HEDDLE_API UserModule *__cudaRegisterFatBinary(const ImageWrapper *wrapper);
-HEDDLE_API void __cudaRegisterFatBinaryEnd(UserModule *module);
-HEDDLE_API void __cudaUnregisterFatBinary(UserModule *module);
-HEDDLE_API void __cudaRegisterFunction(UserModule *module, const void *host_function, const char *unused,
-                                       const char *name);
-HEDDLE_API void __cudaRegisterVar(UserModule *module, const void *host_variable, const char *unused, const char *name);
-HEDDLE_API void __cudaRegisterManagedVar(UserModule *module, void **host_pointer, const char *unused, const char *name);
-HEDDLE_API void __cudaRegisterTexture(UserModule *module, const void *reference, const char *unused, const char *name);
-HEDDLE_API void __cudaRegisterSurface(UserModule *module, const void *reference, const char *unused, const char *name);
-HEDDLE_API char __cudaInitModule(UserModule *module);
+HEDDLE_API Module *__cudaRegisterFatBinary(const ImageWrapper *wrapper);
+HEDDLE_API void __cudaRegisterFatBinaryEnd(Module *module);
+HEDDLE_API void __cudaUnregisterFatBinary(Module *module);
+HEDDLE_API void __cudaRegisterFunction(Module *module, const void *host_function, const char *unused, const char *name);
+HEDDLE_API void __cudaRegisterVar(Module *module, const void *host_variable, const char *unused, const char *name);
+HEDDLE_API void __cudaRegisterManagedVar(Module *module, void **host_pointer, const char *unused, const char *name);
+HEDDLE_API void __cudaRegisterTexture(Module *module, const void *reference, const char *unused, const char *name);
+HEDDLE_API void __cudaRegisterSurface(Module *module, const void *reference, const char *unused, const char *name);
+HEDDLE_API char __cudaInitModule(Module *module);
 
-UserModule *__cudaRegisterFatBinary(const ImageWrapper *wrapper) {
-    UserModule *module = xcalloc(1, sizeof *module);
+Module *__cudaRegisterFatBinary(const ImageWrapper *wrapper) {
+    Module *module = xcalloc(1, sizeof *module);
     module->image = debugger_image(wrapper->image);
     bool is_nvidias = strncmp(wrapper->image, (const char *)&nvidia_image_magic, sizeof nvidia_image_magic) == 0;
     DeviceChoice built_for = is_nvidias ? DEVICE_GPU : DEVICE_CPU;
@@ -236,7 +235,7 @@ UserModule *__cudaRegisterFatBinary(const ImageWrapper *wrapper) {
     return module;
 }
 
-void __cudaRegisterFatBinaryEnd(UserModule *module) {
+void __cudaRegisterFatBinaryEnd(Module *module) {
     bool has_managed = false; /* the host may read these before any call, so their module cannot wait */
     runtime_lock();
     FOR_EACH (symbol, module->symbols) has_managed |= is_in_managed_section(*symbol);
@@ -245,7 +244,7 @@ void __cudaRegisterFatBinaryEnd(UserModule *module) {
         runtime_cannot_run(_("cannot set up the program's __managed__ variables"));
 }
 
-void __cudaUnregisterFatBinary(UserModule *module) {
+void __cudaUnregisterFatBinary(Module *module) {
     if (runtime.process && runtime.process != getpid()) return;
     /* The object may be about to leave memory, with the host functions and variables that queued work uses. */
     if (runtime.process && runtime.device->settle) runtime.device->settle();
@@ -254,28 +253,28 @@ void __cudaUnregisterFatBinary(UserModule *module) {
     runtime_unlock();
 }
 
-void __cudaRegisterFunction(UserModule *module, const void *host_function, const char *unused, const char *name) {
+void __cudaRegisterFunction(Module *module, const void *host_function, const char *unused, const char *name) {
     (void)unused;
     add_symbol((Symbol){.host_address = host_function, .module = module, .symbol = name, .is_kernel = true});
 }
 
-void __cudaRegisterVar(UserModule *module, const void *host_variable, const char *unused, const char *name) {
+void __cudaRegisterVar(Module *module, const void *host_variable, const char *unused, const char *name) {
     (void)unused;
     add_symbol((Symbol){.host_address = host_variable, .module = module, .symbol = name});
 }
 
-void __cudaRegisterTexture(UserModule *module, const void *reference, const char *unused, const char *name) {
+void __cudaRegisterTexture(Module *module, const void *reference, const char *unused, const char *name) {
     __cudaRegisterVar(module, reference, unused, name);
 }
 
-void __cudaRegisterSurface(UserModule *module, const void *reference, const char *unused, const char *name) {
+void __cudaRegisterSurface(Module *module, const void *reference, const char *unused, const char *name) {
     __cudaRegisterVar(module, reference, unused, name);
 }
 
-void __cudaRegisterManagedVar(UserModule *module, void **host_pointer, const char *unused, const char *name) {
+void __cudaRegisterManagedVar(Module *module, void **host_pointer, const char *unused, const char *name) {
     (void)unused;
     add_symbol(
         (Symbol){.host_address = (const void *)host_pointer, .module = module, .symbol = name, .is_managed = true});
 }
 
-char __cudaInitModule(UserModule *module) { return (char)(API(bind_managed_variables(module)) == cudaSuccess); }
+char __cudaInitModule(Module *module) { return (char)(API(bind_managed_variables(module)) == cudaSuccess); }

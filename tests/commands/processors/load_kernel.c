@@ -1,34 +1,41 @@
-/* Runs one compiled kernel of test_random_kernels.py without the runtime, and prints what it stored.
- *     load_kernel KERNEL.so THREADS N */
+/* Runs one compiled kernel of tests/random without the runtime, and prints its words as program.h there does.
+ *     load_kernel KERNEL.so GRID_X GRID_Y GRID_Z N */
 #include "cpu/abi.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
 
-enum { INPUT = 4096, BLOCKS = 3, MOST_THREADS = 128, ROOM = 1 << 16 };
+enum { INPUT_WORDS = 1 << 18, RESULT_WORDS = 1 << 14, MOST_WARPS = 32, ROOM = 1 << 22 };
+
+static uint32_t number(const char *text) { return (uint32_t)strtoul(text, NULL, 10); }
 
 int main(int argc, char **argv) {
-    void *library = argc == 4 ? dlopen(argv[1], RTLD_NOW) : NULL;
+    void *library = argc == 6 ? dlopen(argv[1], RTLD_NOW) : NULL;
     BlockFunction *run_block = library ? (BlockFunction *)dlsym(library, BLOCK_SYMBOL) : NULL;
     if (!run_block) {
-        fprintf(stderr, "%s\n", argc == 4 ? dlerror() : "usage: load_kernel KERNEL.so THREADS N");
+        fprintf(stderr, "%s\n", argc == 6 ? dlerror() : "usage: load_kernel KERNEL.so GRID_X GRID_Y GRID_Z N");
         return 2;
     }
-    static uint32_t in[INPUT], out[BLOCKS * MOST_THREADS];
+    static const char *const names[] = {"out", "notes", "board", "totals"};
+    static _Alignas(64) uint32_t in[INPUT_WORDS], results[COUNT_OF(names)][RESULT_WORDS];
     static _Alignas(64) uint8_t shared[ROOM], warps[ROOM], locals[ROOM];
-    for (uint32_t i = 0; i < INPUT; i++) in[i] = i * 2654435761U >> 7;
+    for (uint32_t i = 0; i < INPUT_WORDS; i++) in[i] = (i * 2654435761U) ^ (i * 40503U >> 5);
     struct {
-        uint32_t *in, n, *out;
-    } arguments = {in, (uint32_t)strtoul(argv[3], NULL, 10), out};
-    for (uint32_t block = 0; block < BLOCKS; block++)
+        uint32_t *buffers[5], n;
+    } arguments = {{in, results[0], results[1], results[2], results[3]}, number(argv[5])};
+    Dim3 grid = {number(argv[2]), number(argv[3]), number(argv[4])};
+    for (uint32_t block = 0; block < dim3_volume(grid); block++)
         run_block(&(BlockContext){.arguments = (const uint8_t *)&arguments,
-                                  .grid = {BLOCKS, 1, 1},
-                                  .index = {block, 0, 0},
+                                  .grid = grid,
+                                  .index = {block % grid.x, block / grid.x % grid.y, block / grid.x / grid.y},
                                   .neighbours = 1,
                                   .shared = shared + ROOM / 2,
                                   .warps = warps,
                                   .locals = locals,
-                                  .local_stride = ROOM / (MOST_THREADS / WARP_SIZE)});
-    for (size_t i = 0; i < BLOCKS * strtoul(argv[2], NULL, 10); i++) printf("%u\n", out[i]);
+                                  .local_stride = ROOM / MOST_WARPS,
+                                  .stack_bytes = ROOM / MOST_WARPS / WARP_SIZE});
+    for (size_t buffer = 0; buffer < COUNT_OF(names); buffer++)
+        for (size_t i = 0; i < RESULT_WORDS; i++)
+            if (results[buffer][i]) printf("%s[%zu] %x\n", names[buffer], i, results[buffer][i]);
     return 0;
 }
