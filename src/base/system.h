@@ -1,4 +1,4 @@
-/* system.h - files, child processes, and where heddle and its cache are. Strings returned belong to the caller. */
+/* system.h - files, child processes, and where heddle is. Strings returned belong to the caller. */
 #ifndef HEDDLE_BASE_SYSTEM_H
 #define HEDDLE_BASE_SYSTEM_H
 
@@ -33,7 +33,5 @@ static inline bool address_is_mapped(uint64_t address) { return range_is_mapped(
 
 /* A path under the folder that holds bin/, lib/, libexec/ and include/, found from this code's own file. */
 char *install_path(const char *relative);
-/* A private folder of that name in the cache, made if needed. NULL, with errno, if there can be none. */
-char *cache_folder(const char *name);
 
 #endif

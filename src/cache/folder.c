@@ -3,8 +3,10 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -92,10 +94,22 @@ static bool gives_reason(const char *complaint, const char *reason) {
 
 bool says_no_room(const char *complaint) {
     /* Compilers speak English, but this process may have the user's locale. */
-    const char *reasons[] = {"No space left on device", "Disk quota exceeded", strerror(ENOSPC), strerror(EDQUOT)};
-    for (size_t i = 0; i < COUNT_OF(reasons); i++)
-        if (gives_reason(complaint, reasons[i])) return true;
-    return false;
+    return gives_reason(complaint, "No space left on device") || gives_reason(complaint, "Disk quota exceeded") ||
+           gives_reason(complaint, strerror(ENOSPC)) || gives_reason(complaint, strerror(EDQUOT));
+}
+
+bool linker_ran_out_of_room(const char *output) {
+    struct stat facts;
+    FILE *file = stat(output, &facts) == 0 && S_ISREG(facts.st_mode) ? fopen(output, "re") : NULL;
+    if (!file) return false;
+    Elf64_Ehdr header; /* the table of sections comes last */
+    bool is_short = fread(&header, sizeof header, 1, file) == 1 && memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
+                    header.e_ident[EI_CLASS] == ELFCLASS64 &&
+                    (uint64_t)facts.st_size < header.e_shoff + ((uint64_t)header.e_shnum * header.e_shentsize);
+    fclose(file);
+    if (is_short) unlink(output);
+    errno = ENOSPC;
+    return is_short;
 }
 
 bool cache_use_spare(void) { return !atomic_exchange(&uses_spare, true); }

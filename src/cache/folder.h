@@ -10,6 +10,9 @@ char *cache_folder(const char *name);
 
 /* Whether what heddle or a compiler said is that a disk or a quota is full. */
 bool says_no_room(const char *complaint);
+/* GNU ld reports success when the disk fills at its last write. If that is what became of this file, it is removed, and
+ * errno is ENOSPC. */
+bool linker_ran_out_of_room(const char *output);
 /* From now on this process uses the spare place. false if it did already. */
 bool cache_use_spare(void);
 

@@ -101,9 +101,11 @@ static void list_part(Items *items, const char *any_part, const char *part) {
     bool is_own = lstat(folder, &facts) == 0 && S_ISDIR(facts.st_mode) && facts.st_uid == geteuid();
     DIR *listing = is_own ? opendir(folder) : NULL;
     for (struct dirent *entry; listing && (entry = readdir(listing));) {
-        if (!is_ours(entry->d_name) || fstatat(dirfd(listing), entry->d_name, &facts, AT_SYMLINK_NOFOLLOW) != 0)
+        char *path = is_ours(entry->d_name) ? format_string("%s/%s", folder, entry->d_name) : NULL;
+        if (!path || lstat(path, &facts) != 0) {
+            free(path);
             continue;
-        char *path = format_string("%s/%s", folder, entry->d_name);
+        }
         uint64_t size = S_ISDIR(facts.st_mode) ? disk_usage(path) : (uint64_t)facts.st_blocks * BLOCK_BYTES;
         VEC_ADD(*items, (Item){path, size, facts.st_mtim});
     }

@@ -1,26 +1,25 @@
 add_library(heddle_cli STATIC
-  build.c cache.c cc.c compile_cpu.c compile_gpu.c console.c dependencies.c device_link.c diagnose.c dialect.c errors.c
-  exec.c flags.c gdb.c gpu_toolkit.c habits.c hints.c inputs.c jobs.c link.c options_files.c place.c precompiled.c program.c punctuation.c
-  respell.c respell_device.c run.c saved.c source.c toolchain.c words.c)
+  build.c cc.c compile_cpu.c compile_gpu.c console.c dependencies.c device_link.c diagnose.c dialect.c errors.c exec.c
+  flags.c gdb.c gpu_toolkit.c habits.c hints.c inputs.c jobs.c link.c manifest.c options_files.c place.c precompiled.c
+  program.c punctuation.c respell.c respell_device.c run.c saved.c search.c source.c toolchain.c words.c)
 list(JOIN HEDDLE_NVIDIA_HEADERS " " nvidia_headers)
 target_compile_definitions(heddle_cli
   PUBLIC HEDDLE_LLVM_MAJOR="${HEDDLE_LLVM_MAJOR}"
   PRIVATE HEDDLE_LLVM_PROGRAMS="${HEDDLE_LLVM_PROGRAMS}" HEDDLE_NVIDIA_HEADERS="${nvidia_headers}")
-target_link_libraries(heddle_cli PUBLIC heddle_base heddle_gpu_driver heddle_report PRIVATE heddle_xxhash)
+target_link_libraries(heddle_cli PUBLIC heddle_cache heddle_gpu_driver heddle_report PRIVATE heddle_xxhash)
 
 configure_file(../debug/heddle.py ${HEDDLE_LIBEXEC_DIRECTORY}/heddle.py COPYONLY)
+file(CONFIGURE OUTPUT ${HEDDLE_LIBEXEC_DIRECTORY}/empty.cu CONTENT "")
 
 add_executable(heddle_command doctor.c main.c)
 set_target_properties(heddle_command PROPERTIES OUTPUT_NAME heddle)
 target_link_libraries(heddle_command PRIVATE heddle_cli heddle_diff)
 add_dependencies(heddle_command heddle_headers)
 
-# See precompiled.h. They hold this folder's path, so they are not installed.
+# See precompiled.h.
 if(HEDDLE_HAVE_LLVM AND NOT CMAKE_CROSSCOMPILING)
   set(folder ${PROJECT_BINARY_DIR}/var/heddle)
-  file(CONFIGURE OUTPUT ${folder}/empty.cu CONTENT "")
-  file(REAL_PATH ${PROJECT_BINARY_DIR} origin)
-  file(WRITE ${folder}/origin "${origin}/\n")
+  file(MAKE_DIRECTORY ${folder})
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/heddle/*.h)
   file(GLOB outer_headers ${PROJECT_SOURCE_DIR}/include/cuda_runtime*.h ${PROJECT_SOURCE_DIR}/include/vector_*.h)
   add_custom_target(heddle_precompiled ALL)
@@ -30,8 +29,8 @@ if(HEDDLE_HAVE_LLVM AND NOT CMAKE_CROSSCOMPILING)
     add_custom_command(OUTPUT ${folder}/${name}.pch
       COMMAND ${CMAKE_COMMAND} -E rm -f ${name}.pch
       COMMAND ${CMAKE_COMMAND} -E env HEDDLE_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache $<TARGET_FILE:heddle_command>
-              cc --device cpu --heddle-precompile ${ARGN} ${folder}/empty.cu -o ${name}.pch || true
-      DEPENDS ${headers} ${outer_headers} compile_cpu.c WORKING_DIRECTORY ${folder})
+              cc --device cpu --heddle-precompile ${ARGN} ${HEDDLE_LIBEXEC_DIRECTORY}/empty.cu -o ${name}.pch || true
+      DEPENDS ${headers} ${outer_headers} heddle_command WORKING_DIRECTORY ${folder})
     target_sources(heddle_precompiled PRIVATE ${folder}/${name}.pch)
   endfunction()
   heddle_precompile(device -ptx)

@@ -2,6 +2,8 @@
 
 #include "base/i18n.h"
 #include "base/system.h"
+#include "cache/folder.h"
+#include "cache/trim.h"
 #include "cli/dependencies.h"
 #include "cli/diagnose.h"
 #include "cli/habits.h"
@@ -28,38 +30,56 @@ int build_refuse(Build *build, const char *format, ...) {
     return EXIT_CANNOT_RUN;
 }
 
+int build_refuse_cache(Build *build, int error) {
+    return build_refuse(build, _("cannot write to the cache (%s); set HEDDLE_CACHE to a folder of your own"),
+                        strerror(error));
+}
+
 int build_begin(Build *build, Request *request, const Toolchain *tools) {
     *build = (Build){.request = request, .tools = tools};
+    clock_gettime(CLOCK_REALTIME, &build->started);
     FOR_EACH (input, request->inputs)
         if (input->kind == INPUT_UNKNOWN)
             return build_refuse(build,
                                 _("cannot tell what kind of file %s is; name it .cu, .hip, .cpp or .c, or add `-x cu`"),
                                 input->path);
-    char *programs = cache_folder("programs");
-    char *folder = programs ? format_string("%s/build-XXXXXX", programs) : NULL;
-    if (folder && mkdtemp(folder)) {
-        build->folder = folder;
-    } else {
-        build_refuse(build, _("cannot write to the cache (%s); set HEDDLE_CACHE to a folder of your own"),
-                     strerror(errno));
-        free(folder);
-    }
-    free(programs);
-    return build->folder ? 0 : EXIT_CANNOT_RUN;
+    Text error = {0};
+    cache_limit(&error);
+    int status = error.length ? build_refuse(build, "%s", error.data) : 0;
+    text_free(&error);
+    return status || entry_make(&build->entry, "programs") ? status : build_refuse_cache(build, errno);
+}
+
+bool build_moves_to_spare(Build *build, int status) {
+    if (status != EXIT_CANNOT_RUN || !says_no_room(text_string(&build->messages))) return false;
+    if (cache_use_spare()) return true;
+    build_refuse(build, "%s", _("the disk is full; make room, or set HEDDLE_CACHE to a folder on another"));
+    return false;
+}
+
+CacheEntry build_keep(Build *build) {
+    FOR_EACH (file, build->files) unlink(*file);
+    CacheEntry entry = build->entry;
+    build->entry = (CacheEntry){0};
+    return entry;
 }
 
 void build_end(Build *build) {
-    FOR_EACH (file, build->files) unlink(*file);
-    if (build->folder) rmdir(build->folder);
-    free(build->folder);
+    entry_release(&build->entry);
     words_free(&build->files);
     words_free(&build->dependencies);
     text_free(&build->messages);
 }
 
 const char *build_file(Build *build, const char *ending) {
-    words_printf(&build->files, "%s/.%zu%s", build->folder, build->files.count, ending);
+    words_printf(&build->files, "%s/.%zu%s", build->entry.path, build->files.count, ending);
     return VEC_LAST(build->files);
+}
+
+bool build_save(Build *build, const char *path, const Text *text) {
+    if (file_write_whole(path, text_string(text), text->length)) return true;
+    if (!build->write_error) build->write_error = errno;
+    return false;
 }
 
 int build_outcome(Build *build, int tool_status, const char *output) {
@@ -69,7 +89,7 @@ int build_outcome(Build *build, int tool_status, const char *output) {
     }
     text_free(&build->messages); /* other files' warnings would only hide the error */
     if (jobs_were_stopped()) return EXIT_CANNOT_RUN;
-    bool tool_broke = tool_status < 0 || tool_status == EXIT_CANNOT_RUN ||
+    bool tool_broke = tool_status < 0 || tool_status == EXIT_CANNOT_RUN || says_no_room(output) ||
                       (tool_status > STATUS_SIGNAL_BASE && tool_status != STATUS_TOOL_ERROR);
     if (!tool_broke) return diagnose_failure(build->request, build->tools->device, output, &build->messages);
     text_printf(&build->messages, "%s", output);
@@ -82,6 +102,12 @@ int build_run(Build *build, Words *command) {
     status = build_outcome(build, status, text_string(&output));
     text_free(&output);
     return status;
+}
+
+int build_link(Build *build, Words *command, const char *output) {
+    int status = build_run(build, command);
+    if (status || !linker_ran_out_of_room(output)) return status;
+    return build_refuse(build, _("cannot write %s: %s"), output, strerror(ENOSPC));
 }
 
 char *standard_flag(const Request *request, const Input *input, const char *dialect) {
@@ -116,7 +142,7 @@ static int check_output(Build *build, const char *output) {
 static void forget_copies(Build *build) {
     Words kept = {0};
     FOR_EACH (file, build->dependencies)
-        if (!starts_with(*file, build->folder) || ends_with(*file, ".d")) WORDS_ADD(&kept, *file);
+        if (!starts_with(*file, build->entry.path) || ends_with(*file, ".d")) WORDS_ADD(&kept, *file);
     words_free(&build->dependencies);
     build->dependencies = kept;
 }
@@ -130,6 +156,10 @@ static int compile(Build *build, const Input *input, const char *output) {
                                                     : compile_for_cpu(build, input, output);
     if (!build->request->verbose) status_wait_end();
     status_idle();
+    if (build->write_error) { /* the compiler read the file as it was saved, which is not what it means */
+        text_free(&build->messages);
+        return build_refuse_cache(build, build->write_error);
+    }
     forget_copies(build);
     bool is_quiet = words_contain(&build->request->host, "-w") || build->request->goal >= GOAL_PREPROCESS;
     if (status == 0 && !speaks_hip(build, input) && !is_quiet) habits_note(build, known);

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/jobs.h"
+#include "cli/precompiled.h"
 #include "cli/source.h"
 
 #include <errno.h>
@@ -63,11 +64,15 @@ int cc_build(Request *request, const Toolchain *tools) {
     request->is_kept = request->goal != GOAL_PTX;
     add_wrappers_flags(request);
     jobs_begin(-1, request->verbose);
-    Build build;
-    int status = build_begin(&build, request, tools);
-    if (status == 0) status = build_all(&build, request->output);
-    show_messages(text_string(&build.messages));
-    build_end(&build);
+    int status = 0;
+    for (bool again = true; again;) {
+        Build build;
+        status = build_begin(&build, request, tools);
+        if (status == 0) status = (request->precompiles ? precompiled_make : build_all)(&build, request->output);
+        again = build_moves_to_spare(&build, status);
+        if (!again) show_messages(text_string(&build.messages));
+        build_end(&build);
+    }
     jobs_end();
     return status == 0 && request->runs && request->goal == GOAL_LINK ? become_program(request) : status;
 }

@@ -52,13 +52,13 @@ typedef struct {
     const Input *input;
     Dialect dialect;
     Text output;
-    const char *twins;   /* under -G, an object for gdb */
-    bool parses_headers; /* the precompiled ones will not do */
+    const char *twins; /* under -G, an object for gdb */
+    Precompiled precompiled;
 } Unit;
 
-/* NVIDIA's, ROCm's or heddle's own, or the system's, which is searched anyway and may hold any of them. */
-static bool holds_toolkit(const char *folder) {
-    static const char *const landmarks[] = {"crt/host_config.h", "cuda/std/__cccl", "hip/amd_detail", "heddle/api"};
+bool holds_toolkit(const char *folder) {
+    static const char *const landmarks[] = {"crt/host_config.h", "cuda/std/__cccl", "hip/amd_detail", "heddle/api",
+                                            "../../heddle/api"};
     bool found = word_is_among(folder, "/usr/include /usr/include/ /usr/local/include /usr/local/include/");
     for (size_t i = 0; i < COUNT_OF(landmarks) && !found; i++) {
         char *landmark = format_string("%s/%s", folder, landmarks[i]);
@@ -96,14 +96,15 @@ static void add_include_folders(Words *command, const Request *request) {
 }
 
 static void add_implicit_headers(Words *command, const Unit *unit, Side side) {
-    const Request *request = unit->build->request;
-    bool may_reuse = !unit->parses_headers && !request->precompiles && !unit->dialect.drop_unused_host_device;
-    char *path = may_reuse ? precompiled_path(request, unit->input, side) : NULL;
-    if (path && access(path, R_OK) == 0)
+    const char *path = unit->dialect.drop_unused_host_device ? NULL : unit->precompiled.paths[side];
+    bool precompiles = unit->build->request->precompiles;
+    if (path || precompiles) WORDS_ADD(command, "-fpch-validate-input-files-content"); /* not by their times alone */
+    if (path) {
         WORDS_ADD(command, "-Xclang", "-include-pch", "-Xclang", path);
-    else
-        WORDS_ADD(command, "-include", "cuda_runtime.h");
-    free(path);
+        return;
+    }
+    WORDS_ADD(command, "-include");
+    VEC_ADD(*command, precompiles ? install_path("include/cuda_runtime.h") : xstrdup("cuda_runtime.h"));
 }
 
 static Words start_command(const Unit *unit, Side side, const char *dependency_list) {
@@ -122,7 +123,7 @@ static Words start_command(const Unit *unit, Side side, const char *dependency_l
     if (unit->input->kind == INPUT_HIP) WORDS_ADD(&command, "-D__HIPCC__");
     if (unit->input->kind == INPUT_HIP && request->driver == DRIVER_HIPCC) WORDS_ADD(&command, "-D__HIP__");
     if (has_kernels(unit->input) && request->relocatable) add_relocatable_flags(&command, unit);
-    if (run_options_inherited()->warp_size == 64) WORDS_ADD(&command, "-DHEDDLE_WARP_SIZE=64");
+    if (run_options_inherited()->warp_size == 64 && !request->precompiles) WORDS_ADD(&command, "-DHEDDLE_WARP_SIZE=64");
     char *standard = standard_flag(request, unit->input, "gnu");
     WORDS_ADD(&command, standard);
     free(standard);
@@ -256,15 +257,18 @@ static int refuse_nvidia_headers(Build *build, const Input *input, const char *o
 }
 
 int compile_for_cpu(Build *build, const Input *input, const char *output) {
-    Unit unit = {.build = build, .input = input};
+    Unit unit = {.build = build, .input = input, .precompiled = precompiled_get(build, input)};
     saved_for_clang(build, input, &unit.dialect);
     int status = attempt(&unit, output);
-    unit.parses_headers = status && precompiled_was_refused(text_string(&unit.output));
-    if (unit.parses_headers) status = attempt(&unit, output);
+    if (status && precompiled_was_refused(text_string(&unit.output))) {
+        precompiled_release(&unit.precompiled, build);
+        status = attempt(&unit, output);
+    }
     while (status == 1 && dialect_adapt(&unit.dialect, build, text_string(&unit.output)))
         status = attempt(&unit, output);
     status = build_outcome(build, status, text_string(&unit.output));
     if (status == 0) status = twins_merge(build, unit.twins, output);
+    precompiled_release(&unit.precompiled, build);
     dialect_free(&unit.dialect);
     text_free(&unit.output);
     return status ? status : refuse_nvidia_headers(build, input, output);

@@ -37,7 +37,7 @@ static void add_escaped(Text *rule, const char *path) {
 }
 
 void dependencies_write(Text *rule, const char *target, const Words *files, const MakeRules *how) {
-    char *own = install_path("include/"), *precompiled = install_path("var/");
+    char *own = install_path("include/");
     Text phony = {0};
     if (how->target)
         text_printf(rule, "%s", how->target);
@@ -47,7 +47,7 @@ void dependencies_write(Text *rule, const char *target, const Words *files, cons
     for (size_t i = 0; i < files->count; i++) {
         const char *file = files->items[i];
         bool is_systems = starts_with(file, own) || word_is_among(file, "/usr/include/* /usr/lib/* /usr/bin/* /lib/*");
-        if ((how->users_only && is_systems) || starts_with(file, precompiled)) continue;
+        if (how->users_only && is_systems) continue;
         text_printf(rule, i ? " \\\n    " : " ");
         add_escaped(rule, file);
         if (!i || !how->phony) continue;
@@ -57,7 +57,6 @@ void dependencies_write(Text *rule, const char *target, const Words *files, cons
     }
     text_printf(rule, "\n%s", text_string(&phony));
     text_free(&phony);
-    free(precompiled);
     free(own);
 }
 
@@ -68,6 +67,7 @@ void dependencies_read(const char *list_path, Words *files) {
     for (bool continues = line != NULL; continues;) {
         line++; /* past the colon, or the previous line's end */
         size_t length = strcspn(line, "\n");
+        if (!line[length]) WORDS_ADD(files, list_path); /* ld does not notice a full disk here */
         continues = length && line[length] && line[length - 1] == '\\';
         size_t kept = length - continues;
         while (kept && line[kept - 1] == ' ') kept--;

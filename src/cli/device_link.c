@@ -124,11 +124,6 @@ static int make_ptx(Build *build, const Gathered *gathered, Text *ptx, const cha
     return status;
 }
 
-static int cannot_save(Build *build) {
-    return build_refuse(build, _("cannot write to the cache (%s); set HEDDLE_CACHE to a folder of your own"),
-                        strerror(errno));
-}
-
 static int make_object(Build *build, Gathered *gathered, const char *output) {
     Text ptx = {0}, source = {0};
     const char *twins = NULL;
@@ -141,7 +136,7 @@ static int make_object(Build *build, Gathered *gathered, const char *output) {
         text_printf(&source, "__attribute__((used)) static const char mark%td[] = \"%s\";\n",
                     mark - gathered->marks.items, *mark);
     const char *path = build_file(build, ".c");
-    if (status == 0 && !file_write_whole(path, source.data, source.length)) status = cannot_save(build);
+    if (status == 0 && !file_write_whole(path, source.data, source.length)) status = build_refuse_cache(build, errno);
     text_free(&source);
     text_free(&ptx);
     if (status) return status;
@@ -155,7 +150,7 @@ static int link_for_cpu(Build *build, Linkables *files, const char *output, bool
     Gathered gathered = {0};
     int status = 0;
     FOR_EACH (file, *files)
-        if (status == 0 && !gather(&gathered, build, file, files)) status = cannot_save(build);
+        if (status == 0 && !gather(&gathered, build, file, files)) status = build_refuse_cache(build, errno);
     *made |= gathered.marks.count > 0;
     if (status == 0 && *made) status = make_object(build, &gathered, output);
     Words *lists[] = {&gathered.objects, &gathered.members, &gathered.marks, &gathered.registrations};

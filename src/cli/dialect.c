@@ -1,7 +1,6 @@
 #include "cli/dialect.h"
 
 #include "base/source_text.h"
-#include "base/system.h"
 #include "cli/respell.h"
 
 #include <string.h>
@@ -25,7 +24,7 @@ static bool respell(Dialect *dialect, Build *build, const Respelling *respelling
     bool changed = strcmp(text, before.data) != 0;
     if (changed && !file) file = VEC_PUSH(dialect->files, (Respelled){xstrdup(path), build_file(build, ".txt")});
     if (changed) WORDS_ADD(&build->dependencies, path);
-    changed = changed && file_write_whole(file->copy, text, strlen(text));
+    changed = changed && build_save(build, file->copy, &(Text){.data = text, .length = strlen(text)});
     free(text);
     text_free(&before);
     return changed;

@@ -59,7 +59,7 @@ int twins_merge(Build *build, const char *twins, const char *object) {
     const char *both = build_file(build, ".o");
     Words command = {0};
     WORDS_ADD(&command, "ld", "-r", "-o", both, object, twins);
-    int status = build_run(build, &command);
+    int status = build_link(build, &command, both);
     Text bytes = {0}; /* the two may be on different file systems */
     if (status == 0 && !(file_read(both, &bytes) && file_write_whole(object, bytes.data, bytes.length)))
         status = build_refuse(build, _("cannot write %s: %s"), object, strerror(errno));

@@ -3,6 +3,7 @@
 #include "cli/dependencies.h"
 #include "cli/jobs.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -80,6 +81,8 @@ static void add_device_runtime(Words *command, const char *nvcc) {
 int link_program(Build *build, const Words *objects, const char *output) {
     Request *request = build->request;
     const char *dependency_list = build_file(build, ".d");
+    /* ld gives no reason if it cannot make that. */
+    if (!build_save(build, dependency_list, &(Text){0})) return build_refuse_cache(build, errno);
     Words command = {0}, flags = {0};
     WORDS_ADD(&command, build->tools->linker, "-o", output, "-pthread", "-Xlinker");
     words_printf(&command, "--dependency-file=%s", dependency_list);
@@ -99,12 +102,12 @@ int link_program(Build *build, const Words *objects, const char *output) {
     words_free(&flags);
     if (build->tools->device == DEVICE_GPU) add_device_runtime(&command, build->tools->compiler);
     WORDS_ADD(&command, "-Wl,--end-group", "-ldl", "-lrt");
-    int status = build_run(build, &command);
+    int status = build_link(build, &command, output);
 
     Words read = {0};
     if (status == 0) dependencies_read(dependency_list, &read);
     FOR_EACH (file, read)
-        if (!starts_with(*file, build->folder) || !ends_with(*file, ".o")) WORDS_ADD(&build->dependencies, *file);
+        if (!starts_with(*file, build->entry.path) || !ends_with(*file, ".o")) WORDS_ADD(&build->dependencies, *file);
     words_free(&read);
     return status;
 }

@@ -2,7 +2,6 @@
 #ifndef HEDDLE_CLI_PROGRAM_H
 #define HEDDLE_CLI_PROGRAM_H
 
-#include "cache/entry.h"
 #include "cli/build.h"
 #include "report/session.h"
 

@@ -2,7 +2,6 @@
 
 #include "base/i18n.h"
 #include "base/source_text.h"
-#include "base/system.h"
 #include "cli/source.h"
 
 #include <string.h>
@@ -134,7 +133,7 @@ void saved_for_clang(Build *build, const Input *input, Dialect *dialect) {
     FOR_EACH (file, files) {
         if (!file->form.differs || strchr(file->path, ';')) continue; /* clang's flag splits at a semicolon */
         const char *copy = build_file(build, ".txt");
-        if (!file_write_whole(copy, file->text.data, file->text.length)) continue;
+        if (!build_save(build, copy, &file->text)) continue;
         VEC_ADD(dialect->files, (Respelled){.path = xstrdup(file->path), .copy = copy});
         WORDS_ADD(&build->dependencies, file->path);
     }
@@ -147,7 +146,7 @@ static bool leads_to_copy(const Files *files, File *file) {
     return false;
 }
 
-static bool write_with_mentions(const Files *files, File *file) {
+static bool write_with_mentions(Build *build, const Files *files, File *file) {
     Text text = {0};
     text_printf(&text, "#line 1 \"");
     for (const char *c = file->path; *c; c++) text_printf(&text, strchr("\"\\\n", *c) ? "\\%03o" : "%c", *c);
@@ -162,7 +161,7 @@ static bool write_with_mentions(const Files *files, File *file) {
         free(path);
     }
     text_append(&text, file->text.data + done, file->text.length - done);
-    bool written = file_write_whole(file->copy, text.data, text.length);
+    bool written = build_save(build, file->copy, &text);
     text_free(&text);
     return written;
 }
@@ -180,7 +179,7 @@ const char *saved_for_nvcc(Build *build, const Input *input) {
     }
     bool written = files.count && files.items[0].copy;
     FOR_EACH (file, files)
-        if (written && file->copy) written = write_with_mentions(&files, file);
+        if (written && file->copy) written = write_with_mentions(build, &files, file);
     const char *path = written ? files.items[0].copy : input->path;
     free_files(&files);
     return path;

@@ -143,6 +143,7 @@ static Compiled *compile_and_keep(const CpuKernel *kernel, Variant variant, cons
     status_compiling_kernel(kernel->traits.name);
     run_compiler(kernel, variant, compiler, made, &problem);
     status_idle();
+    if (linker_ran_out_of_room(made)) cannot_write(made, &problem);
     Compiled *code = NULL;
     if (file_read(made, &bytes)) { /* a program that ignores SIGCHLD loses the status, so the file decides */
         if (sealed_write(path, key, &bytes)) code = open_compiled(path, variant); /* there gdb and perf find it */

@@ -38,7 +38,7 @@ class Usage(Case):
             (["run", "notes.txt"], "what kind of file notes.txt is"),
             (["run", "--no-such-flag", "a.cu"], "unknown flag `--no-such-flag`"),
             (["run", "-fno-such-flag", "a.cu"], "-fno-such-flag"),
-            (["run", "--suppress", "out", "a.cu"], "--suppress out: this option is not supported"),
+            (["run", "--suppress", "out", "a.cu"], "cannot read the suppressions in out"),
             (["run", "--device", "tpu", "a.cu"], "tpu"),
             (["run", "a.cu", "--timeout"], "`--timeout` needs a value"),
             (["run", "a.cu", "-o", "a"], "use `heddle cc`"),

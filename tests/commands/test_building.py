@@ -1,10 +1,10 @@
-"""Programs of several files and languages, nvcc's flags and habits, and the cache of executables."""
+"""Programs of several files and languages, and nvcc's flags and habits."""
 
 import os
 import shutil
 import unittest
 
-from harness import BUILD, HEDDLE, ROOT, Case, GpuCase
+from harness import BUILD, ROOT, Case, GpuCase
 
 DOUBLER = """
     __global__ void twice(int *x) { *x *= 2; }
@@ -142,80 +142,3 @@ class Running(Case):
             }
         """
         self.assert_prints(self.run_source(source), "5\n<< < 2\n")
-
-
-class Cache(Case):
-    PROGRAM = '#include <cstdio>\n#include "value.h"\nint main() { printf("%d", VALUE); }\n'
-
-    def value(self, *flags, compiles):
-        result = self.heddle("run", "-v", *flags, "a.cpp")
-        self.assert_status(result, 0)
-        self.assertEqual("+ " in result.stderr, compiles, result.stderr)
-        return result.stdout
-
-    def setUp(self):
-        super().setUp()
-        self.write("a.cpp", self.PROGRAM)
-
-    def test_an_edit_of_the_same_size_and_time_is_noticed(self):
-        header = self.folder / self.write("value.h", "#define VALUE 1\n")
-        self.assertEqual(self.value(compiles=True), "1")
-        self.assertEqual(self.value(compiles=False), "1")
-        before = header.stat()
-        self.write("value.h", "#define VALUE 2\n")
-        os.utime(header, ns=(before.st_atime_ns, before.st_mtime_ns))
-        self.assertEqual(self.value(compiles=True), "2")
-        self.write("a.cpp", self.PROGRAM.replace("VALUE)", "-VALUE)"))
-        self.assertEqual(self.value(compiles=True), "-2")
-
-    def test_a_header_that_only_kernels_include_is_watched(self):
-        source = """
-            #include <cstdio>
-            #ifdef __CUDA_ARCH__
-            #include "device side.h"
-            #else
-            #define VALUE 0
-            #endif
-            __global__ void k() { printf("%d", VALUE); }
-            int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }
-        """
-        for value in "12":
-            self.write("device side.h", f"#define VALUE {value}\n")
-            self.assert_prints(self.run_source(source), value)
-
-    def test_flags_are_part_of_the_key(self):
-        self.write("value.h", "")
-        self.assertEqual(self.value("-DVALUE=1", compiles=True), "1")
-        self.assertEqual(self.value("-DVALUE=2", compiles=True), "2")
-        self.assertEqual(self.value("-DVALUE=1", "--check", "none", compiles=False), "1")
-
-    def test_a_new_header_that_hides_the_old_one(self):
-        self.write("far/value.h", "#define VALUE 1\n")
-        self.assertEqual(self.value("-Ifar", compiles=True), "1")
-        self.write("value.h", "#define VALUE 2\n")
-        self.assertEqual(self.value("-Ifar", compiles=True), "2")
-
-    def test_a_changed_library(self):
-        self.write("value.h", 'extern "C" int value();\n#define VALUE value()\n')
-        for value in "12":
-            self.assert_status(self.heddle("cc", "-c", self.write("v.c", f"int value() {{ return {value}; }}")), 0)
-            self.assert_status(self.execute("ar", "rcs", "libv.a", "v.o"), 0)
-            self.assertEqual(self.value("-L.", "-lv", compiles=True), value)
-
-    def test_a_damaged_cache_is_rebuilt(self):
-        self.write("value.h", "#define VALUE 1\n")
-        for pattern in ["programs/*/a", "programs/[0-9a-f][0-9a-f]*"]:
-            self.assertEqual(self.value(compiles=True), "1")
-            for path in self.cache.glob(pattern):
-                path.write_bytes(path.read_bytes()[:200])
-        self.assertEqual(self.value(compiles=True), "1")
-
-    def test_warnings_are_repeated_on_a_warm_run(self):
-        self.write("value.h", "#warning careful\n#define VALUE 1\n")
-        for _ in range(2):
-            self.assertIn("warning: careful", self.heddle("run", "a.cpp").stderr)
-
-    def test_runs_at_the_same_time(self):
-        self.write("value.h", "#define VALUE 7\n")
-        for child in [self.start(HEDDLE, "run", "a.cpp") for _ in range(4)]:
-            self.assert_prints(self.finish(child), "7")

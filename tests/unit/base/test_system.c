@@ -1,4 +1,4 @@
-/* Files, child processes and the cache folder. */
+/* Files and child processes. */
 #include "base/system.h"
 
 #include <errno.h>
@@ -7,7 +7,6 @@
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cmocka.h>
@@ -45,26 +44,10 @@ static void a_child_gives_its_status_and_all_its_output(void **state) {
     text_free(&output);
 }
 
-static void a_cache_that_others_can_write_is_refused(void **state) {
-    (void)state;
-    char root[] = "cache-XXXXXX";
-    assert_non_null(mkdtemp(root));
-    setenv("HEDDLE_CACHE", root, 1);
-    char *folder = cache_folder("part");
-    assert_non_null(folder);
-    assert_true(starts_with(folder, "/") && ends_with(folder, "/part"));
-    assert_int_equal(chmod(folder, 0777), 0);
-    assert_null(cache_folder("part"));
-    rmdir(folder);
-    rmdir(root);
-    free(folder);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_file_comes_back_whole),
         cmocka_unit_test(a_child_gives_its_status_and_all_its_output),
-        cmocka_unit_test(a_cache_that_others_can_write_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
