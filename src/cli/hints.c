@@ -36,6 +36,7 @@ static const struct {
      N_("the host cannot call a `__device__` function: call it from a kernel, or declare it `__host__ __device__`")},
     {"'helper_cuda.h' file not found", "",
      N_("this header is part of NVIDIA's cuda-samples, not of CUDA; name their Common folder with -I")},
+    {"'mpi.h' file not found", "", N_("add `-ccbin mpicxx`, which finds MPI's headers and libraries")},
     {"variable length array", "static",
      N_("the size of a `__shared__` array must be a constant; for a size chosen at run time, declare `extern "
         "__shared__ "
