@@ -39,7 +39,8 @@ static const Explanation explanations[KIND_COUNT] = {
     [KIND_DEVICE_POINTER] =
         {N_("host code uses device memory"),
          N_("Host code reads or writes memory from cudaMalloc, or hands it to free or delete. That memory is on the\n"
-            "device, so the program crashes with a segmentation fault. The host's access or call is blamed.\n"),
+            "device, so the program crashes with a segmentation fault. The host's access or call is blamed.\n"
+            "An MPI that is not CUDA-aware cannot take such memory either.\n"),
          N_("cudaMalloc(&d_c, bytes);\nadd<<<blocks, 256>>>(d_a, d_b, d_c, n);\nprintf(\"%f\\n\", d_c[0]);   // d_c is "
             "not host memory\n"),
          N_("Move the data with cudaMemcpy and use the host's copy.\n"
