@@ -116,6 +116,7 @@ class Job:
         for memory in ["pinned", "managed"]:
             with self.subTest(memory):
                 result = self.launch(2, "--fail-on", "warning", self.program(), "--", memory)
+                self.assertNotIn("errno", result.stderr)  # Open MPI's, if it cannot read another rank's pages
                 self.assert_prints(result, "")
                 self.assertEqual(result.findings, [])
 
