@@ -9,19 +9,25 @@
 #include <xxhash.h>
 
 #define SEAL_MARK "\nheddle cache 1 "
-enum { SEAL_LENGTH = sizeof SEAL_MARK - 1 + DIGEST_LENGTH };
+enum { SEAL_LENGTH = sizeof SEAL_MARK - 1 + DIGEST_LENGTH, CHUNK_BYTES = 32 << 10 };
 
-Digest digest_of(const Text *bytes) {
-    XXH128_hash_t hash = XXH3_128bits(text_string(bytes), bytes->length);
+static Digest spelled(XXH128_hash_t hash) {
     Digest digest;
     snprintf(digest.hex, sizeof digest.hex, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
     return digest;
 }
 
+Digest digest_of(const Text *bytes) { return spelled(XXH3_128bits(text_string(bytes), bytes->length)); }
+
 Digest digest_of_file(const char *path) {
-    Text contents = {0};
-    Digest digest = file_read(path, &contents) ? digest_of(&contents) : (Digest){""};
-    text_free(&contents);
+    FILE *file = fopen(path, "re");
+    if (!file) return (Digest){""};
+    XXH3_state_t state = {0};
+    XXH3_128bits_reset(&state);
+    char chunk[CHUNK_BYTES];
+    while (!feof(file) && !ferror(file)) XXH3_128bits_update(&state, chunk, fread(chunk, 1, sizeof chunk, file));
+    Digest digest = ferror(file) ? (Digest){""} : spelled(XXH3_128bits_digest(&state));
+    fclose(file);
     return digest;
 }
 

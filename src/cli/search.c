@@ -89,9 +89,10 @@ Search search_begin(const Request *request, Words *files) {
     const Words *handed_on[] = {&request->host, &request->linker, &request->nvcc};
     for (size_t i = 0; i < COUNT_OF(handed_on); i++) add_named_by(handed_on[i], &search.roots, files);
     add_from_variables(&search.roots, "LIBRARY_PATH");
-    words_split(&search.roots, "/usr/local/include /usr/include /usr/local/lib /usr/lib", " ");
+    words_split(&search.roots, "/usr/local/include /usr/include", " ");
     VEC_ADD(search.roots, install_path("include"));
-    if (!request->precompiles) add_once(&search.roots, "."); /* for -include */
+    if (!request->precompiles)
+        words_split(&search.roots, ". /usr/local/lib /usr/lib", " "); /* for -include, and the link */
     return search;
 }
 
