@@ -8,6 +8,7 @@
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>
+#include <string.h>
 
 static const Target avx2 = {.vector_bits = 256, .has_avx2_only = true, .sleef_suffix = "avx2"},
                     avx512 = {.vector_bits = 512, .has_masks = true, .sleef_suffix = "avx512f"},
@@ -26,6 +27,17 @@ static const struct {
     {{{33, 1, 1}, 0, VARIANT_PLAIN, 0}, &neon},
     {{{256, 1, 1}, CHECK_ALL, VARIANT_PROBED | VARIANT_PROFILED, 0}, &avx512},
 };
+
+/* For a text that is only statements. Registers 0 are uniform, registers 1 vary, and all are used afterwards. */
+static const char opening[] =
+    ".shared .align 16 .b8 tile[64]; .entry k(.param .u64 data) { .reg .pred p<2>; .reg .b8 b<2>; .reg .b16 h<2>;"
+    ".reg .b32 r<2>; .reg .b64 l<2>, at; .reg .f32 f<2>; .reg .f64 d<2>;"
+    "ld.param.u64 at, [data]; ld.b64 l0, [at]; ld.b8 b0, [at]; ld.b16 h0, [at]; ld.b32 r0, [at]; mov.b32 f0, r0;"
+    "mov.b64 d0, l0; setp.eq.b32 p0, r0, 0; mov.u32 r1, %tid.x; cvt.u64.u32 l1, r1; cvt.u8.u32 b1, r1;"
+    "cvt.u16.u32 h1, r1; mov.b32 f1, r1; mov.b64 d1, l1; setp.eq.b32 p1, r1, 0;\n";
+static const char closing[] =
+    "\naddc.u32 r0, r0, 0; selp.b32 r0, r0, 0, p0; selp.b32 r1, r1, 0, p1; st.v2.b8 [at], {b0, b1};"
+    "st.v2.b16 [at], {h0, h1}; st.v4.b32 [at], {r0, r1, f0, f1}; st.v4.b64 [at], {l0, l1, d0, d1}; }";
 
 /* The linker puts this in the place of LLVM's optimiser and code generator, which would take all the time. */
 bool __wrap_target_write(const Target *target, LLVMModuleRef module, const char *path, Text *error);
@@ -46,7 +58,9 @@ static Function *last_kernel(const Module *module) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    char *text = format_string("%.*s", (int)size, (const char *)data);
+    bool is_module = memmem(data, size, ".entry", strlen(".entry"));
+    char *text =
+        format_string("%s%.*s%s", is_module ? "" : opening, (int)size, (const char *)data, is_module ? "" : closing);
     size_t choice = size > 2 ? data[2] % COUNT_OF(choices) : 0;
     Text error = {0};
     Module *module = ptx_parse(text, &error);
