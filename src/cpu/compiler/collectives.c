@@ -87,7 +87,8 @@ static Value is_plainly_whole(Emitter *e, const Inst *inst) {
 }
 
 void emit_collective(Emitter *e, const Inst *inst, Value waiting, Label pause) {
-    bool can_be_inline = inst->op == OP_SHFL || inst->op == OP_VOTE || (inst->op == OP_SYNCWARP && !has_guards(e));
+    bool can_be_inline =
+        inst->op == OP_SHFL || inst->op == OP_VOTE || (inst->op == OP_SYNCWARP && !guards_some_accesses(e->variant));
     if (inst->mods & MOD_WAVE) can_be_inline = false;
     if (can_be_inline && !pause && !e->variant.checks) {
         emit_inline(e, inst);

@@ -265,8 +265,8 @@ static bool is_worth_two_copies(const Emitter *e) {
     size_t size = 0;
     for (uint32_t b = 0; b < e->function->blocks.count; b++)
         size += has_every_lane(e, b) ? 0 : e->function->blocks.items[b].insts.count;
-    return size <= MOST_COPIED_INSTRUCTIONS && !e->model.plain && !is_hasty(e) &&
-           (!e->variant.checks || e->variant.proved) && dim3_volume(e->model.block) >= WARP_SIZE;
+    return size <= MOST_COPIED_INSTRUCTIONS && !e->model.plain && !is_hasty(e) && !guards_every_access(e->variant) &&
+           dim3_volume(e->model.block) >= WARP_SIZE;
 }
 
 static void plan_blocks(Flow *f) {

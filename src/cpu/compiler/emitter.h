@@ -72,8 +72,6 @@ typedef struct {
 
 enum { ALL_LANES = -1 }; /* in place of a run's number */
 
-static inline bool has_guards(const Emitter *e) { return e->variant.checks && e->variant.proved != ALL_ORIGINS; }
-
 static inline bool is_hasty(const Emitter *e) { return e->variant.flags & VARIANT_HASTY; }
 
 /* returns.c: the blocks from which lanes only return, ahead of the collective that ends that block. */

@@ -14,7 +14,7 @@ static const Inst *barrier_of(const Block *block) {
 }
 
 void plan_lockstep(Emitter *e, const Function *kernel) {
-    if (has_guards(e) || is_hasty(e)) return;
+    if (guards_some_accesses(e->variant) || is_hasty(e)) return;
     Divergence warp = analyse_divergence(&e->model, kernel);
     Lockstep *plan = &e->lockstep;
     plan->applies = !warp.splits;
