@@ -27,6 +27,7 @@ enum {
     MOST_WIDE_GAPS = 8192,
     QUARANTINE_SLOTS = 2048,
     SHARE_OF_GAPS = 32,
+    RECORD_BYTES = 512,
     CACHE_COLOURS = 32,
     SIZE_CLASSES = 4 * 64,
 };
@@ -48,7 +49,7 @@ typedef struct {
 static struct {
     pthread_mutex_t lock;
     uint64_t offset, zone_size, page;
-    uint64_t capacity, used;
+    uint64_t capacity, used, cost;
     bool spacious, is_debugged;
     bool is_reserved; /* else its pages are mapped only as they are needed */
     unsigned wide_gaps, most_wide_gaps, quarantine_slots, next_colour;
@@ -238,9 +239,19 @@ static bool place(Buffer *buffer) {
     return true;
 }
 
+/* What a buffer takes from the machine. For a small one, that is mostly its slot and its records. */
+static uint64_t cost_of(const Buffer *buffer) {
+    uint64_t size = buffer->allocation.size;
+    if (size >= LARGE_BUFFER_BYTES) return size;
+    return (buffer->slot.owns_pages ? ROUND_UP(size, space.page) : buffer->slot.size) + RECORD_BYTES;
+}
+
+static uint64_t room_left(void) { return space.capacity - MIN(space.capacity, space.cost); }
+
 bool address_space_place(Buffer *buffer) {
     pthread_mutex_lock(&space.lock);
-    bool placed = buffer->allocation.size <= space.capacity - space.used && place(buffer);
+    bool placed = MAX(buffer->allocation.size, 1) <= room_left() && place(buffer);
+    if (placed) space.cost += cost_of(buffer);
     if (placed) space.used += buffer->allocation.size;
     pthread_mutex_unlock(&space.lock);
     return placed;
@@ -255,6 +266,7 @@ void address_space_release(const Buffer *buffer) {
         madvise(behind(slot.begin), slot.size, is_mapped_twice(slot.zone) ? MADV_REMOVE : MADV_DONTNEED);
     pthread_mutex_lock(&space.lock);
     space.used -= buffer->allocation.size;
+    space.cost -= cost_of(buffer);
     space.wide_gaps -= slot.owns_pages && buffer->allocation.size < LARGE_BUFFER_BYTES;
     /* The quarantine must leave the zone room, so a vast slot skips it. */
     uint64_t most_resting =
@@ -271,7 +283,7 @@ void address_space_release(const Buffer *buffer) {
 
 uint64_t address_space_available(void) {
     pthread_mutex_lock(&space.lock);
-    uint64_t available = space.capacity - space.used;
+    uint64_t available = room_left();
     pthread_mutex_unlock(&space.lock);
     return available;
 }

@@ -26,6 +26,7 @@ enum {
     /* Programs size their grids by this, so it does not follow --threads: findings must not. */
     PROCESSORS = MULTIPROCESSORS,
     MAX_STACK_BYTES = 512 << 10,
+    SHARE_OF_WORKERS = 6, /* of `ulimit -v` */
     LAST_ATTRIBUTE = 147, /* in CUDA 13.0 */
 };
 
@@ -122,8 +123,7 @@ static unsigned usable_cores(void) {
 
 /* All devices draw on one store of memory. */
 static struct {
-    uint64_t total, usable;
-    uint64_t usable_unchecked;
+    uint64_t total, usable, kept_for_checks;
 } store;
 
 static bool read_chosen_size(uint64_t *bytes, const char *setting) {
@@ -145,16 +145,21 @@ static bool size_store(bool is_checked, Text *why_not) {
         return !why_not->length;
     }
     MemoryBudget budget = memory_budget("");
-    /* Threads' stacks and the gaps between buffers take addresses too. */
-    uint64_t addresses = addresses_left() / 3 * 2, total = MIN(budget.total, addresses);
-    store.usable_unchecked = MIN(total / 4 * 3, budget.available / 16 * 15);
+    /* Threads and the gaps between buffers take addresses too. */
+    uint64_t addresses = addresses_left();
+    addresses -= MIN(addresses / 2, runtime.settings.threads * worker_addresses());
+    uint64_t total = MIN(budget.total, addresses / 4 * 3);
+    uint64_t unchecked = MIN(total / 4 * 3, budget.available / 16 * 15);
     store.total = is_checked ? total / 3 : total / 4 * 3;
-    store.usable = is_checked ? MIN(store.total, budget.available / 8 * 3) : store.usable_unchecked;
+    store.usable = is_checked ? MIN(store.total, budget.available / 8 * 3) : unchecked;
+    store.kept_for_checks = unchecked - store.usable;
     return true;
 }
 
 static bool start(int *count, unsigned *checks, Text *why_not) { /* NOLINT(readability-non-const-parameter) */
-    if (!runtime.settings.threads) runtime.settings.threads = MIN(usable_cores(), workers_affordable());
+    if (!runtime.settings.threads)
+        runtime.settings.threads =
+            (unsigned)MIN(usable_cores(), MAX(addresses_left() / SHARE_OF_WORKERS / worker_addresses(), 1));
     *count = (int)run_options_inherited()->devices;
     reset();
     if (!size_store(*checks != 0, why_not)) return false;
@@ -214,9 +219,8 @@ static cudaError_t available_memory(size_t *bytes) {
 }
 
 static cudaError_t refuse_allocation(const Buffer *buffer) {
-    uint64_t used = address_space_used(), size = buffer->allocation.size;
-    bool is_for_checks = buffer->made.name && size > store.usable - used && store.usable_unchecked > used &&
-                         size <= store.usable_unchecked - used;
+    uint64_t left = address_space_available(), size = buffer->allocation.size;
+    bool is_for_checks = buffer->made.name && size > left && size - left <= store.kept_for_checks;
     if (!is_for_checks) return cudaErrorMemoryAllocation;
     return api_explain(cudaErrorMemoryAllocation, _("the checks need the rest of the memory; use `--check none`, or "
                                                     "set HEDDLE_DEVICE_MEMORY"));

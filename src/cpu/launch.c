@@ -4,6 +4,7 @@
 #include "check/proof/proof.h"
 #include "cpu/nested.h"
 #include "cpu/observing.h"
+#include "cpu/size_limits.h"
 #include "cpu/workers.h"
 #include "debug/debugger.h"
 #include "report/groups.h"
@@ -77,7 +78,7 @@ static void attempt(Run *run, bool exact) {
             : MAX(1, MIN(run->block_count / run->worker_count / CHUNKS_PER_WORKER, MAX_CHUNK_THREADS / run->threads));
     run->stack_bytes = ROUND_UP(
         info->frame_bytes + (info->has_calls ? MAX(LEAST_CALL_STACK, STACK_ALLOWANCE * launch->stack_size) : 0), 16);
-    run->next_block = 0;
+    run->next_block = run->printed_bytes = 0;
     run->progress = run->changes = 1;
     prepare_workers(run);
     observe_attempt(run);
@@ -197,6 +198,10 @@ static bool orders_itself(CpuKernel *kernel) {
 }
 
 void cpu_kernel_run(CpuKernel *kernel, const Launch *launch, LaunchResult *result) {
+    if (!kernel->variants.count && !kernel_is_within_limits(kernel, &result->message)) {
+        result->status = LAUNCH_CANNOT_RUN;
+        return;
+    }
     Launch translated = *launch;
     uint8_t *arguments = translate_registered(kernel, launch->arguments);
     if (arguments) translated.arguments = arguments;

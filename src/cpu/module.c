@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/origin.h"
+#include "cpu/size_limits.h"
 #include "ptx/parse.h"
 #include "report/suppression/match.h"
 
@@ -52,6 +53,7 @@ static bool is_from_nvidia(const char *ptx) {
 }
 
 CpuModule *cpu_module_load(const char *ptx, Text *error) {
+    if (!ptx_is_within_limits(ptx, error)) return NULL;
     if (is_from_nvidia(ptx)) {
         text_printf(error, "%s",
                     _("this code was made by NVIDIA's compiler, so it may run only on a GPU: build it again with "

@@ -74,6 +74,7 @@ struct Run {
     Worker **workers;
     _Alignas(64) _Atomic uint64_t next_block;
     _Alignas(64) _Atomic uint64_t progress, changes; /* turns that were not BLOCK_ONLY_WAITS; nor BLOCK_SPINS */
+    _Atomic uint64_t printed_bytes;
 };
 
 /* Kernels poll this, and stop when it is not zero. */

@@ -41,14 +41,16 @@ static void close_part(const Resident *r, Output *output, size_t start) {
 }
 
 static uint64_t print(Resident *r, uint32_t thread, uint32_t site, const uint64_t *arguments) {
+    Run *run = r->worker->run;
     Output *output = &r->worker->output, *errors = &r->worker->error_output;
     size_t start = output->text.length, error_start = errors->text.length;
-    if (!arguments[0] || start >= MAX_OUTPUT_BYTES) return UINT64_MAX;
+    if (!arguments[0] || run->printed_bytes >= MAX_OUTPUT_BYTES) return UINT64_MAX;
     int count = format_device_printf(r, thread, site, arguments[0], arguments[1], &output->text);
     close_part(r, output, start);
-    if (output->text.length >= MAX_OUTPUT_BYTES)
+    uint64_t added = output->text.length - start, before = atomic_fetch_add(&run->printed_bytes, added);
+    if (before < MAX_OUTPUT_BYTES && before + added >= MAX_OUTPUT_BYTES)
         text_printf(&errors->text, _("heddle: kernel `%s` printed over %d MiB; the rest is left out\n"),
-                    r->worker->run->kernel->traits.name, MAX_OUTPUT_BYTES >> 20);
+                    run->kernel->traits.name, MAX_OUTPUT_BYTES >> 20);
     close_part(r, errors, error_start);
     return (uint64_t)count;
 }

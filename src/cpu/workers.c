@@ -13,7 +13,7 @@
 
 enum { MAX_WORKERS = 1024, STACK_BYTES = 64 << 20, SIGNAL_STACK_BYTES = 256 << 10 };
 /* Under `ulimit -v`. The C library reserves a heap for each thread. */
-enum { LEAST_STACK_BYTES = 8 << 20, SHARE_OF_STACK = 64, THREAD_HEAP_BYTES = 64 << 20, SHARE_OF_WORKERS = 8 };
+enum { LEAST_STACK_BYTES = 8 << 20, SHARE_OF_STACK = 64, THREAD_HEAP_BYTES = 64 << 20 };
 
 static struct {
     Counter start[MAX_WORKERS], finished;
@@ -49,6 +49,13 @@ static void *enter_thread(void *passed) {
     return job.run(job.argument);
 }
 
+static uint64_t stack_bytes(void) {
+    uint64_t share = addresses_left() / SHARE_OF_STACK;
+    return MAX(MIN(STACK_BYTES, share), LEAST_STACK_BYTES);
+}
+
+uint64_t worker_addresses(void) { return stack_bytes() + THREAD_HEAP_BYTES; }
+
 bool workers_start_thread(void *(*run)(void *), void *argument) {
     sigset_t blocked, before; /* the program's own signals belong to its own threads */
     sigfillset(&blocked);
@@ -56,7 +63,7 @@ bool workers_start_thread(void *(*run)(void *), void *argument) {
     for (size_t i = 0; i < COUNT_OF(faults); i++) sigdelset(&blocked, faults[i]);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, MAX(MIN(STACK_BYTES, addresses_left() / SHARE_OF_STACK), LEAST_STACK_BYTES));
+    pthread_attr_setstacksize(&attributes, stack_bytes());
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     pthread_t thread;
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
@@ -86,11 +93,6 @@ bool workers_could_include_caller(void) {
 #else
     return false;
 #endif
-}
-
-unsigned workers_affordable(void) {
-    uint64_t count = addresses_left() / SHARE_OF_WORKERS / (STACK_BYTES + THREAD_HEAP_BYTES);
-    return (unsigned)MAX(MIN(count, MAX_WORKERS), 1);
 }
 
 unsigned workers_available(unsigned wanted) {

@@ -3,6 +3,7 @@
 #define HEDDLE_CPU_WORKERS_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 enum { LEAST_BYTES_PER_WORKER = 512 << 10 }; /* of a copy that is worth sharing */
 
@@ -18,7 +19,7 @@ bool workers_could_include_caller(void);
 /* Starts a thread that can run kernels, and takes none of the program's signals. false, with errno. */
 bool workers_start_thread(void *(*run)(void *), void *argument);
 
-/* How many leave enough of `ulimit -v` for the rest. */
-unsigned workers_affordable(void);
+/* What each such thread takes of `ulimit -v`. */
+uint64_t worker_addresses(void);
 
 #endif

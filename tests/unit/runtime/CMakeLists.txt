@@ -5,3 +5,4 @@ heddle_unit_test(test_buffers SOURCES test_buffers.c ${source}/runtime/buffer.c 
                  LIBRARIES heddle_base heddle_json heddle_workers)
 target_include_directories(test_buffers PRIVATE ${PROJECT_SOURCE_DIR}/include)
 heddle_unit_test(test_findings SOURCES test_findings.c LIBRARIES heddle_report)
+heddle_unit_test(test_capacity SOURCES test_capacity.c LIBRARIES heddle_workers)
