@@ -17,7 +17,10 @@ function(copy_cccl source)
   file(GLOB_RECURSE files RELATIVE ${source} ${source}/thrust/* ${source}/cub/* ${source}/cuda/* ${source}/nv/*)
   list(FILTER files EXCLUDE REGEX "${cccl_left_out}|/cmake/")
   foreach(name IN LISTS files)
-    if(name IN_LIST cccl_entries)
+    file(READ ${source}/${name} opening LIMIT 1000)
+    if(opening MATCHES "NVIDIA SOFTWARE LICENSE|LicenseRef-Nvidia") # which others are so licensed differs by release
+      file(WRITE ${TO}/${name} "#error heddle does not support <${name}> on the CPU\n")
+    elseif(name IN_LIST cccl_entries)
       configure_file(${source}/${name} ${TO}/${name}.packaged COPYONLY)
       file(WRITE ${TO}/${name}
            "#include <heddle/cccl/enter.h>\n#include <${name}.packaged>\n#include <heddle/cccl/leave.h>\n")
