@@ -54,6 +54,13 @@ static void add_flags_from(Words *words, const char *variable) {
     if (flags && !(device && strcmp(device, "gpu") == 0)) words_split_quoted(words, flags, " \t\n");
 }
 
+/* From 3.28 on, CMake takes a HIP compiler that defines this for nvcc, and wants nvcc's answers. */
+static void pass_for_clang(Request *request) {
+    FOR_EACH (input, request->inputs)
+        if (strcmp(path_base(input->path), "CMakeHIPCompilerId.hip") == 0)
+            WORDS_ADD(&request->preprocessor, "-U", "__NVCC__");
+}
+
 static int compile(Driver driver, Words *words, const char *toolkit) {
     Request request = {.driver = driver, .forwards_unknown = driver == DRIVER_HIPCC};
     Toolchain tools = {0};
@@ -66,6 +73,7 @@ static int compile(Driver driver, Words *words, const char *toolkit) {
     if (!choose_tools(&tools, toolkit, request.architecture, &no_tools)) {
         status = cannot_run("%s", text_string(&no_tools));
     } else {
+        if (driver == DRIVER_HIPCC && tools.device == DEVICE_CPU) pass_for_clang(&request);
         if (request.verbose) describe_toolkit(driver, &tools, toolkit);
         if (!answer_query(driver, &tools, words) && (!parsed || !request.verbose || request.inputs.count))
             status = parsed && request_finish(&request, &error) ? cc_build(&request, &tools)

@@ -234,6 +234,10 @@ class CMake(Exec):
         self.assertEqual(result.findings, [("out-of-bounds", 3)])
         self.assertEqual(len(result.report["launches"]), 2)
 
+    def test_hip_is_not_taken_for_nvcc_by_a_newer_cmake(self):
+        source = self.write("CMakeHIPCompilerId.hip", "#if defined __NVCC__ || !defined __HIP__\n#error\n#endif\n")
+        self.assert_status(self.heddle("exec", "--device", "cpu", "amdclang++", "-c", source), 0)
+
 
 class ExecOnGpu(GpuCase, Exec):
     def test_a_makefile_with_relocatable_code(self):
