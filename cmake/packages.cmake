@@ -31,5 +31,6 @@ if(HEDDLE_OPENMP_LIBRARY MATCHES "/llvm-")
 elseif(HEDDLE_OPENMP_LIBRARY) # its releases conflict with each other, so one that is installed already must do
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libomp5-${HEDDLE_LLVM_MAJOR} | libomp-x.y")
 endif()
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++, gdb, libomp-${HEDDLE_LLVM_MAJOR}-dev, make")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+    "cmake, g++, gdb, libclang-rt-${HEDDLE_LLVM_MAJOR}-dev, libomp-${HEDDLE_LLVM_MAJOR}-dev, make")
 include(CPack)
