@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { MAX_FILES = 1 << 16, MAX_REGISTERS = 1 << 22, MAX_FRAME_BYTES = 512 << 10, MAX_ALIGN = 1 << 16 };
+enum { DEEPEST_SCOPE = 1024 }; /* each name is looked up through all of them */
 #define MAX_VARIABLE_BYTES (1ULL << 40)
 
 typedef struct {
@@ -265,14 +266,15 @@ static void resolve_jumps(Parser *p) {
 
 /* body := '{' (body | directive | statement | note)* '}' */
 static void parse_body(Parser *p) {
-    uint32_t outside = p->scope;
     parser_expect(p, '{');
     open_scope(p);
     parser_enter_block(p, function_new_block(p->build.function));
-    while (p->scope != outside && !p->failed) {
+    for (unsigned depth = 1; depth && !p->failed;) {
         if (parser_accept(p, '{')) {
+            if (++depth > DEEPEST_SCOPE) parser_fail(p, _("braces are nested more than %d deep"), DEEPEST_SCOPE);
             open_scope(p);
         } else if (parser_accept(p, '}')) {
+            depth--;
             close_scope(p);
         } else if (p->token.kind == TOKEN_DIRECTIVE) {
             parse_body_directive(p);
