@@ -66,7 +66,13 @@ static bool operands_fit(const Function *function, const Inst *inst) {
 static bool details_fit(const Inst *inst) {
     unsigned bits = type_bits(inst->type), sources = inst->source_count - !!(inst->mods & MOD_GUARDED);
     switch (inst->op) {
-    case OP_PACK: return sources * type_bits(inst->source_type) == bits;
+    case OP_ADD:
+    case OP_SUB:
+    case OP_MAD: {
+        bool carries = inst->result_count > 1 || sources > 2U + (inst->op == OP_MAD);
+        return !carries || (type_is(inst->type, T_INT) && !(inst->mods & MOD_SAT));
+    }
+    case OP_PACK: return inst->source_type != TY_PRED && sources * type_bits(inst->source_type) == bits;
     case OP_UNPACK: return inst->result_count * bits == type_bits(inst->source_type);
     case OP_SETP:
     case OP_SET:
