@@ -19,8 +19,9 @@ typedef struct {
 
 Divergence analyse_divergence(const WarpModel *model, const Function *function);
 void divergence_free(Divergence *divergence);
-/* runs.c: a block of 256 that finds its place by `threadIdx.x / 16` and `% 16` is best cut as one of 16x16 is. */
-unsigned best_run_length(WarpModel model, const Function *kernel);
+/* runs.c: a block of 256 that finds its place by `threadIdx.x / 16` and `% 16` is best cut as one of 16x16 is. This
+ * sets the model's `longest_run`, and gives the analysis for it. */
+Divergence analyse_in_best_runs(WarpModel *model, const Function *kernel);
 bool branch_diverges(const Divergence *divergence, const Block *block);
 
 #endif

@@ -14,8 +14,7 @@ static uint64_t cost_of(const Divergence *d, const Block *block, const Inst *ins
 }
 
 /* `gathers` says whether a shorter run could gain anything. */
-static uint64_t estimate(const WarpModel *model, const Function *kernel, bool *gathers) {
-    Divergence d = analyse_divergence(model, kernel);
+static uint64_t estimate(const WarpModel *model, const Function *kernel, const Divergence *d, bool *gathers) {
     uint64_t total = 0;
     *gathers = false;
     for (uint32_t b = 0; b < kernel->blocks.count; b++) {
@@ -24,24 +23,28 @@ static uint64_t estimate(const WarpModel *model, const Function *kernel, bool *g
         FOR_EACH (loop, kernel->loops)
             if (b >= loop->header && b <= loop->latch && ++depth <= DEEPEST_LOOP) turns *= TURNS_PER_LOOP;
         FOR_EACH (inst, kernel->blocks.items[b].insts) {
-            uint64_t cost = cost_of(&d, &kernel->blocks.items[b], inst, WARP_SIZE / warp_run_length(model));
+            uint64_t cost = cost_of(d, &kernel->blocks.items[b], inst, WARP_SIZE / warp_run_length(model));
             *gathers |= cost == GATHER_COST;
             total += turns * cost;
         }
     }
-    if (d.splits) total *= 2;
-    divergence_free(&d);
-    return total;
+    return d->splits ? 2 * total : total;
 }
 
-unsigned best_run_length(WarpModel model, const Function *kernel) {
-    unsigned best = warp_run_length(&model);
+Divergence analyse_in_best_runs(WarpModel *model, const Function *kernel) {
+    Divergence best = {0};
     uint64_t least = UINT64_MAX;
-    bool gathers = !model.plain;
-    for (model.longest_run = best; gathers && model.longest_run >= SHORTEST_RUN; model.longest_run /= 2) {
-        uint64_t cost = estimate(&model, kernel, &gathers);
-        if (cost < least) best = model.longest_run;
-        least = MIN(least, cost);
+    WarpModel tried = *model;
+    tried.longest_run = warp_run_length(model);
+    for (bool gathers = true; gathers && tried.longest_run >= SHORTEST_RUN; tried.longest_run /= 2) {
+        Divergence d = analyse_divergence(&tried, kernel);
+        uint64_t cost = estimate(&tried, kernel, &d, &gathers);
+        gathers = gathers && !model->plain;
+        divergence_free(cost < least ? &best : &d);
+        if (cost >= least) continue;
+        best = d;
+        least = cost;
+        *model = tried;
     }
     return best;
 }

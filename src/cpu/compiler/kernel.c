@@ -100,7 +100,7 @@ static Value receive_step(Emitter *e, Value step) {
 
 static void emit_function(Emitter *e, const Function *source, Value function) {
     e->function = source;
-    e->divergence = analyse_divergence(&e->model, source);
+    if (!source->is_kernel) e->divergence = analyse_divergence(&e->model, source); /* the kernel came with its own */
     e->registers = xcalloc(source->registers.count, sizeof(Lanes));
     begin_function(e, source, function);
     e->warp_index = LLVMGetParam(function, 1);
@@ -187,7 +187,7 @@ bool compile_kernel(Module *module, Function *kernel, Variant variant, const Tar
         Emitter e = {.module = module, .variant = variant, .target = target, .context = LLVMContextCreate()};
         e.model =
             (WarpModel){variant.block, .plain = variant.flags & VARIANT_PLAIN, .is_huge = variant.flags & VARIANT_HUGE};
-        if (!is_hasty(&e)) e.model.longest_run = best_run_length(e.model, kernel);
+        e.divergence = is_hasty(&e) ? analyse_divergence(&e.model, kernel) : analyse_in_best_runs(&e.model, kernel);
         e.run_length = warp_run_length(&e.model);
         e.runs = WARP_SIZE / e.run_length;
         e.output = LLVMModuleCreateWithNameInContext(kernel->symbol, e.context);

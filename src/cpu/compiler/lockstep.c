@@ -15,12 +15,10 @@ static const Inst *barrier_of(const Block *block) {
 
 void plan_lockstep(Emitter *e, const Function *kernel) {
     if (guards_some_accesses(e->variant) || is_hasty(e)) return;
-    Divergence warp = analyse_divergence(&e->model, kernel);
     Lockstep *plan = &e->lockstep;
-    plan->applies = !warp.splits;
+    plan->applies = !e->divergence.splits;
     plan->keeps_groups = e->variant.flags & VARIANT_INTERRUPTIBLE;
     plan->common_bytes = sizeof(uint64_t);
-    divergence_free(&warp);
     plan->block =
         analyse_divergence(&(WarpModel){e->model.block, .plain = e->model.plain, .spans_block = true}, kernel);
     for (uint32_t b = 0; b < kernel->blocks.count; b++) {
