@@ -1,15 +1,27 @@
-# The passes, for the kernel compiler.
-add_library(heddle_instrument STATIC anchors.c exemptions.c instrument.c tags.c)
+# The passes.
+add_library(heddle_instrument STATIC anchors.c exemptions.c hoist.c instrument.c tags.c)
 target_link_libraries(heddle_instrument PUBLIC heddle_ir)
 
-# What instrumented kernels call, for the runtime.
-add_library(heddle_checker STATIC access.c checker.c definedness.c expression.c faults.c findings.c objects.c order.c proved.c races.c
-            report_memory.c report_threads.c report_values.c report_waves.c screen.c shadow.c table.c wording.c)
-target_link_libraries(heddle_checker PUBLIC heddle_ir heddle_proof heddle_report)
-target_compile_options(heddle_checker PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
-
-# Proofs at launch, which know nothing of the device.
+# Proofs at launch, and the findings that faults make: neither knows the device.
 add_library(heddle_proof STATIC proof/box.c proof/clashes.c proof/operations.c proof/plan.c proof/proof.c proof/ranges.c
             proof/symbolic.c proof/targets.c proof/touches.c proof/walk.c)
 target_link_libraries(heddle_proof PUBLIC heddle_ir)
 target_compile_options(heddle_proof PRIVATE -fwrapv $<$<NOT:$<CONFIG:Debug>>:-O3>)
+add_library(heddle_faults STATIC expression.c fault_list.c findings.c report_memory.c report_threads.c report_values.c
+            report_waves.c scene.c wording.c)
+target_link_libraries(heddle_faults PUBLIC heddle_ir heddle_report)
+
+# What instrumented kernels call on the CPU.
+add_library(heddle_checker STATIC access.c checker.c definedness.c faults.c objects.c order.c proved.c races.c screen.c
+            shadow.c table.c)
+target_link_libraries(heddle_checker PUBLIC heddle_faults heddle_proof)
+target_compile_options(heddle_checker PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
+
+# The same checks as PTX, and the running of them.
+add_library(heddle_gpu_checks STATIC gpu/features.c gpu/flights.c gpu/footprints.c gpu/inventory.c gpu/kernel.c
+            gpu/launch.c gpu/lower.c gpu/lower_access.c gpu/lower_sync.c gpu/mirrors.c gpu/plan.c gpu/preamble.c
+            gpu/results.c gpu/snippets.c)
+target_link_libraries(heddle_gpu_checks PUBLIC heddle_faults heddle_instrument heddle_proof heddle_ptx)
+file(GLOB snippet_files gpu/*.ptx)
+set_source_files_properties(gpu/snippets.c PROPERTIES OBJECT_DEPENDS "${snippet_files}"
+                                           COMPILE_DEFINITIONS SNIPPET_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/gpu")

@@ -3,9 +3,6 @@
  */
 #include "check/instrumenter.h"
 
-/* Anything below is a size or an offset; no allocation lies so low. */
-#define LEAST_POINTER (1ULL << 36)
-
 static Operand anchor_at(Builder *builder, Operand value) {
     Operand is_pointer = build_compare(builder, MODE_GE, TY_S64, value, immediate(LEAST_POINTER));
     return build_select(builder, TY_U64, is_pointer, value, immediate(ANCHOR_NONE));

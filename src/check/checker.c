@@ -1,4 +1,5 @@
 #include "check/order.h"
+#include "check/proof/proof.h"
 #include "check/shadow.h"
 
 #include <string.h>
@@ -113,18 +114,25 @@ Verdict checker_verdict(Checker *checker, bool abandoned) {
 static void excuse_consequences(const Checker *c, const Faults *faults) {
     FOR_EACH (buffer, c->buffers)
         if ((*buffer)->shadow->may_write) init_map_fill(&(*buffer)->init);
-    FOR_EACH (fault, *faults)
-        if (fault->kind == FAULT_UNWRITTEN && fault->object.allocation) init_map_fill(&fault->object.allocation->init);
+    FOR_EACH (fault, *faults) {
+        Allocation *allocation = fault->object.allocation;
+        if (allocation && fault->kind == FAULT_UNWRITTEN) init_map_fill(&allocation->init);
+        if (allocation && fault->kind == FAULT_RACE) allocation->shadow->raced_in = c->kernel.function;
+    }
 }
 
 void checker_finish(Checker *checker, LaunchResult *result) {
     Checker *c = checker;
+    FOR_EACH (buffer, c->buffers)
+        if (c->attempt.traced) init_map_overwritten(&(*buffer)->init, 0, (*buffer)->size);
     Faults faults = merge_faults(c);
-    if (faults.count) submit_findings(c, &faults, result);
+    Scene scene = scene_of(c);
+    if (faults.count) submit_findings(&scene, &faults, result);
     if (result->found_errors) excuse_consequences(c, &faults);
     faults_free(&faults);
     FOR_EACH (buffer, c->buffers) {
-        account_for_proved(c, VEC_PUSH(result->footprints, shadow_footprint(*buffer)));
+        Footprint *footprint = VEC_PUSH(result->footprints, shadow_footprint(*buffer));
+        if (c->attempt.proof) proof_account(c->attempt.proof, footprint);
         shadow_clear(*buffer, true);
     }
     free_workers(c);
@@ -145,7 +153,8 @@ BlockChecker *block_checker_new(Checker *checker, unsigned worker, uint8_t *shar
         memcpy(xcalloc(c->attempt.site_count, sizeof *b->limits), c->limits, c->attempt.site_count * sizeof *b->limits);
     b->limit_tried = xcalloc(c->attempt.site_count, sizeof *b->limit_tried);
     if (c->checks & CHECK_INIT && c->guards_shared)
-        b->shared_init = (InitMap){xcalloc(c->shared_bytes / LINE_BYTES + 1, sizeof(uint64_t)), c->shared_bytes};
+        b->shared_init =
+            (InitMap){.bits = xcalloc(c->shared_bytes / LINE_BYTES + 1, sizeof(uint64_t)), .size = c->shared_bytes};
     if (c->checks & CHECK_RACE && c->guards_shared)
         b->shared_cells = xcalloc(STAMPS_PER_CELL * c->shared_cell_stride, sizeof *b->shared_cells);
     if (c->attempt.traced) {

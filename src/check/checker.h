@@ -8,18 +8,10 @@
 #define HEDDLE_CHECK_CHECKER_H
 
 #include "check/exchange.h"
-#include "runtime/launch.h"
+#include "check/findings.h"
 
 typedef struct Checker Checker;
 typedef struct BlockChecker BlockChecker; /* for one block at a time, on one worker */
-
-typedef struct {
-    const Module *module;
-    const Function *function;
-    const uint64_t *variables;      /* the addresses of global variables, by index */
-    const uint32_t *shared_offsets; /* by variable index; UINT32_MAX if the kernel does not use it */
-    uint32_t dynamic_offset;
-} CheckedKernel;
 
 typedef struct {
     const Site *sites;
@@ -65,28 +57,6 @@ void check_barrier(BlockChecker *block);
 void check_syncwarp(BlockChecker *block, uint32_t warp, uint32_t mask);
 /* The tag for a shuffle's result from a lane that took no part. */
 uint32_t check_absent_source(BlockChecker *block, uint32_t thread, uint32_t site, uint32_t source_lane);
-
-typedef enum {
-    FAULT_PAST_END,
-    FAULT_BEFORE_START,
-    FAULT_MISALIGNED,
-    FAULT_HOST_POINTER,
-    FAULT_INVALID_POINTER,
-    FAULT_FREED,
-    FAULT_STACK_OVERFLOW,
-    FAULT_BAD_FREE,
-    FAULT_ASSERT,
-    FAULT_TRAP,
-    FAULT_BARRIER,       /* `other_site` is where others waited */
-    FAULT_MASK_OMITS,    /* `detail` is the mask */
-    FAULT_MASK_ABSENTEE, /* `detail` is the mask, and above 32 bits the live lanes that did not come */
-    FAULT_DEADLOCK,
-    FAULT_RACE,
-    FAULT_UNDEFINED_USE, /* at `other_site`, of a value from `site` */
-    FAULT_NONFINITE,     /* likewise stored; `detail` says whether it is a NaN */
-    FAULT_UNWRITTEN,     /* these two are no fault until the value is used */
-    FAULT_ABSENT_SOURCE,
-} FaultKind;
 
 /* If set, it is told of each fault as it happens: the block's number, and the first thread's in it. */
 extern void (*fault_observer)(FaultKind kind, uint64_t block, uint32_t thread);

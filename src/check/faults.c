@@ -1,38 +1,11 @@
-/* faults.c - gathers faults so that the result is the same in whichever order the blocks ran. */
-#include "check/state.h"
+/* faults.c - records each block's faults, and merges them. */
+#include "check/shadow.h"
 
 #include <string.h>
 
 enum { MAX_FAULTS = 512 };
 
 void (*fault_observer)(FaultKind kind, uint64_t block, uint32_t thread);
-
-static bool is_same_fault(const Fault *a, const Fault *b) {
-    bool pairs_sites = a->kind == FAULT_RACE || a->kind == FAULT_BARRIER;
-    return a->kind == b->kind && a->site == b->site && a->object.base == b->object.base &&
-           (!pairs_sites || a->other_site == b->other_site);
-}
-
-static Fault *find_fault(const Faults *faults, const Fault *wanted) {
-    FOR_EACH (fault, *faults)
-        if (is_same_fault(fault, wanted)) return fault;
-    return NULL;
-}
-
-/* The details that are kept are those of the lowest thread. */
-static void absorb(Fault *into, const Fault *more) {
-    if (more->first < into->first) {
-        into->first = more->first;
-        into->offset = more->offset;
-        into->other_site = more->other_site;
-        into->other_thread = more->other_thread;
-        into->detail = more->detail;
-    }
-    into->last = MAX(into->last, more->last);
-    into->low = MIN(into->low, more->low);
-    into->high = MAX(into->high, more->high);
-    into->count += more->count;
-}
 
 Fault *record_fault(BlockChecker *b, Fault fault, uint32_t warp, uint32_t mask, const uint64_t *addresses) {
     if (!mask) return NULL;
@@ -48,15 +21,12 @@ Fault *record_fault(BlockChecker *b, Fault fault, uint32_t warp, uint32_t mask, 
             fault.high = MAX(fault.high, (int64_t)(addresses[lane] - fault.object.base));
         }
     }
-    Fault *known = find_fault(&b->faults, &fault);
-    if (!known && b->faults.count >= MAX_FAULTS && fault.object.base) { /* one site that overruns very many buffers */
+    if (b->faults.count >= MAX_FAULTS && fault.object.base &&
+        !faults_find(&b->faults, &fault)) { /* one site that overruns very many buffers */
         FOR_EACH (other, b->faults)
             if (other->kind == fault.kind && other->site == fault.site) return NULL;
     }
-    if (known)
-        absorb(known, &fault);
-    else
-        known = VEC_PUSH(b->faults, fault);
+    Fault *known = faults_add(&b->faults, &fault);
     if (known->counted_block != b->number) memset(known->counted, 0, sizeof known->counted);
     known->counted_block = b->number;
     known->count += (uint64_t)__builtin_popcount(mask & ~known->counted[warp]);
@@ -76,36 +46,15 @@ void block_checker_listen(BlockChecker *block, FaultListener *listener, void *da
     block->listener_data = data;
 }
 
-static int compare_faults(const void *left, const void *right) {
-    const Fault *a = left, *b = right;
-    uint64_t keys[][2] = {{a->site, b->site},
-                          {a->kind, b->kind},
-                          {a->first, b->first},
-                          {a->object.base, b->object.base},
-                          {a->other_site, b->other_site}};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (keys[i][0] != keys[i][1]) return keys[i][0] < keys[i][1] ? -1 : 1;
-    return 0;
-}
-
 Faults merge_faults(Checker *c) {
     Faults all = {0};
     for (unsigned w = 0; w < c->attempt.workers; w++) {
-        FOR_EACH (block, c->workers[w].blocks) {
-            FOR_EACH (fault, (*block)->faults) {
-                Fault *known = find_fault(&all, fault);
-                if (known)
-                    absorb(known, fault);
-                else
-                    VEC_PUSH(all, *fault)->text = xstrdup(fault->text);
-            }
-        }
+        FOR_EACH (block, c->workers[w].blocks)
+            FOR_EACH (fault, (*block)->faults) faults_add(&all, fault);
     }
-    if (all.count) qsort(all.items, all.count, sizeof *all.items, compare_faults);
+    FOR_EACH (fault, all)
+        fault->object_may_be_written =
+            fault->object.kind == OBJECT_GLOBAL && fault->object.allocation->shadow->may_write;
+    faults_sort(&all);
     return all;
-}
-
-void faults_free(Faults *faults) {
-    FOR_EACH (fault, *faults) free(fault->text);
-    VEC_FREE(*faults);
 }

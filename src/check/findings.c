@@ -70,7 +70,7 @@ static void report_stop(Wording *w, const Fault *fault) {
         finding = finding_new(KIND_OUT_OF_BOUNDS, at, _("kernel `%s` runs out of stack"), w->kernel);
         finding_label(finding, 0, _("this call does not fit"));
         finding_help(finding, _("end the recursion sooner, or raise cudaLimitStackSize from %llu bytes"),
-                     (unsigned long long)w->checker->launch->stack_size);
+                     (unsigned long long)w->scene->launch->stack_size);
     } else {
         finding =
             finding_new(KIND_BAD_FREE, at,
@@ -114,8 +114,8 @@ static void report(Wording *w, const Fault *fault, Damage damage, bool *told) {
     }
 }
 
-void submit_findings(Checker *c, const Faults *faults, LaunchResult *result) {
-    Wording w = {.checker = c, .faults = faults, .kernel = c->kernel.function->name};
+void submit_findings(const Scene *scene, const Faults *faults, LaunchResult *result) {
+    Wording w = {.scene = scene, .faults = faults, .kernel = scene->kernel->function->name};
     Damage damage = assess(&w);
     bool *told = xcalloc(faults->count, sizeof *told);
     for (size_t i = 0; i < faults->count; i++)

@@ -56,34 +56,48 @@ static void append_guarded(Instrumenter *in, Builder *builder, Inst access) {
     VEC_ADD(*builder->insts, access);
 }
 
+static bool needs_guard(const Instrumenter *in, const Inst *access) {
+    if (!access->site) return false;
+    unsigned flags = in->module->sites.items[access->site].flags;
+    bool may_be_suspect = flags & SITE_STORES_RESULT;
+    for (unsigned i = 1; i < access->source_count && in->traced; i++)
+        may_be_suspect |= in->suspicions[access->sources[i].reg] & MAY_BE_UNDEFINED;
+    return !(flags & SITE_IS_PROVED) || (in->guards_values && may_be_suspect);
+}
+
+static void append_unguarded(const Instrumenter *in, Builder *builder, Inst access) {
+    VEC_ADD(*builder->insts, access);
+    set_tags(in, builder, &access, immediate(0));
+}
+
 static void instrument(Builder *builder, Inst *inst, void *context) {
     Instrumenter *in = context;
     if (inst == in->function->blocks.items[0].insts.items) anchor_parameters(in, builder);
-    if (inst_is(inst, ACCESS) && inst->site && !(in->module->sites.items[inst->site].flags & SITE_IS_PROVED))
+    if (inst_is(inst, ACCESS) && needs_guard(in, inst))
         append_guarded(in, builder, *inst);
+    else if (inst_is(inst, ACCESS))
+        append_unguarded(in, builder, *inst);
     else
         append_with_tags(in, builder, *inst);
     update_anchors(in, builder, inst);
 }
 
-static void add_checks(Module *module, Function *function, unsigned checks, bool traced, OriginSet proved) {
+static void add_checks(Instrumenter in) {
+    Module *module = in.module;
+    Function *function = in.function;
     size_t count = function->registers.count;
-    Instrumenter in = {module,
-                       function,
-                       checks,
-                       traced,
-                       proved,
-                       trace_provenance(module, function),
-                       xcalloc(count, sizeof(Reg)),
-                       xcalloc(count, sizeof(Reg)),
-                       xcalloc(count, 1),
-                       xcalloc(count, sizeof(bool)),
-                       xcalloc(count, sizeof(bool)),
-                       xcalloc(module->local_arrays.count, sizeof(Reg))};
+    in.provenance = trace_provenance(module, function);
+    in.anchors = xcalloc(count, sizeof(Reg));
+    in.tags = xcalloc(count, sizeof(Reg));
+    in.suspicions = xcalloc(count, 1);
+    in.feeds_address = xcalloc(count, sizeof(bool));
+    in.is_field = xcalloc(count, sizeof(bool));
+    in.is_logarithms_failure = xcalloc(count, sizeof(bool));
+    in.local_arrays = xcalloc(module->local_arrays.count, sizeof(Reg));
     find_suspects(&in);
     for (Reg reg = 1; reg < count; reg++) {
         if (in.provenance[reg].points == POINTS_ANYWHERE) in.anchors[reg] = function_new_reg(function, TY_U64);
-        if (traced && in.suspicions[reg]) in.tags[reg] = function_new_reg(function, TY_U32);
+        if (in.traced && in.suspicions[reg]) in.tags[reg] = function_new_reg(function, TY_U32);
     }
     FOR_EACH_INST (inst, function) {
         if (inst_is(inst, ACCESS)) number_access(&in, inst);
@@ -93,15 +107,25 @@ static void add_checks(Module *module, Function *function, unsigned checks, bool
     mark_race_exemptions(&in);
     function_rewrite(module, function, instrument, &in);
     remove_dead_code(function);
-    void *tables[] = {in.provenance,    in.anchors,  in.tags,        in.suspicions,
-                      in.feeds_address, in.is_field, in.local_arrays};
+    void *tables[] = {
+        in.provenance,  in.anchors, in.tags, in.suspicions, in.feeds_address, in.is_field, in.is_logarithms_failure,
+        in.local_arrays};
     for (size_t i = 0; i < COUNT_OF(tables); i++) free(tables[i]);
 }
 
 void instrument_function(Module *module, Function *function, unsigned checks, bool traced) {
-    add_checks(module, function, checks, traced, 0);
+    add_checks((Instrumenter){.module = module, .function = function, .checks = checks, .traced = traced});
 }
 
 void instrument_unproved(Module *module, Function *function, unsigned checks, OriginSet proved) {
-    add_checks(module, function, checks, false, proved);
+    add_checks((Instrumenter){.module = module, .function = function, .checks = checks, .proved = proved});
+}
+
+void instrument_values(Module *module, Function *function, unsigned checks, bool traced, OriginSet proved) {
+    add_checks((Instrumenter){.module = module,
+                              .function = function,
+                              .checks = checks,
+                              .traced = traced,
+                              .guards_values = true,
+                              .proved = proved});
 }

@@ -11,13 +11,13 @@ typedef struct {
     Module *module;
     Function *function;
     unsigned checks;
-    bool traced;
+    bool traced, guards_values;
     OriginSet proved;
     /* These are by Reg, for the registers that there were at the start. */
     Provenance *provenance;
     Reg *anchors, *tags;
     uint8_t *suspicions; /* MAY_* */
-    bool *feeds_address, *is_field;
+    bool *feeds_address, *is_field, *is_logarithms_failure;
     Reg *local_arrays; /* by the index of OP_LOCAL */
 } Instrumenter;
 
@@ -32,6 +32,7 @@ void update_anchors(Instrumenter *in, Builder *builder, const Inst *inst); /* af
 /* tags.c */
 void find_suspects(Instrumenter *in);
 Operand tag_of(const Instrumenter *in, Operand value);
+void set_tags(const Instrumenter *in, Builder *builder, const Inst *inst, Operand tag);
 void use_operand(const Instrumenter *in, Builder *builder, const Inst *user, Operand value);
 /* Appends an instruction that is no access, with what keeps its results' tags. */
 void append_with_tags(Instrumenter *in, Builder *builder, Inst inst);

@@ -1,63 +1,31 @@
 /* objects.c - finds what a pointer points into: once for the launch if its origin is fixed, else at the access. */
-#include "base/system.h"
+
 #include "check/shadow.h"
 
-#include <string.h>
-
-/* How far outside an allocation an address of unknown origin may lie and still be taken for an overrun of it. */
-enum { NEAR_BYTES = 64 << 10 };
-
-static Object allocation_object(Checker *c, Allocation *allocation) {
-    if (!allocation) return (Object){0};
-    bool is_freed = allocation_is_freed(allocation);
-    if (!is_freed) shadow_enlist(c, allocation);
-    return (Object){is_freed ? OBJECT_FREED : OBJECT_GLOBAL, allocation->base, allocation->size, allocation, NULL};
-}
-
-static Object shared_object(const Checker *c, size_t index) {
-    const Variable *variable = &c->kernel.module->variables.items[index];
-    return (Object){OBJECT_SHARED, SHARED_WINDOW + c->kernel.shared_offsets[index],
-                    variable->is_extern ? c->launch->dynamic_shared : variable->size, NULL, variable};
+static Object enlisted(Checker *c, Object object) {
+    if (object.kind == OBJECT_GLOBAL) shadow_enlist(c, object.allocation);
+    return object;
 }
 
 static Object whole_stack(const Checker *c) {
     return (Object){OBJECT_LOCAL, LOCAL_WINDOW, c->attempt.stack_bytes, NULL, NULL};
 }
 
-static uint64_t argument_at(const Checker *c, uint32_t offset) {
-    uint64_t value = 0;
-    memcpy(&value, c->launch->arguments + offset, sizeof value);
-    return value;
-}
-
-static Object argument_object(const Checker *c, const Variable *parameter) {
-    return (Object){OBJECT_ARGUMENT, (uintptr_t)c->launch->arguments - device_offset() + parameter->offset,
-                    parameter->size, NULL, NULL};
-}
-
 static Object origin_object(Checker *c, Origin origin) {
-    const Module *module = c->kernel.module;
-    switch (origin.kind) {
-    case ORIGIN_ARGUMENT: return allocation_object(c, allocation_find(argument_at(c, origin.index)));
-    case ORIGIN_LOCAL:
-        return (Object){OBJECT_LOCAL, 0, module->local_arrays.items[origin.index].size, NULL,
-                        &module->local_arrays.items[origin.index]};
-    case ORIGIN_VARIABLE: {
-        unsigned space = module->variables.items[origin.index].space;
-        if (space == SPACE_SHARED) return shared_object(c, origin.index);
-        if (space == SPACE_LOCAL) return whole_stack(c);
-        if (space == SPACE_PARAM) return argument_object(c, &module->variables.items[origin.index]);
-        return allocation_object(c, allocation_find(c->kernel.variables[origin.index]));
-    }
-    default: return (Object){0};
-    }
+    Scene scene = scene_of(c);
+    const Variable *variable = origin.kind == ORIGIN_VARIABLE ? &c->kernel.module->variables.items[origin.index] : NULL;
+    if (variable && variable->space == SPACE_LOCAL) return whole_stack(c);
+    Object object = enlisted(c, object_of_origin(&scene, origin));
+    if (variable && object.kind == OBJECT_ARGUMENT)
+        object.base = (uintptr_t)c->launch->arguments - device_offset() + variable->offset;
+    return object;
 }
 
 static bool writes_anywhere(const Checker *c) {
     for (uint32_t i = 0; i < c->attempt.origin_count; i++) {
         Origin origin = c->attempt.origins[i];
         if (!origin.is_written) continue;
-        uint64_t value = origin.kind == ORIGIN_ARGUMENT ? argument_at(c, origin.index) : 0;
+        uint64_t value = origin.kind == ORIGIN_ARGUMENT ? launch_argument(c->launch, origin.index) : 0;
         if (origin.kind == ORIGIN_UNKNOWN || (value && !allocation_find(value))) return true;
     }
     return false;
@@ -74,8 +42,6 @@ static SiteLimit limit_for(const Checker *c, const Site *site) {
         limit.limit = object->size - site->bytes + 1;
     return limit;
 }
-
-static bool is_plain_atomic(const Site *site) { return site->kind == SITE_ATOMIC && !(site->mods & MOD_BLOCK_SCOPE); }
 
 static void find_clashing(const Checker *c) {
     for (const Site *site = c->attempt.sites; site < c->attempt.sites + c->attempt.site_count; site++) {
@@ -110,7 +76,8 @@ static Object shared_object_at(const Checker *c, uint64_t address) {
     Object nearest = {OBJECT_SHARED, SHARED_WINDOW, c->shared_bytes, NULL, NULL};
     for (size_t i = 0; i < c->kernel.module->variables.count; i++) {
         if (c->kernel.shared_offsets[i] == UINT32_MAX) continue;
-        Object object = shared_object(c, i);
+        Scene scene = scene_of(c);
+        Object object = object_of_shared(&scene, i);
         if (address - object.base < object.size) return object;
         if (address == object.base) nearest = object; /* dynamic, and launched with no bytes */
     }
@@ -124,15 +91,9 @@ Object object_holding(BlockChecker *b, uint64_t address) {
         return *recent;
     if (address >> WINDOW_SHIFT == LOCAL_WINDOW >> WINDOW_SHIFT) return whole_stack(c);
     if (address >> WINDOW_SHIFT == SHARED_WINDOW >> WINDOW_SHIFT) return shared_object_at(c, address);
-    Object object = allocation_object(c, allocation_find(address));
+    Object object = enlisted(c, object_of_allocation(allocation_find(address)));
     if (object.kind) *recent = object;
     return object;
 }
 
-Object object_missed(const BlockChecker *b, uint64_t address) {
-    Allocation *nearest = allocation_nearest(address);
-    if (!nearest) return (Object){.kind = address_is_mapped(address) ? OBJECT_HOST : OBJECT_NOTHING};
-    uint64_t distance = address < nearest->base ? nearest->base - address : address - nearest->base - nearest->size;
-    return distance < MAX(nearest->size, NEAR_BYTES) ? allocation_object(b->checker, nearest)
-                                                     : (Object){.kind = OBJECT_NOTHING};
-}
+Object object_missed(const BlockChecker *b, uint64_t address) { return enlisted(b->checker, object_near(address)); }

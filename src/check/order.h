@@ -11,9 +11,6 @@ bool happened_before(BlockChecker *b, uint32_t thread, ThreadId earlier, uint64_
 /* An atomic, or an access that may be to a flag: it passes on what its thread has fenced, and learns what others have.
  */
 void order_by_flag(BlockChecker *b, const Site *site, uint32_t thread, uint64_t address);
-static inline bool may_be_flag(const Site *site) {
-    return site_is_atomic(site) || site->mods & MOD_VOLATILE || site->flags & SITE_SIGNALS;
-}
 void order_start_block(BlockChecker *b);
 void block_order_free(struct BlockOrder *order);
 void sync_graph_free(struct SyncGraph *graph);

@@ -1,4 +1,4 @@
-/* proved.c - keeps the books for buffers whose accesses have no guards, from what the proof says that they do. */
+/* proved.c - keeps, for another attempt, the input that accesses with no guard overwrite. */
 #include "check/proof/proof.h"
 #include "check/proof/ranges.h"
 #include "check/shadow.h"
@@ -43,24 +43,4 @@ void checker_keep_proved_input(Checker *checker, unsigned share, unsigned shares
 void restore_proved_input(Checker *c) {
     if (c->kept_proved_input) copy_inputs(c, true, 0, 1);
     c->kept_proved_input = false;
-}
-
-static void list_ranges(ByteRanges *to, const ByteRanges *from) {
-    for (size_t i = 0; i < MIN(from->count, MAX_RANGES); i++) VEC_ADD(*to, from->items[i]);
-}
-
-void account_for_proved(const Checker *c, Footprint *footprint) {
-    if (!c->attempt.proof) return;
-    Allocation *allocation = footprint->allocation;
-    FOR_EACH (each, c->attempt.proof->buffers) {
-        const ProvedBuffer *buffer = *each;
-        if (buffer->allocation != allocation) continue;
-        list_ranges(&footprint->read, &buffer->read);
-        list_ranges(&footprint->written, &buffer->written);
-        list_ranges(&footprint->updated, &buffer->updated);
-        footprint->may_write = buffer->may_store_more;
-        if (!allocation->init.bits) return;
-        if (ranges_size(&buffer->written) == allocation->size) init_map_fill(&allocation->init);
-        FOR_EACH (range, buffer->written) init_map_set(&allocation->init, range->begin, range->end - range->begin);
-    }
 }

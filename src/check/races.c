@@ -68,15 +68,6 @@ static bool stores_same_value(const Visit *v) {
     return true;
 }
 
-/* `volatile` orders nothing, but it is how programs touch a flag that others poll or update atomically. */
-static bool may_overlap(const Site *a, const Site *b, bool same_block) {
-    if (a == b && a->flags & SITE_STORES_CONSTANT) return true; /* as in unlocking, whatever came between */
-    if (!same_block && (a->mods | b->mods) & MOD_BLOCK_SCOPE) return false;
-    if (site_is_atomic(a) || site_is_atomic(b)) return may_be_flag(a) && may_be_flag(b);
-    const Site *load = a->kind == SITE_LOAD ? a : b, *store = load == a ? b : a;
-    return load->kind == SITE_LOAD && load->mods & MOD_VOLATILE && store->flags & SITE_SIGNALS;
-}
-
 /* In shared memory, nothing from before the last barrier matters. */
 static bool is_current(const Visit *v, Stamp stamp) {
     return stamp && (v->object->kind != OBJECT_SHARED || stamp >> TIME_SHIFT >= v->block->barrier_time);
@@ -224,6 +215,18 @@ static bool stamp_among_atomics(const Site *sites, Stamp *cell, size_t stride, S
     cell[OTHER_WRITE * stride] = is_rival(last, own, floor) ? last : other;
     cell[LAST_WRITE * stride] = own;
     return true;
+}
+
+/* Lanes that touch consecutive bytes. */
+typedef struct {
+    uint32_t lane, count;
+} Span;
+
+static Span take_span(const Access *a, uint32_t *lanes) {
+    uint32_t lane = (uint32_t)__builtin_ctz(*lanes);
+    uint32_t count = 1 + (uint32_t)__builtin_ctzll(~((uint64_t)(*lanes & a->follows) >> (lane + 1)));
+    *lanes &= (uint32_t)(UINT64_MAX << (lane + count));
+    return (Span){lane, count};
 }
 
 void detect_shared_races(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes) {

@@ -106,7 +106,7 @@ static const char *index_name(Wording *w, SrcLoc at, const Subject *subject) {
 }
 
 static SrcLoc line_above_with(const Wording *w, SrcLoc at, const char *text) {
-    uint32_t first = MAX(w->checker->kernel.function->place.line, at.line > LINES_ABOVE ? at.line - LINES_ABOVE : 1);
+    uint32_t first = MAX(w->scene->kernel->function->place.line, at.line > LINES_ABOVE ? at.line - LINES_ABOVE : 1);
     for (; at.line >= first; at.line--) {
         char *line = source_line(at);
         const char *found = line ? strstr(line, text) : NULL;
@@ -156,7 +156,7 @@ static bool is_sized_in_elements(const Wording *w, const Fault *fault, const Sub
 
 static void explain_past_end(Wording *w, Finding *finding, const Fault *fault, const Subject *subject) {
     const Object *object = &fault->object;
-    const Launch *launch = w->checker->launch;
+    const Launch *launch = w->scene->launch;
     uint64_t last = (uint64_t)element_at_offset(subject, fault->high),
              threads = dim3_volume(launch->grid) * dim3_volume(launch->block);
     uint64_t needed = (uint64_t)fault->high + site_of(w, fault->site)->bytes;

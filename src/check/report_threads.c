@@ -1,5 +1,4 @@
 /* report_threads.c - words for what goes wrong between threads: races, barriers, masks and deadlocks. */
-#include "check/shadow.h"
 #include "check/wording.h"
 
 #include <string.h>
@@ -18,7 +17,7 @@ static bool loses_updates(const Wording *w, const Object *object) {
 
 /* Whether the kernel waits on a flag or a lock, or draws tickets. */
 static bool uses_flags(const Wording *w) {
-    for (uint32_t i = 0; i < w->checker->attempt.site_count; i++)
+    for (uint32_t i = 0; i < w->scene->site_count; i++)
         if (site_of(w, i)->flags & (SITE_POLLS | SITE_OBSERVES)) return true;
     return false;
 }
@@ -105,7 +104,7 @@ void report_race(Wording *w, const Fault *fault, bool *told) {
                                    w->kernel, subject.quoted);
     finding_label(finding, access_width(at), _("%s %s %s of %s"), thread_phrase(w, writer), verb_of(site_of(w, write)),
                   element, subject.quoted);
-    const Launch *launch = w->checker->launch;
+    const Launch *launch = w->scene->launch;
     uint64_t count = fault->count + (fault->other_thread < fault->first || fault->other_thread > fault->last);
     uint64_t total = dim3_volume(launch->grid) * dim3_volume(launch->block);
     set_first_thread(w, finding, writer, count);
@@ -121,10 +120,9 @@ void report_race(Wording *w, const Fault *fault, bool *told) {
     note_other_lines(w, finding, fault, &subject, phrase(w, " %u  %u ", at.line, other_at.line));
     note_launch(w, finding, NULL);
     advise_on_race(w, finding, fault);
-    Place kernel = w->checker->kernel.function->place;
+    Place kernel = w->scene->kernel->function->place;
     finding_submit(finding, phrase(w, "%u %u %s", kernel.file, kernel.line,
                                    subject.name ? subject.name : phrase(w, "%u", at.line)));
-    if (fault->object.allocation) fault->object.allocation->shadow->raced_in = w->checker->kernel.function;
 }
 
 void report_divergent_barrier(Wording *w, const Fault *fault, bool *told) {

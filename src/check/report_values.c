@@ -1,11 +1,10 @@
 /* report_values.c - words for values that nothing wrote, and for infinities and NaNs. */
-#include "check/shadow.h"
 #include "check/wording.h"
 
 /* Known only if the launch itself has not been writing there. */
 static bool has_written_between(const Fault *load) {
     const Allocation *allocation = load->object.allocation;
-    return allocation && !allocation->shadow->may_write &&
+    return allocation && !load->object_may_be_written &&
            init_map_next(&allocation->init, (uint64_t)load->low, (uint64_t)load->high, true) < (uint64_t)load->high;
 }
 

@@ -7,8 +7,6 @@
 
 enum { LINE_BYTES = 64, CHUNK_BYTES = 4096, CHUNK_LINES = CHUNK_BYTES / LINE_BYTES };
 
-enum { MAX_RANGES = 1 << 14 }; /* in each list of a footprint */
-
 typedef enum { TOUCH_READ, TOUCH_WRITE, TOUCH_ATOMIC, TOUCH_COUNT } Touch;
 
 enum {

@@ -3,50 +3,11 @@
 #define HEDDLE_CHECK_STATE_H
 
 #include "check/checker.h"
+#include "check/conflicts.h"
 #include "check/vectorised.h"
 #include "report/groups.h"
 
 #include <pthread.h>
-
-enum { THREAD_BITS = 10, MAX_THREADS = 1 << THREAD_BITS, MAX_WARPS = MAX_THREADS / WARP_SIZE };
-
-/* A thread of the launch: its block's number, then its own in that block. */
-typedef uint64_t ThreadId;
-
-typedef enum {
-    OBJECT_UNKNOWN,
-    OBJECT_GLOBAL,
-    OBJECT_SHARED,
-    OBJECT_LOCAL,
-    OBJECT_ARGUMENT,
-    OBJECT_FREED,
-    OBJECT_HOST,
-    OBJECT_NOTHING
-} ObjectKind;
-
-/* What a pointer points into. */
-typedef struct {
-    ObjectKind kind;
-    uint64_t base, size;
-    Allocation *allocation;   /* if it is global or freed */
-    const Variable *variable; /* if it is shared or local, and known */
-} Object;
-
-/* All that went wrong in one way at one site, with one object. */
-typedef struct {
-    FaultKind kind;
-    uint32_t site, other_site;
-    Object object;
-    ThreadId first, last, other_thread;
-    uint64_t count;    /* of threads */
-    int64_t low, high; /* the least and the greatest offset in the object */
-    int64_t offset;    /* the first thread's */
-    uint64_t detail;
-    char *text;
-    uint64_t counted_block;
-    uint32_t counted[MAX_WARPS];
-} Fault;
-typedef VEC(Fault) Faults;
 
 /* One warp's access, as its guard describes it. */
 typedef struct {
@@ -55,18 +16,6 @@ typedef struct {
     uint32_t follows, repeats; /* the lanes whose address is the previous lane's plus `bytes`, or the same */
     const uint64_t *addresses;
 } Access;
-
-/* Lanes that touch consecutive bytes. */
-typedef struct {
-    uint32_t lane, count;
-} Span;
-
-static inline Span take_span(const Access *a, uint32_t *lanes) {
-    uint32_t lane = (uint32_t)__builtin_ctz(*lanes);
-    uint32_t count = 1 + (uint32_t)__builtin_ctzll(~((uint64_t)(*lanes & a->follows) >> (lane + 1)));
-    *lanes &= (uint32_t)(UINT64_MAX << (lane + count));
-    return (Span){lane, count};
-}
 
 typedef struct WorkerChecker WorkerChecker;
 
@@ -128,8 +77,9 @@ struct Checker {
 };
 
 static inline ThreadId thread_id(const BlockChecker *b, uint32_t thread) { return b->number << THREAD_BITS | thread; }
-static inline bool site_is_atomic(const Site *site) {
-    return site->kind == SITE_ATOMIC || site->mods & MOD_ATOMIC || site->flags & SITE_POLLS;
+
+static inline Scene scene_of(const Checker *c) {
+    return (Scene){&c->kernel, c->launch, c->attempt.sites, c->attempt.origins, c->attempt.site_count};
 }
 static inline void want_trace(Checker *c) {
     if (!c->attempt.traced) atomic_store_explicit(&c->wants_trace, true, memory_order_relaxed);
@@ -143,7 +93,6 @@ Object object_missed(const BlockChecker *b, uint64_t address);
 /* faults.c */
 Fault *record_fault(BlockChecker *b, Fault fault, uint32_t warp, uint32_t mask, const uint64_t *addresses);
 Faults merge_faults(Checker *c);
-void faults_free(Faults *faults);
 
 /* definedness.c */
 void track_definedness(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes);
@@ -157,9 +106,5 @@ enum { STAMPS_PER_CELL = 4 };
 
 /* proved.c */
 void restore_proved_input(Checker *c);
-void account_for_proved(const Checker *c, Footprint *footprint);
-
-/* findings.c */
-void submit_findings(Checker *c, const Faults *faults, LaunchResult *result);
 
 #endif

@@ -2,7 +2,26 @@
  * place that it came from. See TAG_UNDEFINED. Where several meet, the greatest tag wins. */
 #include "check/instrumenter.h"
 
+#include "ir/opaque.h"
 #include "report/groups.h"
+
+static bool is_infinity(Operand value, Type type) {
+    return !value.reg &&
+           (type == TY_F64 ? (value.bits & INT64_MAX) == DOUBLE_EXPONENT : (value.bits & INT32_MAX) == FLOAT_EXPONENT);
+}
+
+/* nvcc pastes its logarithms in. For a bad argument they give x * inf + inf, and then choose -inf instead for zero. */
+static bool is_failing_logarithm(const Instrumenter *in, const Inst *inst) {
+    if (inst->op == OP_FMA)
+        return is_infinity(inst->sources[1], inst->type) && is_infinity(inst->sources[2], inst->type);
+    return inst->op == OP_SELP && is_infinity(inst->sources[0], inst->type) &&
+           in->is_logarithms_failure[inst->sources[1].reg];
+}
+
+static bool computes(const Inst *inst) {
+    return inst_is(inst, PURE) ||
+           (inst->op == OP_OPAQUE && inst->result_count && !opaque_effects(inst) && opaque_only_assigns(inst->text));
+}
 
 static bool can_make_nonfinite(const Inst *inst) {
     if (!inst_is(inst, PURE) || !type_is(inst->type, T_FLOAT)) return false;
@@ -32,16 +51,17 @@ static bool can_wrap_index(const Instrumenter *in, const Inst *inst) {
 /* Whether the result is a number that its sources' infinities and overflows still show in. */
 static bool keeps_values(const Inst *inst) {
     if (inst->op == OP_CVT) return type_is(inst->source_type, T_INT) || type_is(inst->type, T_FLOAT);
-    return inst->op != OP_SETP && inst->op != OP_SET && inst->op != OP_TESTP;
+    return inst->op != OP_SETP && inst->op != OP_SET && inst->op != OP_TESTP && inst->op != OP_OPAQUE;
 }
 
 static unsigned suspicion_of_result(const Instrumenter *in, const Inst *inst) {
     unsigned undefined = in->checks & (CHECK_INIT | CHECK_SYNC) ? MAY_BE_UNDEFINED : 0;
     unsigned nonfinite = in->checks & CHECK_NUMERIC ? MAY_BE_NONFINITE : 0;
+    if (inst_is(inst, ACCESS) && !(origins_of(provenance_of(in->provenance, inst->sources[0])) & ~in->proved)) return 0;
     if (inst_is(inst, ACCESS))
         return inst->spaces == SPACE_PARAM ? 0 : undefined | (inst->spaces & SPACE_LOCAL ? nonfinite : 0);
     if (inst->op == OP_SHFL) return undefined | in->suspicions[inst->sources[1].reg];
-    if (!inst_is(inst, PURE)) return 0;
+    if (!computes(inst)) return 0;
     unsigned inherited = 0;
     for (unsigned i = 0; i < inst->source_count; i++) inherited |= in->suspicions[inst->sources[i].reg];
     if (!keeps_values(inst)) inherited &= MAY_BE_UNDEFINED;
@@ -80,6 +100,7 @@ void find_suspects(Instrumenter *in) {
             if (inst_is(inst, ACCESS)) changed |= mark(in->feeds_address, inst->sources[0].reg);
             if (inst->op == OP_LD && may_load_bit_field(in, inst)) mark(in->is_field, inst->results[0]);
             if (!inst_is(inst, PURE)) continue;
+            if (is_failing_logarithm(in, inst)) mark(in->is_logarithms_failure, inst->results[0]);
             if (makes_field(inst)) mark(in->is_field, inst->results[0]);
             for (unsigned i = 0; i < inst->source_count && in->feeds_address[inst->results[0]]; i++)
                 changed |= mark(in->feeds_address, inst->sources[i].reg);
@@ -149,7 +170,7 @@ static Operand own_tag(const Instrumenter *in, const Inst *inst) {
 static Operand nonfinite_tag(const Instrumenter *in, Builder *builder, const Inst *inst, Operand inherited) {
     if (!(in->checks & CHECK_NUMERIC) || !can_make_nonfinite(inst)) return inherited;
     Operand all_finite = immediate(true);
-    for (unsigned i = 0; i < inst->source_count; i++)
+    for (unsigned i = 0; i < (is_failing_logarithm(in, inst) ? 1 : inst->source_count); i++)
         all_finite = BUILD(builder, typed(OP_AND, TY_PRED), all_finite,
                            is_finite(builder, inst_source_type(inst, i), inst->sources[i]));
     return build_select(builder, TY_U32, all_finite, own_tag(in, inst), inherited);
@@ -167,14 +188,36 @@ static Operand wrapped_tag(const Instrumenter *in, Builder *builder, const Inst 
                          : fresh;
 }
 
+/* An optimiser makes `a && b` test both, and turns a choice into a mask or a factor. So a sound operand that decides
+ * the result alone hides the other. */
+static Operand unless_decided(const Instrumenter *in, Builder *builder, const Inst *inst, Operand tag) {
+    bool is_logical = inst->type == TY_PRED;
+    if (inst->op != OP_AND && !(inst->op == OP_OR && is_logical) && !(inst->op == OP_MUL && inst->mode == MODE_LO))
+        return tag;
+    for (unsigned i = 0; i < 2; i++) {
+        Operand own = inst->sources[i];
+        if (!own.reg || !(in->suspicions[inst->sources[!i].reg] & MAY_BE_UNDEFINED)) continue;
+        Operand decides = !is_logical          ? build_compare(builder, MODE_EQ, inst->type, own, immediate(0))
+                          : inst->op == OP_AND ? BUILD(builder, typed(OP_NOT, TY_PRED), own)
+                                               : own;
+        Operand is_sound = build_compare(builder, MODE_EQ, TY_U32, tag_of(in, own), immediate(0));
+        tag =
+            build_select(builder, TY_U32, BUILD(builder, typed(OP_AND, TY_PRED), is_sound, decides), immediate(0), tag);
+    }
+    return tag;
+}
+
 /* Moving bits about is still a copy. A value that is only partly undefined is given the benefit of the doubt. */
 static Operand plain_tag(const Instrumenter *in, Builder *builder, const Inst *inst) {
+
     if (inst->op == OP_SELP) {
+        bool fails = in->checks & CHECK_NUMERIC && is_failing_logarithm(in, inst);
         Operand chosen =
-            build_select(builder, TY_U32, inst->sources[2], tag_of(in, inst->sources[0]), tag_of(in, inst->sources[1]));
+            build_select(builder, TY_U32, inst->sources[2], fails ? own_tag(in, inst) : tag_of(in, inst->sources[0]),
+                         tag_of(in, inst->sources[1]));
         return greater_tag(builder, chosen, as_computed(builder, tag_of(in, inst->sources[2]), immediate(0)));
     }
-    Operand tag = sources_tag(in, builder, inst);
+    Operand tag = unless_decided(in, builder, inst, sources_tag(in, builder, inst));
     switch (inst->op) {
     case OP_MOV:
     case OP_LOCAL:
@@ -197,7 +240,7 @@ static Operand plain_tag(const Instrumenter *in, Builder *builder, const Inst *i
     return as_computed(builder, tag, keeps_values(inst) ? wrapped_tag(in, builder, inst, tag) : immediate(0));
 }
 
-static void set_tags(const Instrumenter *in, Builder *builder, const Inst *inst, Operand tag) {
+void set_tags(const Instrumenter *in, Builder *builder, const Inst *inst, Operand tag) {
     for (unsigned i = 0; i < inst->result_count; i++)
         if (in->tags[inst->results[i]]) build_move(builder, TY_U32, in->tags[inst->results[i]], tag);
 }
@@ -218,13 +261,14 @@ static void append_pure(const Instrumenter *in, Builder *builder, Inst inst) {
 }
 
 void append_with_tags(Instrumenter *in, Builder *builder, Inst inst) {
-    if (in->traced && inst_is(&inst, PURE)) {
+    if (in->traced && computes(&inst)) {
         append_pure(in, builder, inst);
         return;
     }
     bool carries_tag = in->traced && inst.op == OP_SHFL;
     for (unsigned i = 0; i < inst.source_count; i++)
-        if (!(carries_tag && i == 1) && inst.op != OP_MATRIX) use_operand(in, builder, &inst, inst.sources[i]);
+        if (!(carries_tag && i == 1) && inst.op != OP_MATRIX && inst.op != OP_OPAQUE)
+            use_operand(in, builder, &inst, inst.sources[i]);
     if (carries_tag) {
         if (inst.result_count == 1) inst_add_result(in->module, &inst, 0);
         inst_add_result(in->module, &inst, in->tags[inst.results[0]]);

@@ -8,14 +8,11 @@
 #include <string.h>
 
 const char *phrase(Wording *w, const char *format, ...) {
-    Text text = {0};
     va_list arguments;
     va_start(arguments, format);
-    text_vprintf(&text, format, arguments);
+    const char *text = arena_vprintf(&w->arena, format, arguments);
     va_end(arguments);
-    const char *kept = arena_strndup(&w->arena, text_string(&text), text.length);
-    text_free(&text);
-    return kept;
+    return text;
 }
 
 const char *bytes_phrase(Wording *w, uint64_t count) {
@@ -26,14 +23,14 @@ const char *count_of_elements(Wording *w, uint64_t count) {
     return phrase(w, PLURAL_("%" PRIu64 " element", "%" PRIu64 " elements", count), count);
 }
 
-const Site *site_of(const Wording *w, uint32_t site) { return &w->checker->attempt.sites[site]; }
+const Site *site_of(const Wording *w, uint32_t site) { return &w->scene->sites[site]; }
 
 SrcLoc location_of(const Wording *w, uint32_t site) {
-    const CheckedKernel *kernel = &w->checker->kernel;
+    const CheckedKernel *kernel = w->scene->kernel;
     SrcLoc at = module_location(kernel->module, site_of(w, site)->place);
     if (!at.file) at = module_location(kernel->module, kernel->function->place);
     /* A kernel of Thrust's or CUB's has no line of the user's, but its launch has. */
-    return at.file && !path_is_users(at.file) && w->checker->launch->at.file ? w->checker->launch->at : at;
+    return at.file && !path_is_users(at.file) && w->scene->launch->at.file ? w->scene->launch->at : at;
 }
 
 bool same_line(SrcLoc a, SrcLoc b) {
@@ -45,20 +42,20 @@ const char *verb_of(const Site *site) {
 }
 
 const ArgumentNote *argument_behind(const Wording *w, uint32_t site) {
-    const Origin *origin = &w->checker->attempt.origins[site_of(w, site)->origin];
-    FOR_EACH (note, w->checker->kernel.function->notes)
+    const Origin *origin = &w->scene->origins[site_of(w, site)->origin];
+    FOR_EACH (note, w->scene->kernel->function->notes)
         if (origin->kind == ORIGIN_ARGUMENT && note->offset == origin->index) return note;
     return NULL;
 }
 
 uint64_t argument_value(const Wording *w, const ArgumentNote *note) {
     uint64_t value = 0;
-    memcpy(&value, w->checker->launch->arguments + note->offset, note->size);
+    memcpy(&value, w->scene->launch->arguments + note->offset, note->size);
     return note->is_signed ? (uint64_t)sign_extend(value, 8 * note->size) : value;
 }
 
 const ArgumentNote *integer_argument_equal_to(const Wording *w, uint64_t value) {
-    FOR_EACH (note, w->checker->kernel.function->notes)
+    FOR_EACH (note, w->scene->kernel->function->notes)
         if (!note->is_pointer && *note->name && argument_value(w, note) == value) return note;
     return NULL;
 }
@@ -99,7 +96,7 @@ Subject subject_of(Wording *w, const Fault *fault) {
         subject.name = argument->name;
         element = argument->element;
     } else if (object->variable) {
-        subject.name = object->variable->name;
+        subject.name = object->variable->name ? object->variable->name : written_name(w, fault->site);
         element = object->variable->element;
     } else if (object->allocation) {
         subject.name = object->allocation->name ? object->allocation->name : written_name(w, fault->site);
@@ -164,19 +161,19 @@ static const char *position_phrase(Wording *w, Dim3 extent, uint64_t index) {
 }
 
 const char *thread_phrase(Wording *w, ThreadId thread) {
-    const Launch *launch = w->checker->launch;
+    const Launch *launch = w->scene->launch;
     return phrase(w, _("thread %s of block %s"), position_phrase(w, launch->block, thread % MAX_THREADS),
                   position_phrase(w, launch->grid, thread >> THREAD_BITS));
 }
 
 void set_first_thread(const Wording *w, Finding *finding, ThreadId thread, uint64_t count) {
-    const Launch *launch = w->checker->launch;
+    const Launch *launch = w->scene->launch;
     finding_set_threads(finding, w->kernel, dim3_position(launch->grid, thread >> THREAD_BITS),
                         dim3_position(launch->block, thread % MAX_THREADS), count);
 }
 
 void note_threads(Wording *w, Finding *finding, const Fault *fault) {
-    const Launch *launch = w->checker->launch;
+    const Launch *launch = w->scene->launch;
     uint64_t total = dim3_volume(launch->grid) * dim3_volume(launch->block), block = fault->first >> THREAD_BITS;
     set_first_thread(w, finding, fault->first, fault->count);
     if (fault->count == total && total > 1) {
@@ -228,8 +225,8 @@ void note_object(Wording *w, Finding *finding, const Fault *fault, const Subject
     } else if (object->variable && object->variable->is_extern) {
         finding_fact(finding, "note", _("%s is dynamic shared memory, and the launch gave it %s"), subject->quoted,
                      contents);
-    } else if (object->variable) {
-        finding_related(finding, module_location(w->checker->kernel.module, object->variable->place),
+    } else if (object->variable && object->variable->place.line) {
+        finding_related(finding, module_location(w->scene->kernel->module, object->variable->place),
                         _("%s holds %s, declared"), subject->quoted, contents);
     }
 }
@@ -240,7 +237,7 @@ static const char *extent_phrase(Wording *w, Dim3 extent) {
 }
 
 void note_launch(Wording *w, Finding *finding, const ArgumentNote *argument) {
-    const Launch *launch = w->checker->launch;
+    const Launch *launch = w->scene->launch;
     const char *blocks =
         phrase(w, PLURAL_("%s block", "%s blocks", dim3_volume(launch->grid)), extent_phrase(w, launch->grid));
     const char *threads =

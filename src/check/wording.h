@@ -3,13 +3,14 @@
 #define HEDDLE_CHECK_WORDING_H
 
 #include "base/i18n.h"
-#include "check/state.h"
+#include "check/conflicts.h"
+#include "check/findings.h"
 #include "report/finding.h"
 
 #include <inttypes.h>
 
 typedef struct {
-    const Checker *checker;
+    const Scene *scene;
     const Faults *faults;
     const char *kernel;
     Arena arena;

@@ -13,17 +13,13 @@ enum { TRIFLING_INSTRUCTIONS = 4096 }; /* by whole warps: about a microsecond */
 enum { LEAST_HASTY_INSTRUCTIONS = 1000, MOST_HASTY_THREADS = 1 << 16, MOST_HASTY_BYTES = 4 << 20 };
 enum { SLOW_LAUNCH_NANOSECONDS = 3000000, SLOW_TOTAL_NANOSECONDS = 2000000000 };
 
-typedef enum { SWITCH_UNREAD, SWITCH_UNSET, SWITCH_OFF, SWITCH_ON } Switch;
+typedef enum { HASTE_UNREAD, HASTE_AS_NEEDED, HASTE_NEVER, HASTE_ALWAYS } Haste;
 
-static Switch read_switch(const char *name, Switch *known) {
-    if (*known) return *known;
-    const char *setting = getenv(name);
-    return *known = !setting || !*setting ? SWITCH_UNSET : strcmp(setting, "1") == 0 ? SWITCH_ON : SWITCH_OFF;
-}
-
-bool is_plain_mode(void) {
-    static Switch known;
-    return read_switch("HEDDLE_PLAIN", &known) == SWITCH_ON;
+static Haste haste_asked_for(void) {
+    static Haste known;
+    if (known) return known;
+    const char *setting = getenv("HEDDLE_HASTY");
+    return known = !setting || !*setting ? HASTE_AS_NEEDED : strcmp(setting, "1") == 0 ? HASTE_ALWAYS : HASTE_NEVER;
 }
 
 static size_t instruction_count(const Function *function) {
@@ -33,9 +29,7 @@ static size_t instruction_count(const Function *function) {
 }
 
 bool deserves_haste(const Run *run) {
-    static Switch known;
-    Switch forced = read_switch("HEDDLE_HASTY", &known);
-    if (forced != SWITCH_UNSET) return forced == SWITCH_ON;
+    if (haste_asked_for() != HASTE_AS_NEEDED) return haste_asked_for() == HASTE_ALWAYS;
     CpuKernel *kernel = run->kernel;
     if (!kernel->length) kernel->length = instruction_count(kernel->function);
     if (kernel->length < LEAST_HASTY_INSTRUCTIONS || kernel->hasty_nanoseconds > SLOW_TOTAL_NANOSECONDS) return false;
@@ -53,7 +47,8 @@ void note_hasty_time(CpuKernel *kernel, uint64_t nanoseconds) {
 Variant variant_for(const Run *run) {
     const Launch *launch = run->launch;
     const Proof *proof = run->proof;
-    uint32_t flags = observing_flags() | (is_plain_mode() ? VARIANT_PLAIN : 0) | (run->is_hasty ? VARIANT_HASTY : 0);
+    uint32_t flags =
+        observing_flags() | (run->launch->is_plain ? VARIANT_PLAIN : 0) | (run->is_hasty ? VARIANT_HASTY : 0);
     if (launch->huge_buffers || launch->grid.x > most_usual_blocks(launch->block)) flags |= VARIANT_HUGE;
     if ((launch->checks || launch->interruptible) && !(proof && proof->is_brief)) flags |= VARIANT_INTERRUPTIBLE;
     if (launch->checks && run->kernel->needs_trace) flags |= VARIANT_TRACED;

@@ -4,6 +4,7 @@
 #include "check/proof/proof.h"
 #include "cpu/nested.h"
 #include "cpu/observing.h"
+#include "cpu/rehearsal.h"
 #include "cpu/size_limits.h"
 #include "cpu/workers.h"
 #include "debug/debugger.h"
@@ -161,12 +162,14 @@ static void run_checked(Run *run, LaunchResult *result) {
     CpuKernel *kernel = run->kernel;
     CheckedKernel checked = {kernel->module->ir, kernel->function, kernel->module->addresses, kernel->shared_offsets,
                              kernel->dynamic_offset};
-    if (!kernel->prover) kernel->prover = prover_new(&checked);
+    if (!kernel->prover)
+        kernel->prover = prover_new(
+            &checked, (ProofBudget){.blocks_per_walk = 16, .credit = 1 << 16, .steps_before_skipping = 1 << 23});
     /* What malloc, a debugger or the host has seen cannot be put back, so then there is one attempt, and it is exact.
      */
     bool exact = kernel->uses_heap || debugger_is_active();
     kernel->needs_trace |= exact;
-    if (!kernel->needs_trace && !is_plain_mode()) run->proof = prove_launch(kernel->prover, run->launch);
+    if (!kernel->needs_trace && !run->launch->is_plain) run->proof = prove_launch(kernel->prover, run->launch);
     if (!compile_checked(run, result)) return;
     exact |= talks_to_host_memory(run);
     kernel->needs_trace |= exact;
@@ -185,27 +188,19 @@ static void run_checked(Run *run, LaunchResult *result) {
     result->talks_to_host = run->code->talks_to_host;
 }
 
-/* CUB's scans order their blocks by flags with too little fencing, which its makers know to be enough on their
- * hardware.
- */
-static bool orders_itself(CpuKernel *kernel) {
-    if (kernel->variants.count || !kernel->traits.is_librarys) return kernel->orders_itself;
-    FOR_EACH_INST (inst, kernel->function)
-        kernel->orders_itself |=
-            inst->op == OP_FENCE ||
-            (inst->op == OP_LD && inst->mods & (MOD_VOLATILE | MOD_ATOMIC) && inst->spaces != SPACE_SHARED);
-    return kernel->orders_itself;
-}
-
 void cpu_kernel_run(CpuKernel *kernel, const Launch *launch, LaunchResult *result) {
     if (!kernel->variants.count && !kernel_is_within_limits(kernel, &result->message)) {
         result->status = LAUNCH_CANNOT_RUN;
         return;
     }
+    if (launch->checks && rehearsal_is_asked()) {
+        rehearsal_run(kernel, launch, result);
+        return;
+    }
     Launch translated = *launch;
     uint8_t *arguments = translate_registered(kernel, launch->arguments);
     if (arguments) translated.arguments = arguments;
-    if (launch->checks && orders_itself(kernel)) translated.checks &= ~(unsigned)CHECK_RACE;
+    if (kernel->orders_itself) translated.checks &= ~(unsigned)CHECK_RACE;
     Run run = {.kernel = kernel,
                .launch = &translated,
                .block_count = dim3_volume(launch->grid),

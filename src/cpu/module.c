@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/origin.h"
+#include "check/conflicts.h"
 #include "cpu/size_limits.h"
 #include "ptx/parse.h"
 #include "report/suppression/match.h"
@@ -92,6 +93,7 @@ Allocation *cpu_module_variable(const CpuModule *module, const char *symbol) {
 static void survey_code(const Module *ir, CpuKernel *kernel) {
     const char *file = module_location(ir, kernel->function->place).file;
     kernel->traits.is_librarys = file && !path_is_users(file);
+    kernel->orders_itself = kernel->traits.is_librarys && orders_by_flags(kernel->function);
     Functions functions = module_reachable(ir, kernel->function);
     FOR_EACH (function, functions) {
         FOR_EACH_INST (inst, *function) {

@@ -10,6 +10,7 @@
 #include "cpu/workers.h"
 #include "observe/timeline.h"
 #include "report/display.h"
+#include "report/interruption.h"
 #include "report/source.h"
 #include "runtime/element_types.h"
 #include "runtime/library_work.h"
@@ -47,13 +48,7 @@ static void nap_one_millisecond(void) { nanosleep(&(struct timespec){.tv_nsec = 
 
 static void say_interrupted(const Operation *launch, const char *detail) {
     if (atomic_exchange(&queue.interrupt_explained, true)) return;
-    SrcLoc at = launch->call.at;
-    const char *cause = queue.interrupted_by, *name = launch->traits->name;
-    char *headline = at.file ? format_string(_("%s while kernel `%s`, launched at %s:%u, was running"), cause, name,
-                                             source_shown_name(at.file), at.line)
-                             : format_string(_("%s while kernel `%s` was running"), cause, name);
-    display_say("%s%s%s", headline, *detail ? "\n" : "", detail);
-    free(headline);
+    say_interruption(queue.interrupted_by, launch->traits->name, launch->call.at, detail);
 }
 
 static void release_heap_blocks(void) {
@@ -75,10 +70,6 @@ void allocation_release(Allocation *allocation, SrcLoc at) {
 }
 
 static void run_launch(Operation *operation) {
-    static const cudaError_t statuses[] = {[LAUNCH_ILLEGAL_ADDRESS] = cudaErrorIllegalAddress,
-                                           [LAUNCH_MISALIGNED] = cudaErrorMisalignedAddress,
-                                           [LAUNCH_ASSERT] = cudaErrorAssert,
-                                           [LAUNCH_TRAP] = cudaErrorLaunchFailure};
     LaunchResult result = {0};
     operation->launch.host_waiters = &queue.host_waiters;
     operation->launch.huge_buffers = buffers_include_huge();
@@ -103,7 +94,7 @@ static void run_launch(Operation *operation) {
         runtime_end(EXIT_FAILURE);
     }
     if (result.status != LAUNCH_OK) {
-        queue.failure = statuses[result.status];
+        queue.failure = error_of_launch(result.status);
         queue.failed_number = operation->stamp.number;
     }
     launch_result_free(&result);

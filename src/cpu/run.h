@@ -94,7 +94,6 @@ bool talks_to_host_memory(const Run *run);
 uint8_t *translate_registered(const CpuKernel *kernel, const uint8_t *arguments); /* NULL: they stay as they are */
 
 /* choices.c */
-bool is_plain_mode(void);
 bool deserves_haste(const Run *run);
 void note_hasty_time(CpuKernel *kernel, uint64_t nanoseconds);
 Variant variant_for(const Run *run);

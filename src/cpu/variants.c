@@ -5,6 +5,7 @@
 #include "cache/entry.h"
 #include "cache/folder.h"
 #include "cache/trim.h"
+#include "check/conflicts.h"
 #include "cpu/kernel.h"
 #include "report/status.h"
 
@@ -115,8 +116,7 @@ static Compiled *open_compiled(const char *path, Variant variant) {
         code->waits |= site->kind == SITE_WAIT;
         bool is_safe = site->flags & SITE_IS_PROVED ? !(site->flags & SITE_STORES_RESULT) : site->kind == SITE_BARRIER;
         code->may_fail |= site != code->sites && !is_safe;
-        code->talks_to_host |=
-            site->spaces & SPACE_GLOBAL && site->mods & (MOD_VOLATILE | MOD_ATOMIC | MOD_POLLS | MOD_SYSTEM_SCOPE);
+        code->talks_to_host |= site_may_talk_to_host(site);
         code->has_system_atomics |= site->spaces & SPACE_GLOBAL && site->mods & MOD_SYSTEM_SCOPE;
     }
     return code;

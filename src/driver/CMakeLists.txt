@@ -11,6 +11,3 @@ foreach(target heddle_driver heddle_rtc)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include)
   target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions LINKER:--exclude-libs,ALL)
 endforeach()
-target_sources(heddle_runtime PRIVATE ../runtime/element_types.c ../runtime/handlers.c)
-# A sanitizer calls sigaction before it is ready.
-set_source_files_properties(../runtime/handlers.c TARGET_DIRECTORY heddle_runtime PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)

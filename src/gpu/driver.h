@@ -69,6 +69,9 @@ enum { DRIVER_POINTER_MEMORY_TYPE = 2, DRIVER_POINTER_ON_DEVICE = 3, DRIVER_POIN
     X(cuPointerGetAttribute, "", (void *value, int attribute, uint64_t address))                                       \
     X(cuMemcpy, "", (uint64_t destination, uint64_t source, size_t bytes))                                             \
     X(cuMemcpyAsync, "", (uint64_t destination, uint64_t source, size_t bytes, void *stream))                          \
+    X(cuMemcpyHtoDAsync, "_v2", (uint64_t destination, const void *source, size_t bytes, void *stream))                \
+    X(cuMemcpyDtoHAsync, "_v2", (void *destination, uint64_t source, size_t bytes, void *stream))                      \
+    X(cuStreamWriteValue32, "_v2", (void *stream, uint64_t address, uint32_t value, unsigned flags))                   \
     X(cuMemcpy3D, "_v2", (const DriverCopy *copy))                                                                     \
     X(cuMemcpy3DAsync, "_v2", (const DriverCopy *copy, void *stream))                                                  \
     X(cuMemsetD8Async, "", (uint64_t address, unsigned char byte, size_t count, void *stream))                         \
@@ -111,6 +114,7 @@ enum { DRIVER_POINTER_MEMORY_TYPE = 2, DRIVER_POINTER_ON_DEVICE = 3, DRIVER_POIN
     X(cuEventQuery, "", (void *event))                                                                                 \
     X(cuEventElapsedTime, "", (float *milliseconds, void *start, void *end))                                           \
     X(cuModuleLoadData, "", (void **module, const void *image))                                                        \
+    X(cuModuleLoadDataEx, "", (void **module, const void *image, unsigned count, int *options, void **values))         \
     X(cuModuleGetFunction, "", (void **function, void *module, const char *name))                                      \
     X(cuModuleGetGlobal, "_v2", (uint64_t *address, size_t *bytes, void *module, const char *name))                    \
     X(cuFuncGetAttribute, "", (int *value, int attribute, void *function))                                             \

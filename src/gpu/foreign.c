@@ -1,20 +1,53 @@
 /* foreign.c - the memory and the work of NVIDIA's libraries, which call the driver without passing through heddle. */
 #include "base/i18n.h"
+
 #include "gpu/parts.h"
+#include "report/unchecked.h"
+#include "runtime/checks/ledger.h"
 #include "runtime/site.h"
 #include "runtime/state.h"
 
 #include <string.h>
 
-static int is_nvidia_library(struct dl_phdr_info *object, size_t size, void *unused) {
+static struct {
+    unsigned long long loads; /* of any object, when last counted */
+    char *name;
+} libraries;
+
+static int find_nvidia_library(struct dl_phdr_info *object, size_t size, void *is_first) {
+    static const char *const prefixes[] = {"libcublas", "libcudnn",    "libcudss",    "libcufft",    "libcufile",
+                                           "libcurand", "libcusolver", "libcusparse", "libcutensor", "libnccl",
+                                           "libnpp",    "libnvjpeg",   "libnvshmem",  "libcuda.so"};
     (void)size;
-    (void)unused;
-    const char *name = strrchr(object->dlpi_name, '/');
-    if (!name || (cu && starts_with(name, "/libcuda"))) return false; /* heddle has loaded that itself */
-    return (starts_with(name, "/libcu") || starts_with(name, "/libnccl") || starts_with(name, "/libnpp"));
+    if (*(bool *)is_first && object->dlpi_adds == libraries.loads) return true;
+    *(bool *)is_first = false;
+    libraries.loads = object->dlpi_adds;
+    const char *slash = strrchr(object->dlpi_name, '/'), *name = slash ? slash + 1 : "";
+    /* Once heddle has loaded the driver itself, there is no telling who else uses it. */
+    for (size_t i = 0; i < COUNT_OF(prefixes) - (cu != NULL) && !libraries.name; i++)
+        if (starts_with(name, prefixes[i])) libraries.name = format_string("%.*s", (int)strcspn(name, "."), name);
+    return libraries.name != NULL;
 }
 
-bool gpu_has_foreign_library(void) { return walk_all_objects(is_nvidia_library, NULL); }
+bool gpu_has_foreign_library(void) {
+    if (!libraries.name) walk_all_objects(find_nvidia_library, &(bool){true});
+    return libraries.name;
+}
+
+/* It may read, write and wait for anything. */
+void gpu_allow_for_libraries(void) {
+    static bool is_done;
+    if (!gpu_has_foreign_library()) return;
+    if (current_gpu()->station) station_expect_strangers(current_gpu()->station);
+    if (is_done) return;
+    is_done = true;
+    ledger_expect_strangers();
+    char *message = format_string(
+        _("the work of %s, and so unwritten or unread global memory and races between streams or with the host"),
+        libraries.name);
+    unchecked_note(NULL, message);
+    free(message);
+}
 
 cudaMemoryType gpu_memory_type(uint64_t address) {
     unsigned type = 0;

@@ -1,5 +1,7 @@
 #include "ir/ir.h"
 
+#include "base/origin.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -38,6 +40,13 @@ Function *module_function(const Module *module, const char *symbol) {
 SrcLoc module_location(const Module *module, Place place) {
     if (!place.line || place.file >= module->files.count) return (SrcLoc){0};
     return (SrcLoc){module->files.items[place.file], place.line, place.column};
+}
+
+bool *module_users_files(const Module *module) {
+    bool *table = xcalloc(module->files.count + 1, sizeof *table);
+    for (size_t i = 0; i < module->files.count; i++)
+        table[i] = module->files.items[i] && path_is_users(module->files.items[i]);
+    return table;
 }
 
 uint32_t module_add_site(Module *module, SiteKind kind, const Inst *inst) {

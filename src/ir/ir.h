@@ -36,7 +36,7 @@ typedef struct {
     uint32_t index;  /* see OPCODES */
     uint32_t site;   /* 0: none */
     Place place;
-    const char *text; /* of an unknown instruction */
+    const char *text; /* its name and modifiers in the PTX, or the symbol that it calls; NULL if a pass made it */
     uint32_t result_count, source_count;
     Reg *results;
     Operand *sources;
@@ -71,12 +71,15 @@ typedef struct {
 typedef struct {
     uint32_t offset, size; /* of a kernel's parameter, in the arguments */
     Reg reg;               /* of a function's: its value, or an aggregate's local address */
+    uint32_t variable;     /* of a kernel's */
 } Parameter;
 
 typedef struct {
     const char *symbol, *name;
     Place place;
     bool is_kernel, is_defined, address_taken;
+    const char *tuning;  /* the directives before its body; may be NULL */
+    const char *problem; /* why its body could not be read, or NULL */
     VEC(Parameter) parameters;
     VEC(ArgumentNote) notes;
     Reg result;
@@ -107,7 +110,8 @@ typedef struct {
 
 typedef struct {
     Arena arena;
-    VEC(const char *) files; /* by Place.file; may hold NULL */
+    const char *version, *target; /* as its directives have them; may be NULL */
+    VEC(const char *) files;      /* by Place.file; may hold NULL */
     VEC(Variable) variables;
     VEC(Variable) local_arrays; /* by the index of OP_LOCAL */
     VEC(Function) functions;
@@ -118,9 +122,17 @@ typedef struct {
 void module_free(Module *module); /* accepts NULL */
 Function *module_function(const Module *module, const char *symbol);
 SrcLoc module_location(const Module *module, Place place);
+/* By Place.file: whether it is the user's own. The caller frees the table. */
+bool *module_users_files(const Module *module);
 uint32_t module_add_site(Module *module, SiteKind kind, const Inst *inst);
 /* Appends "file:line: " and the message, and returns false. */
 bool module_error(const Module *module, Place place, Text *error, const char *format, ...) PRINTF_LIKE(4);
+
+/* That of the variable, if the origin is one; else 0. */
+static inline unsigned origin_space(const Module *module, uint32_t origin) {
+    Origin source = module->origins.items[origin];
+    return source.kind == ORIGIN_VARIABLE ? module->variables.items[source.index].space : 0;
+}
 
 typedef VEC(Function *) Functions;
 /* The kernel, then every function that it may call. */
@@ -129,6 +141,12 @@ Functions module_reachable(const Module *module, Function *kernel);
  * shared memory starts, and the bytes that are static. */
 uint32_t module_lay_out_shared(Module *module, Function *kernel, uint32_t *static_bytes);
 
+/* A module for one kernel that passes may change: it has its own copy of each function that the kernel may call, and
+ * only the heading of the others. Variables lose their first values. The original must outlive it. */
+Module *module_copy(const Module *module, Function *kernel);
+
+/* Its operands are in the module's arena. */
+Inst inst_copy(Module *module, const Inst *inst);
 Reg function_new_reg(Function *function, Type type);
 uint32_t function_new_block(Function *function);
 /* Moves a block's instructions from `position` on into a new block, which it then jumps to and which is returned. */
@@ -141,6 +159,15 @@ uint32_t function_split_block(Function *function, uint32_t block, size_t positio
 static inline Operand from_reg(Reg reg) { return (Operand){.reg = reg}; }
 static inline Operand immediate(uint64_t bits) { return (Operand){.bits = bits}; }
 static inline bool inst_is(const Inst *inst, unsigned property) { return op_info[inst->op].properties & property; }
+/* A barrier's `index` tells it from those at the same place in other calls of its function. */
+static inline uint32_t calls_through(uint32_t inner, Place call) { return (inner * 31 + call.line) * 31 + call.column; }
+/* __syncthreads, or one of its kin that vote. */
+static inline bool is_plain_barrier(const Inst *inst) {
+    return inst->mode != MODE_ARRIVE && !inst->sources[0].reg && !inst->sources[0].bits && !inst->sources[1].reg &&
+           !inst->sources[1].bits;
+}
+/* `exit`, which leaves more than its own function. */
+static inline bool inst_ends_thread(const Inst *inst) { return inst->text && starts_with(inst->text, "exit"); }
 static inline Inst *block_end(const Block *block) { return &VEC_LAST(block->insts); }
 static inline bool block_only_returns(const Block *block) {
     return block->insts.items[0].op == OP_RETURN && !block->insts.items[0].source_count;

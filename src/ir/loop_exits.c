@@ -26,7 +26,8 @@ void separate_loop_results(Module *module, Function *function) {
         for (uint32_t b = loop->header; b <= loop->latch; b++)
             FOR_EACH (inst, function->blocks.items[b].insts)
                 for (unsigned i = 0; i < inst->result_count; i++)
-                    if (definitions[inst->results[i]] && inst != block_pause(&function->blocks.items[b]))
+                    if (definitions[inst->results[i]] && inst->op != OP_OPAQUE &&
+                        inst != block_pause(&function->blocks.items[b]))
                         homes[inst->results[i]] = loop;
 
     Copies copies = {xcalloc(count, sizeof(Reg)), count};

@@ -46,3 +46,15 @@ int64_t sign_extend(uint64_t value, unsigned bits) {
     uint64_t sign = 1ULL << (bits - 1);
     return (int64_t)((truncate_bits(value, bits) ^ sign) - sign);
 }
+
+#define AS_MODE_NAME(id, name) [MODE_##id] = name,
+const char *mode_name(Mode mode) {
+    static const char *const names[MODE_COUNT] = {MODES(AS_MODE_NAME)};
+    return names[mode];
+}
+
+#define AS_SPECIAL_NAME(id, name) [SPECIAL_##id] = name,
+const char *special_name(Special special) {
+    static const char *const names[SPECIAL_COUNT] = {SPECIALS(AS_SPECIAL_NAME)};
+    return names[special];
+}

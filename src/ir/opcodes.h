@@ -42,6 +42,7 @@ enum {
  * p a predicate. A capital may be left out. `*` is any number more of the letter before it. */
 #define OPCODES(X) /* id, PTX spelling, results, sources, types, properties */                                         \
     X(UNKNOWN, "", "", "", T_ANY, 0)                                                                                   \
+    X(OPAQUE, "", "*", "*", T_ANY, 0) /* see ir/opaque.h */                                                            \
     X(MOV, "mov", "t", "t", T_ANY, PURE)                                                                               \
     X(PACK, "", "t", "ss*", T_DATA, PURE)                                                                              \
     X(UNPACK, "", "tt*", "s", T_BITS, PURE)                                                                            \
@@ -205,6 +206,8 @@ typedef struct {
 extern const MathFunction math_functions[];
 int math_function_find(const char *name, unsigned length); /* -1 if there is none */
 
+const char *mode_name(Mode mode);
+const char *special_name(Special special);
 const char *type_name(Type type);
 unsigned type_bits(Type type);
 static inline unsigned type_bytes(Type type) { return type_bits(type) / 8; }

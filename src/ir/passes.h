@@ -7,6 +7,17 @@
 /* false: `error` names the first instruction that is malformed or that heddle lacks. */
 bool verify_function(const Module *module, const Function *function, Text *error);
 
+/* Whether its operands and modifiers are ones that heddle knows it to have. */
+bool inst_is_valid(const Function *function, const Inst *inst);
+
+/* Puts the functions that it calls into the kernel, but for those that recurse. A library's lines give way to the
+ * call's. Only for PTX that heddle's front end did not make. */
+void inline_calls(Module *module, Function *kernel);
+
+/* nvcc keeps all of a function's local arrays in one variable, and reaches each by adding its offset to that. This
+ * gives each an OP_LOCAL, with the padding after it counted in. */
+void split_depot(Module *module, Function *function);
+
 /* Turns each call through a pointer into a choice among direct calls. */
 void expand_dispatch(Module *module, Function *function);
 

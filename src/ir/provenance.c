@@ -23,16 +23,18 @@ PointerFlow pointer_flow(const Function *function, const Inst *inst) {
     if (inst->op == OP_CALL)
         return type_bits(function->registers.items[inst->results[0]]) == 64 ? FLOW_STARTS : FLOW_NONE;
     if (inst->op == OP_SERVICE) return inst->index == SERVICE_MALLOC ? FLOW_STARTS : FLOW_NONE;
-    if (type_bits(inst_result_type(inst, 0)) != 64 || inst->type == TY_F64) return FLOW_NONE;
+    unsigned bits = type_bits(inst_result_type(inst, 0));
+    if (bits < 32 || type_is(inst->type, T_FLOAT) || (bits == 32 && !inst_is(inst, PURE))) return FLOW_NONE;
     switch (inst->op) {
-    case OP_ARGUMENT: return may_be_pointer_argument(function, inst->index) ? FLOW_STARTS : FLOW_NONE;
+    case OP_CVT: return type_is(inst->source_type, T_INT) && type_bits(inst->source_type) >= 32 ? FLOW_COPY : FLOW_NONE;
+    case OP_ARGUMENT: return bits == 64 && may_be_pointer_argument(function, inst->index) ? FLOW_STARTS : FLOW_NONE;
     case OP_ADDRESS:
     case OP_LOCAL:
     case OP_LD:
     case OP_ATOM: return FLOW_STARTS;
     case OP_MOV:
     case OP_CVTA: return FLOW_COPY;
-    case OP_AND: return !inst->sources[1].reg && (int64_t)inst->sources[1].bits < 0 ? FLOW_COPY : FLOW_NONE;
+    case OP_AND: return !inst->sources[1].reg && sign_extend(inst->sources[1].bits, bits) < 0 ? FLOW_COPY : FLOW_NONE;
     case OP_OR: return !inst->sources[1].reg && inst->sources[1].bits <= UINT16_MAX ? FLOW_COPY : FLOW_NONE;
     case OP_SELP: return FLOW_CHOICE;
     case OP_ADD: return FLOW_SUM;
@@ -89,7 +91,7 @@ static Provenance started(Tracer *t, const Inst *inst) {
     return into(t->module, ORIGIN_VARIABLE, inst->index, space == SPACE_CONST ? SPACE_GLOBAL : space);
 }
 
-static Provenance derived(Tracer *t, const Inst *inst) {
+static Provenance followed(Tracer *t, const Inst *inst) {
     PointerFlow flow = pointer_flow(t->function, inst);
     if (flow == FLOW_NONE) return (Provenance){.points = POINTS_NOWHERE};
     if (flow == FLOW_STARTS) return started(t, inst);
@@ -107,6 +109,15 @@ static Provenance derived(Tracer *t, const Inst *inst) {
     return mixed;
 }
 
+static bool is_narrow(const Inst *inst) { return inst->op == OP_CVT || type_bits(inst_result_type(inst, 0)) == 32; }
+
+/* Only an address in shared memory fits in 32 bits, as nvcc keeps them. Anything else becomes a number there. */
+static Provenance derived(Tracer *t, const Inst *inst) {
+    Provenance result = followed(t, inst);
+    bool fits = result.spaces == SPACE_SHARED && !(result.origins & ANY_ORIGIN);
+    return !result.points || fits || !is_narrow(inst) ? result : (Provenance){.points = POINTS_NOWHERE};
+}
+
 static void widen(Tracer *t, Reg reg, Provenance more) {
     Provenance before = t->table[reg], after = either(before, more);
     t->changed |= after.points != before.points || after.origins != before.origins || after.spaces != before.spaces;
@@ -116,9 +127,9 @@ static void widen(Tracer *t, Reg reg, Provenance more) {
 /* A pointer escapes when it goes where pointer_flow does not follow it. */
 static void note_escapes(Tracer *t, const Inst *inst) {
     PointerFlow flow = pointer_flow(t->function, inst);
-    if ((flow != FLOW_NONE && flow != FLOW_STARTS) || inst->op == OP_LOCAL || inst->op == OP_SETP ||
-        inst->op == OP_SERVICE)
-        return;
+    bool is_followed =
+        flow != FLOW_NONE && flow != FLOW_STARTS && (!is_narrow(inst) || derived(t, inst).points != POINTS_NOWHERE);
+    if (is_followed || inst->op == OP_LOCAL || inst->op == OP_SETP || inst->op == OP_SERVICE) return;
     unsigned before = t->escaped;
     if (inst->op == OP_CALL) t->escaped |= SPACE_SHARED | SPACE_LOCAL;
     for (unsigned i = inst_is(inst, ACCESS); i < inst->source_count; i++)

@@ -66,7 +66,7 @@ static void propagate(Function *function) {
     for (bool changed = true; changed;) {
         changed = false;
         FOR_EACH_INST (inst, function) {
-            for (unsigned i = 0; i < inst->source_count; i++) {
+            for (unsigned i = 0; i < inst->source_count && inst->op != OP_OPAQUE; i++) {
                 const Inst *definition = definitions[inst->sources[i].reg];
                 if (definition == inst || !is_copy(function, definitions, definition)) continue;
                 changed |= inst->sources[i].reg != definition->sources[0].reg;
@@ -75,6 +75,7 @@ static void propagate(Function *function) {
             uint64_t value = 0;
             if (!fold(inst, &value)) continue;
             inst->op = OP_MOV;
+            inst->text = NULL;
             inst->mode = MODE_NONE;
             inst->sources[0] = immediate(truncate_bits(value, type_bits(inst->type)));
             inst->source_count = 1;
@@ -105,7 +106,7 @@ void remove_dead_code(Function *function) {
         size_t kept = 0;
         FOR_EACH (inst, block->insts) {
             if (!is_needed(inst, used)) continue;
-            for (unsigned i = 0; i < inst->result_count; i++)
+            for (unsigned i = 0; i < inst->result_count && inst->op != OP_OPAQUE; i++)
                 if (!bitset_has(used, inst->results[i])) inst->results[i] = 0;
             block->insts.items[kept++] = *inst;
         }

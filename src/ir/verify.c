@@ -49,6 +49,7 @@ static bool register_fits(const Function *function, Reg reg, Type type) {
 
 static bool operands_fit(const Function *function, const Inst *inst) {
     if (inst->op == OP_CALL || inst->op == OP_DISPATCH || inst->op == OP_SERVICE) return inst->result_count <= 1;
+    if (inst->op == OP_OPAQUE) return true;
     if (inst->op == OP_GUARD) return inst->result_count >= 1;
     if (inst->op == OP_RETURN) return inst->source_count <= (function->result != 0);
     const OpInfo *info = &op_info[inst->op];
@@ -105,6 +106,11 @@ static bool details_fit(const Inst *inst) {
     }
 }
 
+bool inst_is_valid(const Function *function, const Inst *inst) {
+    return inst->op != OP_UNKNOWN && modes_of(inst) >> inst->mode & 1 && operands_fit(function, inst) &&
+           details_fit(inst);
+}
+
 static bool verify_call(const Module *module, const Inst *call, Text *error) {
     const Function *callee = &module->functions.items[call->index];
     if (!callee->is_defined)
@@ -120,7 +126,7 @@ static bool verify_inst(const Module *module, const Function *function, const In
     if (inst->op == OP_UNKNOWN)
         return module_error(module, inst->place, error, "heddle does not support the PTX %s `%s`",
                             *text == '%' ? "register" : "instruction", text);
-    if (!(modes_of(inst) >> inst->mode & 1) || !operands_fit(function, inst) || !details_fit(inst))
+    if (!inst_is_valid(function, inst))
         return module_error(module, inst->place, error,
                             "heddle does not support the PTX instruction `%s` with these operands", text);
     if (inst->op == OP_BARRIER && !function->is_kernel)

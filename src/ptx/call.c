@@ -69,6 +69,7 @@ void parse_call(Parser *p) {
     } else {
         const Function *function = &p->build.module->functions.items[callee.index];
         call.index = callee.index;
+        call.text = function->symbol;
         if (!function->is_defined) recognise_external(&call, function->symbol);
     }
     VEC_ADD(*p->build.insts, call);

@@ -1,14 +1,12 @@
 /* instruction.c - parses one instruction. In the IR, operands are only registers and constants, every address is
  * generic and nothing is predicated, so one PTX instruction may become several. */
+#include "ir/passes.h"
 #include "ptx/compound.h"
 #include "ptx/spelling.h"
 
 #include <string.h>
 
 enum { MAX_WARPS = 64 };
-
-#define AS_SPECIAL_NAME(id, name) [SPECIAL_##id] = name,
-static const char *const special_names[SPECIAL_COUNT] = {SPECIALS(AS_SPECIAL_NAME)};
 
 static Operand build_indexed(Parser *p, Op op, Type type, uint32_t index) {
     return build_inst(&p->build, (Inst){.op = op, .type = type, .index = index}, 0, NULL);
@@ -18,14 +16,17 @@ static Operand parse_special(Parser *p, Token name) {
     if (p->token.kind == TOKEN_DIRECTIVE && p->token.text == name.text + name.length + 1)
         name.length += 1 + parser_take(p).length;
     for (Special special = 0; special < SPECIAL_COUNT; special++)
-        if (token_is(name, special_names[special])) return build_indexed(p, OP_SPECIAL, TY_U32, special);
+        if (token_is(name, special_name(special))) return build_indexed(p, OP_SPECIAL, TY_U32, special);
     if (token_is(name, "WARP_SZ")) return immediate(WARP_SIZE);
+    const char *text = arena_strndup(&p->build.module->arena, name.text, name.length);
+    Type clock = token_is(name, "%clock") || token_is(name, "%globaltimer_lo")  ? TY_U32
+                 : token_is(name, "%clock64") || token_is(name, "%globaltimer") ? TY_U64
+                                                                                : TY_NONE;
+    if (clock) return build_inst(&p->build, (Inst){.op = OP_CLOCK, .type = clock, .text = text}, 0, NULL);
+    if (p->is_verbatim) parser_fail(p, _("`%.*s` is not declared"), (int)name.length, name.text);
     if (token_is(name, "%nwarpid")) return immediate(MAX_WARPS);
-    if (token_is(name, "%clock") || token_is(name, "%globaltimer_lo")) return build_indexed(p, OP_CLOCK, TY_U32, 0);
-    if (token_is(name, "%clock64") || token_is(name, "%globaltimer")) return build_indexed(p, OP_CLOCK, TY_U64, 0);
     if (token_is(name, "%clock_hi") || token_is(name, "%globaltimer_hi"))
         return BUILD(&p->build, typed(OP_SHR, TY_U64), build_indexed(p, OP_CLOCK, TY_U64, 0), immediate(32));
-    const char *text = arena_strndup(&p->build.module->arena, name.text, name.length);
     build_inst(&p->build, (Inst){.op = OP_UNKNOWN, .text = text}, 0, NULL);
     return immediate(0);
 }
@@ -183,6 +184,7 @@ static void parse_collective_sources(Parser *p, Spelling *s) {
 }
 
 static void complete_barrier(Parser *p, Inst *barrier) {
+    barrier->index = p->calls;
     if (barrier->source_count != 1 + barrier->result_count) return;
     inst_add_source(p->build.module, barrier, barrier->sources[barrier->source_count - 1]);
     barrier->sources[1] = immediate(0);
@@ -216,25 +218,92 @@ static void parse_computation(Parser *p, Spelling *s) {
         VEC_ADD(*p->build.insts, *inst);
 }
 
+static void end_block_with_jump(Parser *p, Token label) {
+    VEC_ADD(p->jumps, (PendingJump){label, p->scope, p->block});
+    p->build.function->blocks.items[p->block].next_count = 1;
+    parser_end_block(p, (Inst){.op = OP_JUMP});
+}
+
+/* Ends the block with a branch to the new one, and returns it for `rejoin`. */
+static uint32_t start_if(Parser *p, Operand condition) {
+    Inst branch = inst_new(p->build.module, OP_BRANCH, TY_NONE, 0, 1);
+    branch.sources[0] = condition;
+    uint32_t test = p->block;
+    parser_end_block(p, branch);
+    p->build.function->blocks.items[test].next[0] = p->block;
+    return test;
+}
+
+static void rejoin(Parser *p, uint32_t test) {
+    uint32_t after = function_new_block(p->build.function);
+    build_jump(&p->build, p->block, after);
+    parser_enter_block(p, after);
+    p->build.function->blocks.items[test].next[1] = after;
+    p->build.function->blocks.items[test].next_count = 2;
+}
+
+/* targets := label,* ';' */
+void parse_branch_targets(Parser *p) {
+    p->branch_targets.count = 0;
+    do VEC_ADD(p->branch_targets, parser_expect_token(p, TOKEN_NAME, _("a label")));
+    while (parser_accept(p, ','));
+    parser_expect(p, ';');
+}
+
+/* Compilers list the targets just before. */
+static void parse_indexed_branch(Parser *p) {
+    Operand index = parse_source(p, TY_U32);
+    parser_expect(p, ',');
+    parser_expect_token(p, TOKEN_NAME, _("a label"));
+    for (size_t i = 0; i < p->branch_targets.count; i++) {
+        uint32_t test = start_if(p, build_compare(&p->build, MODE_EQ, TY_U32, index, immediate(i)));
+        end_block_with_jump(p, p->branch_targets.items[i]);
+        rejoin(p, test);
+    }
+    if (!p->branch_targets.count) parser_fail(p, _("expected %s, but the text ends"), "`.branchtargets`");
+    p->branch_targets.count = 0;
+    parser_end_block(p, (Inst){.op = OP_RETURN});
+}
+
+static void parse_operands(Parser *p, Spelling *s) {
+    (inst_is(&s->inst, ACCESS) ? parse_access : parse_computation)(p, s);
+}
+
+/* An instruction with a familiar name may still have a form that the IR lacks. */
+static void parse_verbatim(Parser *p, Spelling *s, Token name, Bookmark after_name) {
+    Insts *insts = p->build.insts;
+    size_t before = insts->count;
+    bool is_known = s->inst.op != OP_UNKNOWN;
+    if (is_known) parse_operands(p, s);
+    is_known &= token_is(p->token, ";");
+    for (size_t i = before; i < insts->count && is_known; i++)
+        is_known = inst_is_valid(p->build.function, &insts->items[i]);
+    if (is_known) return;
+    insts->count = before;
+    parser_go_back(p, after_name);
+    parse_opaque(p, name);
+}
+
 static void parse_unpredicated(Parser *p, Token name) {
     if (name.kind == TOKEN_END) parser_fail(p, _("expected `}`, but the text ends"));
     if (name.kind != TOKEN_NAME) parser_fail(p, _("expected an instruction, not `%.*s`"), (int)name.length, name.text);
+    Bookmark after_name = parser_bookmark(p);
     Spelling s = parse_spelling(p, name);
     if (s.inst.op == OP_BARRIER && !s.has_result && p->token.kind == TOKEN_NAME) s.inst.op = OP_UNKNOWN;
-    if (s.inst.op == OP_UNKNOWN) {
+    if (token_is(name, "brx")) {
+        parse_indexed_branch(p);
+    } else if (p->is_verbatim && !p->failed && !inst_is(&s.inst, ENDS_BLOCK) && s.inst.op != OP_CALL) {
+        parse_verbatim(p, &s, name, after_name);
+    } else if (s.inst.op == OP_UNKNOWN) {
         bool is_known = s.does_nothing || parse_compound(p, s.inst.text);
         while (p->token.kind != TOKEN_END && !token_is(p->token, ";")) parser_take(p);
         if (!is_known) VEC_ADD(*p->build.insts, s.inst);
     } else if (s.inst.op == OP_JUMP) {
-        VEC_ADD(p->jumps, (PendingJump){parser_expect_token(p, TOKEN_NAME, _("a label")), p->scope, p->block});
-        p->build.function->blocks.items[p->block].next_count = 1;
-        parser_end_block(p, (Inst){.op = OP_JUMP});
+        end_block_with_jump(p, parser_expect_token(p, TOKEN_NAME, _("a label")));
     } else if (s.inst.op == OP_CALL) {
         parse_call(p);
-    } else if (inst_is(&s.inst, ACCESS)) {
-        parse_access(p, &s);
     } else {
-        parse_computation(p, &s);
+        parse_operands(p, &s);
     }
     parser_expect(p, ';');
 }
@@ -245,17 +314,7 @@ void parse_instruction(Parser *p, Token first) {
         parse_unpredicated(p, first);
         return;
     }
-    Inst branch = inst_new(p->build.module, OP_BRANCH, TY_NONE, 0, 1);
-    branch.sources[0] = parse_source(p, TY_PRED);
-    uint32_t test = p->block;
-    parser_end_block(p, branch);
-    uint32_t guarded = p->block;
+    uint32_t test = start_if(p, parse_source(p, TY_PRED));
     parse_unpredicated(p, parser_take(p));
-    uint32_t after = function_new_block(p->build.function);
-    build_jump(&p->build, p->block, after);
-    parser_enter_block(p, after);
-    Block *block = &p->build.function->blocks.items[test];
-    block->next[0] = guarded;
-    block->next[1] = after;
-    block->next_count = 2;
+    rejoin(p, test);
 }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MAX_FILES = 1 << 16, MAX_REGISTERS = 1 << 22, MAX_FRAME_BYTES = 512 << 10, MAX_ALIGN = 1 << 16 };
+enum { MAX_REGISTERS = 1 << 22, MAX_FRAME_BYTES = 512 << 10, MAX_ALIGN = 1 << 16 };
 enum { DEEPEST_SCOPE = 1024 }; /* each name is looked up through all of them */
 #define MAX_VARIABLE_BYTES (1ULL << 40)
 
@@ -178,7 +178,7 @@ static void declare_parameter(Parser *p, Declaration d, bool is_result) {
         uint32_t offset = ROUND_UP(function->argument_bytes, MAX(d.align, 1));
         uint32_t variable = declare_variable(p, d, SPACE_PARAM, false);
         p->build.module->variables.items[variable].offset = offset;
-        VEC_ADD(function->parameters, (Parameter){.offset = offset, .size = (uint32_t)d.size});
+        VEC_ADD(function->parameters, (Parameter){.offset = offset, .size = (uint32_t)d.size, .variable = variable});
         function->argument_bytes = offset + (uint32_t)d.size;
         return;
     }
@@ -205,8 +205,14 @@ static void skip_statement(Parser *p) {
     while (p->token.kind != TOKEN_END && !parser_accept(p, ';')) parser_take(p);
 }
 
+static const char *text_up_to_token(Parser *p, const char *start) {
+    const char *end = p->token.text - (p->token.kind == TOKEN_DIRECTIVE);
+    return p->failed ? NULL : arena_strndup(&p->build.module->arena, start, (size_t)(end - start));
+}
+
 /* tuning := (directive N,*)* */
 static void parse_tuning(Parser *p) {
+    const char *start = p->token.kind == TOKEN_DIRECTIVE ? p->token.text - 1 : NULL;
     while (p->token.kind == TOKEN_DIRECTIVE) {
         Token word = parser_take(p);
         uint32_t product = 1;
@@ -214,6 +220,7 @@ static void parse_tuning(Parser *p) {
         if (token_is(word, "maxntid") || token_is(word, "reqntid")) p->build.function->max_threads = product;
         if (token_is(word, "pragma")) skip_statement(p);
     }
+    if (start) p->build.function->tuning = text_up_to_token(p, start);
 }
 
 static void parse_body_directive(Parser *p) {
@@ -224,12 +231,9 @@ static void parse_body_directive(Parser *p) {
     } else if (token_space(word)) {
         parse_variables(p, token_space(word), is_extern);
     } else if (token_is(word, "loc")) {
-        Place place = {0};
-        place.file = parser_expect_count(p);
-        place.line = parser_expect_count(p);
-        place.column = parser_expect_count(p);
-        if (place.line) p->build.place = place;
-        parser_skip_line(p, word.line);
+        parse_location(p, word.line);
+    } else if (token_is(word, "branchtargets")) {
+        parse_branch_targets(p);
     } else if (token_is(word, "pragma") || token_is(word, "callprototype") || token_is(word, "calltargets")) {
         skip_statement(p);
     } else {
@@ -288,6 +292,19 @@ static void parse_body(Parser *p) {
     resolve_jumps(p);
 }
 
+static void parse_body_or_skip(Parser *p) {
+    Bookmark start = parser_bookmark(p);
+    if (p->failed) return;
+    parse_body(p);
+    if (!p->failed || !p->is_verbatim) return;
+    const char *problem = p->error->data + start.error_length;
+    p->build.function->problem = arena_strndup(&p->build.module->arena, problem, strlen(problem));
+    parser_go_back(p, start);
+    parser_expect(p, '{');
+    for (unsigned depth = 1; depth && p->token.kind != TOKEN_END; parser_take(p))
+        if (p->token.kind == TOKEN_SYMBOL) depth += (unsigned)(token_is(p->token, "{") - token_is(p->token, "}"));
+}
+
 /* Takes the place of an earlier declaration, so that calls of it stay right. */
 static Function *register_function(Parser *p, Token name, Function *function) {
     Module *module = p->build.module;
@@ -323,22 +340,10 @@ static void parse_function(Parser *p, bool is_kernel) {
     parse_parameters(p, false);
     parse_tuning(p);
     p->build.function->is_defined = !parser_accept(p, ';');
-    if (p->build.function->is_defined) parse_body(p);
+    if (p->build.function->is_defined) parse_body_or_skip(p);
+    p->places.count = 0;
     p->scope = 0;
     p->build = (Builder){.module = p->build.module};
-}
-
-/* file := N string string? */
-static void parse_file(Parser *p, uint32_t line) {
-    Module *module = p->build.module;
-    uint32_t index = parser_expect_count(p);
-    const char *path = parser_expect_string(p);
-    if (p->token.kind == TOKEN_STRING) path = parser_expect_string(p); /* the first was the folder */
-    if (index >= MAX_FILES) parser_fail(p, _("too many files"));
-    if (p->failed) return;
-    while (module->files.count <= index) VEC_ADD(module->files, NULL);
-    module->files.items[index] = path;
-    parser_skip_line(p, line);
 }
 
 static void parse_top_level(Parser *p) {
@@ -356,8 +361,11 @@ static void parse_top_level(Parser *p) {
     } else if (token_is(word, "address_size")) {
         if (parser_expect_count(p) != 64) parser_fail(p, _("heddle supports only 64-bit addresses"));
     } else if (token_is(word, "version") || token_is(word, "target")) {
+        const char *start = p->lexer.rest - p->token.length;
         do parser_take(p);
         while (parser_accept(p, ','));
+        *(token_is(word, "version") ? &p->build.module->version : &p->build.module->target) =
+            text_up_to_token(p, start);
     } else if (token_is(word, "section")) {
         while (p->token.kind != TOKEN_END && !parser_accept(p, '}')) parser_take(p);
     } else if (token_is(word, "pragma")) {
@@ -367,8 +375,9 @@ static void parse_top_level(Parser *p) {
     }
 }
 
-Module *ptx_parse(const char *text, Text *error) {
+static Module *parse_module(const char *text, bool is_verbatim, Text *error) {
     Parser *p = xcalloc(1, sizeof *p);
+    p->is_verbatim = is_verbatim;
     Module *module = xcalloc(1, sizeof *module);
     p->build.module = module;
     p->lexer = (Lexer){text, 1};
@@ -387,6 +396,13 @@ Module *ptx_parse(const char *text, Text *error) {
     }
     VEC_FREE(p->scope_parents);
     VEC_FREE(p->jumps);
+    VEC_FREE(p->branch_targets);
+    VEC_FREE(p->places);
+    free(p->users_files);
     free(p);
     return module;
 }
+
+Module *ptx_parse(const char *text, Text *error) { return parse_module(text, false, error); }
+
+Module *ptx_parse_verbatim(const char *text, Text *error) { return parse_module(text, true, error); }

@@ -6,5 +6,8 @@
 #include "ir/ir.h"
 
 Module *ptx_parse(const char *text, Text *error); /* NULL: `error` says why */
+/* For PTX that is to be written out again. What the IR has no operation for becomes OP_OPAQUE, where ptx_parse would
+ * expand it or drop it, and a body that cannot be read only gives its function a `problem`. */
+Module *ptx_parse_verbatim(const char *text, Text *error);
 
 #endif

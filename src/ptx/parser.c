@@ -16,6 +16,16 @@ void parser_fail(Parser *p, const char *format, ...) {
     p->token = lexer_next(&p->lexer);
 }
 
+Bookmark parser_bookmark(const Parser *p) { return (Bookmark){p->lexer, p->token, p->error->length}; }
+
+void parser_go_back(Parser *p, Bookmark to) {
+    p->lexer = to.lexer;
+    p->token = to.token;
+    p->failed = false;
+    p->error->length = to.error_length;
+    if (p->error->data) p->error->data[to.error_length] = '\0';
+}
+
 Token parser_take(Parser *p) {
     Token taken = p->token;
     p->token = lexer_next(&p->lexer);

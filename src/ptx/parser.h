@@ -29,6 +29,12 @@ typedef struct {
     uint32_t scope, block;
 } PendingJump;
 
+/* A `.loc`, and the user's place that it was inlined at, or its own. */
+typedef struct {
+    Place written, users;
+    uint32_t calls;
+} KnownPlace;
+
 enum { NAME_BUCKETS = 4096 };
 
 typedef struct {
@@ -44,7 +50,22 @@ typedef struct {
     Reg carry;
     uint32_t compounds; /* so far; see compound.h */
     VEC(PendingJump) jumps;
+    VEC(Token) branch_targets; /* of the last `.branchtargets` */
+    bool is_verbatim;
+    bool *users_files; /* once a `.loc` is inlined */
+    size_t users_file_count;
+    VEC(KnownPlace) places; /* of this function */
+    uint32_t calls;         /* a hash of those that the current place was inlined through */
 } Parser;
+
+/* Where to try again after an error, which is then forgotten. */
+typedef struct {
+    Lexer lexer;
+    Token token;
+    size_t error_length;
+} Bookmark;
+Bookmark parser_bookmark(const Parser *p);
+void parser_go_back(Parser *p, Bookmark to);
 
 void parser_fail(Parser *p, const char *format, ...) PRINTF_LIKE(2);
 Token parser_take(Parser *p);
@@ -72,6 +93,11 @@ void parse_statement(Parser *p);
 void parse_instruction(Parser *p, Token first);
 void parse_call(Parser *p);
 void parse_note(Parser *p);
+void parse_opaque(Parser *p, Token name);
+void parse_branch_targets(Parser *p);
+
+void parse_file(Parser *p, uint32_t line);
+void parse_location(Parser *p, uint32_t line);
 Operand parse_source(Parser *p, Type type);
 /* The value of a register, or the address of anything else with a name. */
 Operand parser_value_of(Parser *p, Name name);

@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-#define AS_MODE_NAME(id, name) [MODE_##id] = name,
-static const char *const mode_names[MODE_COUNT] = {MODES(AS_MODE_NAME)};
-
 static const struct {
     const char *name;
     unsigned mods;
@@ -102,7 +99,7 @@ static bool read_common_modifier(Inst *inst, Token word) {
         return true;
     }
     for (Mode mode = MODE_EQ; mode < MODE_COUNT; mode++) {
-        if (!token_is(word, mode_names[mode])) continue;
+        if (!token_is(word, mode_name(mode))) continue;
         *(inst->mode ? &inst->combine : &inst->mode) = mode;
         return true;
     }

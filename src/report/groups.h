@@ -10,8 +10,6 @@ enum {
     CHECK_SYNC = 16,
     CHECK_NUMERIC = 32,
     CHECK_ALL = 63,
-    /* The groups that find something even where kernels run unchecked. */
-    CHECKS_WITHOUT_KERNELS = CHECK_API | CHECK_MEMORY | CHECK_RACE,
 };
 
 #endif

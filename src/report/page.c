@@ -1,22 +1,19 @@
 #include "report/page.h"
 
+#include "base/embed.h"
 #include "base/i18n.h"
 #include "base/memory.h"
 
 #include <string.h>
 
-#define INCLUDE_FILE(name) ".incbin \"" PAGE_FOLDER "/" name "\"\n"
-#define EMBED(symbol, files)                                                                                           \
-    __asm__(".pushsection .rodata\n" #symbol ":\n" files ".byte 0\n.popsection");                                      \
-    extern const char symbol[] __attribute__((visibility("hidden")))
-
-EMBED(page_frame, INCLUDE_FILE("page.html"));
-EMBED(page_style, INCLUDE_FILE("page.css"));
+#define PAGE_FILE(name) INCLUDE_FILE(PAGE_FOLDER "/" name)
+EMBED(page_frame, PAGE_FILE("page.html"));
+EMBED(page_style, PAGE_FILE("page.css"));
 // clang-format off
-EMBED(page_script, INCLUDE_FILE("elements.js") INCLUDE_FILE("data.js") INCLUDE_FILE("source.js")
-                   INCLUDE_FILE("findings.js") INCLUDE_FILE("buffers.js") INCLUDE_FILE("block.js")
-                   INCLUDE_FILE("launches.js") INCLUDE_FILE("timeline.js") INCLUDE_FILE("profile.js")
-                   INCLUDE_FILE("runs.js") INCLUDE_FILE("main.js"));
+EMBED(page_script, PAGE_FILE("elements.js") PAGE_FILE("data.js") PAGE_FILE("source.js")
+                   PAGE_FILE("findings.js") PAGE_FILE("buffers.js") PAGE_FILE("block.js")
+                   PAGE_FILE("launches.js") PAGE_FILE("timeline.js") PAGE_FILE("profile.js")
+                   PAGE_FILE("runs.js") PAGE_FILE("main.js"));
 // clang-format on
 
 /* The string literal that is the next argument, or NULL. Those for translation hold no escapes. */

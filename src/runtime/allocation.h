@@ -5,6 +5,7 @@
 #define HEDDLE_RUNTIME_ALLOCATION_H
 
 #include "base/location.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "check/init_map.h"
 
@@ -56,6 +57,9 @@ static inline uint8_t *device_bytes(uint64_t address) {
 Allocation *allocation_find(uint64_t address);
 /* The record that lies closest to an address in the device's address range, or NULL. */
 Allocation *allocation_nearest(uint64_t address);
+/* Every record that is live and that allocation_find can return, in no order. The caller frees the list. */
+typedef VEC(Allocation *) Allocations;
+Allocations allocations_live(void);
 /* Whether the operation that the device is now running comes after the allocation's free. */
 bool allocation_is_freed(const Allocation *allocation);
 SrcLoc allocation_made_at(const Allocation *allocation);

@@ -175,6 +175,21 @@ Buffers buffers_live(void) {
     return live;
 }
 
+Allocations allocations_live(void) {
+    Allocations all = {0};
+    pthread_mutex_lock(&table.lock);
+    for (size_t i = 0; i < table.wholes.count; i++) {
+        Buffer *buffer = table.wholes.entries[i].buffer;
+        if (!allocation_is_freed(&buffer->allocation) && !buffer->has_pieces[VIEW_DEVICE])
+            VEC_ADD(all, &buffer->allocation);
+    }
+    pthread_mutex_unlock(&table.lock);
+    Buffers pieces = pieces_live(VIEW_DEVICE, 0, UINT64_MAX);
+    FOR_EACH (piece, pieces) VEC_ADD(all, &(*piece)->allocation);
+    VEC_FREE(pieces);
+    return all;
+}
+
 bool buffers_include_huge(void) { return table.huge > 0; }
 
 void buffers_freeze(void) { pthread_mutex_lock(&table.lock); }

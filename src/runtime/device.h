@@ -93,6 +93,15 @@ typedef struct {
     const ForeignCapture *foreign_work; /* optional */
 } Device;
 
+/* The sticky error that a launch leaves. */
+static inline cudaError_t error_of_launch(LaunchStatus status) {
+    static const cudaError_t errors[] = {[LAUNCH_ILLEGAL_ADDRESS] = cudaErrorIllegalAddress,
+                                         [LAUNCH_MISALIGNED] = cudaErrorMisalignedAddress,
+                                         [LAUNCH_ASSERT] = cudaErrorAssert,
+                                         [LAUNCH_TRAP] = cudaErrorLaunchFailure};
+    return status < COUNT_OF(errors) ? errors[status] : cudaErrorLaunchFailure;
+}
+
 extern const Device cpu_device, gpu_device;
 
 #endif

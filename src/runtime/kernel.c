@@ -38,6 +38,13 @@ static void map_registered_pointer(uint8_t *argument) {
     memcpy(argument, &address, sizeof address);
 }
 
+static bool is_plain_mode(void) {
+    static int is_plain = -1;
+    const char *setting = is_plain < 0 ? getenv("HEDDLE_PLAIN") : NULL;
+    if (is_plain < 0) is_plain = setting && strcmp(setting, "1") == 0;
+    return is_plain;
+}
+
 static Operation *operation_for(const Kernel *kernel, const KernelRequest *request) {
     void **arguments = request->arguments;
     const KernelTraits *traits = kernel->traits;
@@ -59,6 +66,7 @@ static Operation *operation_for(const Kernel *kernel, const KernelRequest *reque
                                  .threads = runtime.settings.threads,
                                  .interruptible = runtime.settings.has_timeout,
                                  .concurrent = streams_are_concurrent(),
+                                 .is_plain = is_plain_mode(),
                                  .cooperative = request->is_cooperative};
     operation->device = api_thread.device;
     operation->reachable = runtime.peers[api_thread.device] | 1U << api_thread.device;

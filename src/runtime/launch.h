@@ -6,6 +6,7 @@
 #include "runtime/allocation.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 typedef struct {
     Dim3 grid, block;
@@ -19,14 +20,23 @@ typedef struct {
     bool interruptible;             /* a time limit is set, so even unchecked loops must notice an interrupt */
     bool huge_buffers;              /* an allocation of 2 GiB or more is live */
     bool concurrent;                /* other streams exist, so the exact bytes touched matter for every allocation */
+    bool is_plain;                  /* HEDDLE_PLAIN: nothing is to be proved or left out */
     bool cooperative;               /* all its blocks fit on the device at once, and may wait for each other */
     const atomic_int *host_waiters; /* host threads now blocked on the device */
 } Launch;
+
+static inline uint64_t launch_argument(const Launch *launch, uint32_t offset) {
+    uint64_t value = 0;
+    memcpy(&value, launch->arguments + offset, sizeof value);
+    return value;
+}
 
 typedef struct {
     uint64_t begin, end; /* offsets in an allocation */
 } ByteRange;
 typedef VEC(ByteRange) ByteRanges; /* sorted and disjoint */
+
+enum { MAX_RANGES = 1 << 14 }; /* in each list of a footprint */
 
 /* How a checked launch used one allocation. */
 typedef struct {

@@ -111,6 +111,10 @@ class KernelCase(SharedFolderCase):
         self.assertEqual(result.findings, [], result.stderr)
         self.assert_prints(result, f"{number:g}\n")
 
+    def assert_says(self, result, phrases):
+        for phrase in phrases:
+            self.assertIn(phrase, result.stderr)
+
     def expect_clean(self, number):
         self.assert_clean(self.run_every_way(), number)
 
@@ -132,8 +136,7 @@ class KernelCase(SharedFolderCase):
             self.assertEqual([finding["block"], finding["thread"]], [xyz(index) for index in first], result.stderr)
         if count is not None:
             self.assertEqual(finding["count"], count, result.stderr)
-        for phrase in phrases:
-            self.assertIn(phrase, result.stderr)
+        self.assert_says(result, phrases)
         for phrase in never:
             self.assertNotIn(phrase, result.stderr)
         for place, words in related:
@@ -141,6 +144,18 @@ class KernelCase(SharedFolderCase):
             self.assertIn(words, "\n".join(notes), result.stderr)
         self.expect_clean_twin(twin)
         return result
+
+    def expect_race(self, *phrases, twin):
+        """One race, which names every line marked `// here` or `// and here`; either may be the one blamed."""
+        result = self.run_every_way()
+        self.assertEqual([kind for kind, _ in result.findings], ["data-race"], result.stderr)
+        self.assert_status(result, 66)
+        (finding,) = result.report["findings"]
+        sides = {self.line(mark) for mark in ("// here", "// and here") if mark in self.texts[self.name]}
+        self.assertIn(finding["line"], sides, result.stderr)
+        self.assertLessEqual(sides, {finding["line"], *(note["line"] for note in finding["related"])}, result.stderr)
+        self.assert_says(result, phrases)
+        self.expect_clean_twin(twin)
 
     def expect_only_with(self, group, kind):
         """The group finds it alone, and the other groups together do not."""

@@ -536,3 +536,20 @@ class Ordering(Expectations, Case):
             "the program ends without waiting for kernel `hello`",
             before='__global__ void hello() { printf("hello\\n"); }\n',
         )
+
+
+class WithoutManagedMemory:
+    """A GPU's managed memory is not watched, and is no thing to try on a card that others share."""
+
+    def run_source(self, source, *options, **keywords):
+        if "Managed" in source or "__managed__" in source:
+            self.skipTest("it uses managed memory")
+        return super().run_source(source, *options, **keywords)
+
+
+class ResultsOnGpu(WithoutManagedMemory, Results):
+    device = "gpu"
+
+
+class OrderingOnGpu(WithoutManagedMemory, Ordering):
+    device = "gpu"

@@ -4,23 +4,10 @@ from kernel_cases import KernelCase, program
 
 
 class Races(KernelCase):
-    def expect_race(self, *phrases, twin):
-        """One race, which names every line marked `// here` or `// and here`; either may be the one blamed."""
-        result = self.run_every_way()
-        self.assertEqual([kind for kind, _ in result.findings], ["data-race"], result.stderr)
-        self.assert_status(result, 66)
-        (finding,) = result.report["findings"]
-        sides = {self.line(mark) for mark in ("// here", "// and here") if mark in self.texts[self.name]}
-        self.assertIn(finding["line"], sides, result.stderr)
-        self.assertLessEqual(sides, {finding["line"], *(note["line"] for note in finding["related"])}, result.stderr)
-        for phrase in phrases:
-            self.assertIn(phrase, result.stderr)
-        self.expect_clean_twin(twin)
-
     @program("""
         __global__ void broadcast(int *out) {
             __shared__ int slots[4];
-            if (threadIdx.x == 5) slots[2] = 9; // here
+            if (threadIdx.x == 5) slots[2] = blockDim.x / 7; // here
             BUG(, __syncthreads());
             if (threadIdx.x == 40) *out = slots[2]; // and here
         }

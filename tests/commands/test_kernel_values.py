@@ -117,7 +117,7 @@ class Uninitialized(KernelCase):
     @program("""
         __global__ void inherit(int *out) {
             __shared__ int scale;
-            if (BUG(id(), threadIdx.x) == 0) scale = 3;
+            if (BUG(id(), threadIdx.x) == 0) scale = gridDim.x;
             __syncthreads();
             out[id()] = scale * id(); // here
         }

@@ -91,6 +91,8 @@ def has_open_mpi():
 
 
 class Job:
+    visible_memories = ("pinned", "managed")
+
     def launch(self, ranks, *words, transport=SHARED_MEMORY):
         """Runs `heddle run WORDS` on each rank, and gives the result with the merged report."""
         reports = [self.folder / f"r{rank}.json" for rank in range(ranks)]
@@ -113,7 +115,7 @@ class Job:
         return "./program"
 
     def test_pinned_and_managed_memory_are_no_fault(self):
-        for memory in ["pinned", "managed"]:
+        for memory in self.visible_memories:
             with self.subTest(memory):
                 result = self.launch(2, "--fail-on", "warning", self.program(), "--", memory)
                 self.assertNotIn("errno", result.stderr)  # Open MPI's, if it cannot read another rank's pages
@@ -177,7 +179,7 @@ class OnCpu(Job, SharedFolderCase):
 
 @unittest.skipUnless(has_open_mpi(), "Open MPI (openmpi-bin, libopenmpi-dev) is not installed")
 class OnGpu(Job, GpuCase):
-    pass
+    visible_memories = ("pinned",)  # managed memory is not for a card that others share
 
 
 class Launchers(SharedFolderCase):

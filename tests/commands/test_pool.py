@@ -14,6 +14,8 @@ def line(marker):
 
 
 class EitherDevice:
+    memories = ("device", "managed", "pinned", "registered")
+
     def assert_finds(self, mistake, kind, blamed, *related, memory="device"):
         result = self.run_file(PROGRAM, arguments=[memory, mistake])
         self.assertEqual(result.findings, [(kind, line(blamed))], result.stderr)
@@ -22,7 +24,7 @@ class EitherDevice:
         return result
 
     def test_right_use_has_no_finding(self):
-        for memory in ["device", "managed", "pinned", "registered"]:
+        for memory in self.memories:
             with self.subTest(memory):
                 result = self.run_file(PROGRAM, arguments=[memory])
                 self.assert_prints(result, "41 5")
@@ -41,14 +43,8 @@ class EitherDevice:
         self.assert_finds("inside", "bad-free", '"inside"', "// second piece")
         self.assert_finds("exhausted", "out-of-bounds", '"exhausted"', "cudaMalloc(")
 
-
-class OnGpu(EitherDevice, GpuCase):
-    pass
-
-
-class OnCpu(EitherDevice, SharedFolderCase):
     def test_a_kernel_overruns_into_a_neighbour(self):
-        for memory in ["device", "managed", "pinned", "registered"]:
+        for memory in self.memories:
             with self.subTest(memory):
                 result = self.assert_finds("neighbour", "out-of-bounds", "// fill", "// first piece", memory=memory)
                 self.assertIn("past the end of a 64-element buffer", result.stderr)
@@ -63,6 +59,12 @@ class OnCpu(EitherDevice, SharedFolderCase):
         self.assert_finds("late kernel", "use-after-free", "// fill", "// first piece", "// returned")
         self.assert_finds("callback", "use-after-free", "// fill", "// first piece")
 
+
+class OnGpu(EitherDevice, GpuCase):
+    memories = ("device", "pinned", "registered")  # managed memory is not for a card that others share
+
+
+class OnCpu(EitherDevice, SharedFolderCase):
     def test_the_other_checks_still_see_a_pool(self):
         self.assert_finds("unwritten", "uninitialized-read", "// add")
         self.assert_finds("other stream", "stream-race", "other>>>")

@@ -287,7 +287,7 @@ bool symbolic_apply(const Scope *s, const Inst *inst, Symbolic *sources) {
     case OP_MAX: return extreme(s, inst, sources);
     default: {
         bool is_understood = apply_to_numbers(s, inst, sources);
-        a->origin = 0;
+        if (inst->op != OP_CVT) a->origin = 0;
         return is_understood;
     }
     }

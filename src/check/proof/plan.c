@@ -1,34 +1,16 @@
 #include "check/proof/plan.h"
 
 #include "ir/liveness.h"
+#include "ir/opaque.h"
 #include "ir/passes.h"
 #include "ir/provenance.h"
 
 enum { MOST_SOURCES = 3, MOST_COMPARED_STORES = 32 };
 
-static void copy_function(Module *module, Function *to, const Function *from) {
-    *to = *from;
-    to->registers = (__typeof__(to->registers)){0};
-    to->blocks = (__typeof__(to->blocks)){0};
-    to->loops = (__typeof__(to->loops)){0};
-    FOR_EACH (type, from->registers) VEC_ADD(to->registers, *type);
-    FOR_EACH (original, from->blocks) {
-        Block *block = VEC_PUSH(to->blocks, *original);
-        block->insts = (Insts){0};
-        FOR_EACH (inst, original->insts) {
-            Inst *copy = VEC_PUSH(block->insts, *inst),
-                 operands = inst_new(module, inst->op, inst->type, inst->result_count, inst->source_count);
-            for (unsigned i = 0; i < inst->result_count; i++) operands.results[i] = inst->results[i];
-            for (unsigned i = 0; i < inst->source_count; i++) operands.sources[i] = inst->sources[i];
-            copy->results = operands.results;
-            copy->sources = operands.sources;
-        }
-    }
-}
-
 /* Where a fence orders other accesses, the guards must see the flag too. */
 static bool is_understood(const Inst *inst) {
     if (inst->op == OP_SERVICE) return inst->index == SERVICE_PRINTF || inst->index == SERVICE_ASSERT;
+    if (inst->op == OP_OPAQUE) return !(opaque_effects(inst) & OPAQUE_ORDERS);
     if (inst->mods & (MOD_ACQUIRE | MOD_RELEASE | MOD_WAVE)) return false;
     return inst_is(inst, PURE | COLLECTIVE | ACCESS | ENDS_BLOCK) || inst->op == OP_BARRIER || inst->op == OP_MATRIX ||
            inst->op == OP_ACTIVEMASK || inst->op == OP_CLOCK;
@@ -60,7 +42,7 @@ static bool matters(const Plan *plan, const Inst *inst) {
 }
 
 static void keep_what_matters(Plan *plan) {
-    Function *function = &plan->function;
+    Function *function = plan->function;
     plan->needed = bitsets_new(1, function->registers.count);
     for (bool grew = true; grew;) {
         grew = false;
@@ -75,7 +57,8 @@ static void keep_what_matters(Plan *plan) {
         block->insts.count = kept;
     }
     FOR_EACH_INST (inst, function)
-        if (inst->op == OP_ARGUMENT) VEC_ADD(plan->arguments, (Parameter){inst->index, type_bytes(inst->type), 0});
+        if (inst->op == OP_ARGUMENT)
+            VEC_ADD(plan->arguments, (Parameter){.offset = inst->index, .size = type_bytes(inst->type)});
 }
 
 /* As in both arms of an `if`. Paths that go round a loop do not count. */
@@ -95,7 +78,7 @@ static void find_inevitable(const Function *function, Inst *const *definitions, 
 }
 
 static void note_stores(Plan *plan) {
-    const Function *function = &plan->function;
+    const Function *function = plan->function;
     Inst **definitions = sole_definitions(function);
     uint32_t count = 0;
     plan->inevitable = bitsets_new(MOST_COMPARED_STORES + 1, function->blocks.count);
@@ -108,12 +91,12 @@ static void note_stores(Plan *plan) {
 }
 
 static void note_origins(Plan *plan) {
-    Provenance *provenance = trace_provenance(&plan->module, &plan->function);
-    FOR_EACH_INST (inst, &plan->function) {
+    Provenance *provenance = trace_provenance(plan->module, plan->function);
+    FOR_EACH_INST (inst, plan->function) {
         plan->syncs_warps |= inst->op == OP_SYNCWARP;
         if (!inst_is(inst, ACCESS)) continue;
         Provenance address = provenance_of(provenance, inst->sources[0]);
-        inst->site = access_is_compilers_own(&plan->module, inst, address) ? 0 : origins_of(address);
+        inst->site = access_is_compilers_own(plan->module, inst, address) ? 0 : origins_of(address);
         if (inst->op != OP_LD) plan->written |= access_origins(inst);
     }
     free(provenance);
@@ -123,20 +106,19 @@ Plan *plan_new(const CheckedKernel *kernel, Dim3 block) {
     Plan *plan = xcalloc(1, sizeof *plan);
     const Module *module = kernel->module;
     plan->block = block;
-    plan->module = (Module){.files = module->files,
-                            .variables = module->variables,
-                            .local_arrays = module->local_arrays,
-                            .functions = module->functions};
+
     Text error = {0}; /* the compiler will say it */
     plan->is_usable = understands_all(kernel->function) && verify_function(module, kernel->function, &error);
     text_free(&error);
     if (!plan->is_usable) return plan;
-    copy_function(&plan->module, &plan->function, kernel->function);
-    prepare_function(&plan->module, &plan->function, block);
-    plan->is_usable = understands_all(&plan->function);
+    Function *original = &module->functions.items[kernel->function - module->functions.items];
+    plan->module = module_copy(module, original);
+    plan->function = &plan->module->functions.items[original - module->functions.items];
+    prepare_function(plan->module, plan->function, block);
+    plan->is_usable = understands_all(plan->function);
     note_origins(plan);
     note_stores(plan);
-    plan->live = live_registers(&plan->function);
+    plan->live = live_registers(plan->function);
     keep_what_matters(plan);
     return plan;
 }

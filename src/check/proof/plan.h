@@ -3,14 +3,14 @@
 #ifndef HEDDLE_CHECK_PROOF_PLAN_H
 #define HEDDLE_CHECK_PROOF_PLAN_H
 
-#include "check/checker.h"
+#include "check/findings.h"
 #include "ir/bitset.h"
 
 typedef struct {
     Dim3 block;
     bool is_usable; /* false: the kernel calls, waits or does something else that proofs know nothing of */
-    Module module;  /* it owns the arena, the sites and the origins; the rest is borrowed */
-    Function function;
+    Module *module;
+    Function *function;
     Bitset live, needed;      /* a row of registers for each block; the registers that matter */
     VEC(Parameter) arguments; /* those among them */
     Bitset inevitable; /* a row for each store, by its `index`: the blocks after which every path stores to its bytes */

@@ -1,11 +1,10 @@
 /* proof.c - surveys a launch box by box within a budget, and remembers the result for the next launch like it. */
+#include "check/proof/ranges.h"
 #include "check/proof/survey.h"
 
 #include <string.h>
 
-/* Following a block costs about as much as running BLOCKS_PER_WALK with their guards, so that many pay for one walk.
- * Other walks draw on the kernel's credit, which is worth less than compiling it again with guards. */
-enum { BLOCKS_PER_WALK = 16, MOST_WALKS = 512, MOST_STEPS = 1 << 24, FULL_CREDIT = 1 << 16, CREDIT_PER_LAUNCH = 64 };
+enum { MOST_WALKS = 512, MOST_STEPS = 1 << 24, CREDIT_PER_LAUNCH = 64 };
 enum { STEPS_TO_START = 16, MOST_BRIEF_STEPS = 1 << 16, REMEMBERED_LAUNCHES = 32 };
 
 typedef struct {
@@ -16,6 +15,7 @@ typedef struct {
 
 struct Prover {
     CheckedKernel kernel;
+    ProofBudget budget;
     VEC(Plan *) plans;
     Remembered launches[REMEMBERED_LAUNCHES];
     unsigned oldest;
@@ -24,10 +24,11 @@ struct Prover {
     Proof proof;
 };
 
-Prover *prover_new(const CheckedKernel *kernel) {
+Prover *prover_new(const CheckedKernel *kernel, ProofBudget budget) {
     Prover *prover = xcalloc(1, sizeof *prover);
     prover->kernel = *kernel;
-    prover->credit = FULL_CREDIT;
+    prover->budget = budget;
+    prover->credit = budget.credit;
     return prover;
 }
 
@@ -54,14 +55,14 @@ static void describe_launch(const Survey *survey, Text *key) {
     add_word(key, launch->concurrent);
     FOR_EACH (argument, survey->plan->arguments)
         text_append(key, (const char *)launch->arguments + argument->offset, argument->size);
-    for (uint32_t origin = 1; origin < survey->plan->module.origins.count; origin++) {
+    for (uint32_t origin = 1; origin < survey->plan->module->origins.count; origin++) {
         const Allocation *allocation = origin_allocation(survey, origin);
         add_word(key, allocation ? allocation->id : 0);
     }
 }
 
 static bool survey_boxes(Prover *prover, Survey *survey) {
-    uint64_t paid_walks = dim3_volume(survey->launch->grid) / BLOCKS_PER_WALK;
+    uint64_t paid_walks = dim3_volume(survey->launch->grid) / prover->budget.blocks_per_walk;
     VEC(Box) boxes = {0};
     VEC_ADD(boxes, box_of_grid(survey->launch->grid));
     for (unsigned walks = 0; boxes.count && walks < MOST_WALKS; walks++) {
@@ -70,15 +71,19 @@ static bool survey_boxes(Prover *prover, Survey *survey) {
         Box box = VEC_LAST(boxes), rest;
         Cut cut;
         OriginSet failed = survey->failed;
+        bool had_lost_order = survey->has_lost_order;
         bool has_ended = walk_box(survey, &box, is_paid ? MOST_STEPS : (uint64_t)prover->credit, &cut);
         FOR_EACH (target, survey->targets)
             if (has_ended && target->space == SPACE_GLOBAL) judge_global_box(survey, target, &box);
         survey->is_brief &= survey->steps <= MOST_BRIEF_STEPS;
+        if (has_ended)
+            survey->work += (double)survey->steps * (double)(box_size(&box) * dim3_volume(survey->launch->block));
         if (!is_paid) prover->credit -= (int64_t)survey->steps + STEPS_TO_START;
         if (!has_ended && !cut.count) break;
         boxes.count--;
         if (has_ended) continue;
         survey->failed = failed; /* the parts may do better */
+        survey->has_lost_order = had_lost_order;
         if (box_cut(&box, cut, &rest)) VEC_ADD(boxes, rest);
         VEC_ADD(boxes, box);
     }
@@ -90,7 +95,11 @@ static bool survey_boxes(Prover *prover, Survey *survey) {
 }
 
 static const Remembered *survey_launch(Prover *prover, const Plan *plan, const Launch *launch) {
-    Survey survey = {.kernel = &prover->kernel, .plan = plan, .launch = launch, .is_brief = true};
+    Survey survey = {.kernel = &prover->kernel,
+                     .plan = plan,
+                     .launch = launch,
+                     .is_brief = true,
+                     .steps_before_skipping = prover->budget.steps_before_skipping};
     describe_launch(&survey, &prover->key);
     for (const Remembered *known = prover->launches; known < prover->launches + REMEMBERED_LAUNCHES; known++)
         if (known->key.length == prover->key.length &&
@@ -114,7 +123,7 @@ static bool has_its_input(const Target *target) {
 const Proof *prove_launch(Prover *prover, const Launch *launch) {
     const Plan *plan = plan_for(prover, launch->block);
     if (!plan->is_usable) return NULL;
-    prover->credit = MIN(prover->credit + CREDIT_PER_LAUNCH, FULL_CREDIT);
+    prover->credit = MIN(prover->credit + CREDIT_PER_LAUNCH, prover->budget.credit);
     const Remembered *known = survey_launch(prover, plan, launch);
     const Survey *survey = &known->survey;
     if (!known->is_complete) return NULL;
@@ -128,8 +137,29 @@ const Proof *prove_launch(Prover *prover, const Launch *launch) {
     Proof *proof = &prover->proof;
     proof->origins = ~failed;
     proof->is_brief = survey->is_brief;
+    proof->barriers_agree = !survey->has_lost_order;
+    proof->work = survey->work;
     proof->buffers.count = 0;
     FOR_EACH (target, survey->targets)
         if (target->space == SPACE_GLOBAL && !(failed & target->origins)) VEC_ADD(proof->buffers, &target->use);
     return proof;
+}
+
+static void list_ranges(ByteRanges *to, const ByteRanges *from) {
+    for (size_t i = 0; i < MIN(from->count, MAX_RANGES); i++) VEC_ADD(*to, from->items[i]);
+}
+
+void proof_account(const Proof *proof, Footprint *footprint) {
+    Allocation *allocation = footprint->allocation;
+    FOR_EACH (each, proof->buffers) {
+        const ProvedBuffer *buffer = *each;
+        if (buffer->allocation != allocation) continue;
+        list_ranges(&footprint->read, &buffer->read);
+        list_ranges(&footprint->written, &buffer->written);
+        list_ranges(&footprint->updated, &buffer->updated);
+        footprint->may_write = buffer->may_store_more;
+        if (!allocation->init.bits) return;
+        if (ranges_size(&buffer->written) == allocation->size) init_map_fill(&allocation->init);
+        FOR_EACH (range, buffer->written) init_map_set(&allocation->init, range->begin, range->end - range->begin);
+    }
 }

@@ -7,7 +7,7 @@
 #ifndef HEDDLE_CHECK_PROOF_PROOF_H
 #define HEDDLE_CHECK_PROOF_PROOF_H
 
-#include "check/checker.h"
+#include "check/findings.h"
 
 /* What a launch does to an allocation whose accesses were proved. */
 typedef struct {
@@ -20,17 +20,30 @@ typedef struct {
 } ProvedBuffer;
 
 typedef struct Proof {
-    OriginSet origins; /* an access needs no guard if its pointer can come from none but these */
-    bool is_brief;     /* each block is known to end, and soon */
+    OriginSet origins;   /* an access needs no guard if its pointer can come from none but these */
+    bool is_brief;       /* each block is known to end, and soon */
+    bool barriers_agree; /* the threads of a block always wait at the same one */
+    double work;         /* in steps of one thread, of which only those towards an address or a branch count */
     VEC(const ProvedBuffer *) buffers;
 } Proof;
 
 /* Holds what it has proved of one kernel, since launches repeat. Like the kernel, it lives as long as the process. */
 typedef struct Prover Prover;
 
-Prover *prover_new(const CheckedKernel *kernel);
+/* What a proof may cost. Following one block must cost no more than running `blocks_per_walk` with their guards, so
+ * that many pay for a walk. Other walks draw on the kernel's credit of steps, which is worth less than compiling it
+ * again. */
+typedef struct {
+    unsigned blocks_per_walk, credit;
+    unsigned steps_before_skipping; /* the rest of a long loop, whose own indices then go unproved */
+} ProofBudget;
+
+Prover *prover_new(const CheckedKernel *kernel, ProofBudget budget);
 
 /* NULL if nothing could be proved. The result is good until the next call. */
 const Proof *prove_launch(Prover *prover, const Launch *launch);
+
+/* Once the launch has run: adds what was proved of the footprint's allocation, and marks those bytes as written. */
+void proof_account(const Proof *proof, Footprint *footprint);
 
 #endif

@@ -54,9 +54,11 @@ typedef struct {
     uint32_t *target_of; /* by origin */
     OriginSet failed;
     VEC(OriginSet) linked; /* the origins of one object, or of one access, are all proved or none is */
-    bool is_brief;
+    bool is_brief, has_lost_order;
+    double work;
 
     uint64_t steps; /* the work done for this box */
+    uint64_t steps_before_skipping;
     uint32_t order, phase, warp_phases[MAX_BLOCK_WARPS];
 } Survey;
 

@@ -2,20 +2,14 @@
 #include "check/proof/survey.h"
 #include "report/groups.h"
 
-#include <string.h>
-
 /* Local and parameter memory differ from thread to thread, or from launch to launch, and any address will do. */
 #define ANY_PLACE (1ULL << 20)
 
 uint64_t origin_address(const Survey *survey, uint32_t origin) {
-    Origin source = survey->plan->module.origins.items[origin];
-    if (source.kind == ORIGIN_ARGUMENT) {
-        uint64_t value = 0;
-        memcpy(&value, survey->launch->arguments + source.index, sizeof value);
-        return value;
-    }
+    Origin source = survey->plan->module->origins.items[origin];
+    if (source.kind == ORIGIN_ARGUMENT) return launch_argument(survey->launch, source.index);
     if (source.kind != ORIGIN_VARIABLE) return ANY_PLACE;
-    unsigned space = survey->plan->module.variables.items[source.index].space;
+    unsigned space = survey->plan->module->variables.items[source.index].space;
     if (space == SPACE_SHARED) return survey->kernel->shared_offsets[source.index];
     return space & (SPACE_LOCAL | SPACE_PARAM) ? ANY_PLACE : survey->kernel->variables[source.index];
 }
@@ -26,7 +20,7 @@ Allocation *origin_allocation(const Survey *survey, uint32_t origin) {
 }
 
 static Target target_for(const Survey *survey, uint32_t origin) {
-    const Module *module = &survey->plan->module;
+    const Module *module = survey->plan->module;
     const Launch *launch = survey->launch;
     Origin source = module->origins.items[origin];
     uint64_t address = origin_address(survey, origin);
@@ -55,7 +49,7 @@ static bool is_same_object(const Target *a, const Target *b) {
 }
 
 void find_targets(Survey *survey) {
-    size_t count = survey->plan->module.origins.count;
+    size_t count = survey->plan->module->origins.count;
     survey->target_of = xcalloc(count, sizeof *survey->target_of);
     for (uint32_t origin = 0; origin < count; origin++) {
         Target found = target_for(survey, origin);

@@ -28,6 +28,7 @@ void start_box(Survey *survey) {
 void lose_order(Survey *survey) {
     FOR_EACH (target, survey->targets)
         if (target->may_be_written && target->space != SPACE_LOCAL) survey->failed |= target->origins;
+    survey->has_lost_order = true;
     survey->failed |= origin_bit(0); /* so that the launch does not count as wholly proved */
 }
 

@@ -12,7 +12,17 @@ typedef enum {
     LOOP_COUNTED,  /* so far, every test that could leave it had a known answer */
     LOOP_DOUBTFUL, /* one did not */
     LOOP_WIDENED,  /* it is on a last turn, with all that it assigns unknown, which stands for any number more */
+    /* A loop that all threads leave together, but too long to follow. As if widened, it has two more turns: one that is
+     * known to go on, and one that is known to be the last. */
+    LOOP_SKIPPING,
+    LOOP_LEAVING,
 } LoopState;
+
+typedef struct {
+    LoopState state;
+    bool may_part; /* a test that could leave it has differed between threads, or might have */
+    uint64_t entered_at;
+} LoopWalk;
 
 typedef struct {
     Survey *survey;
@@ -22,7 +32,7 @@ typedef struct {
     Symbolic *registers, scratch[SCRATCH_VALUES];
     uint8_t **waiting; /* by block, then by thread */
     Bitset pending;    /* the blocks at which any wait */
-    LoopState *loops;
+    LoopWalk *loops;
     uint8_t active[MAX_BLOCK_THREADS], certain[MAX_BLOCK_THREADS], may_have_left[MAX_BLOCK_THREADS];
     uint32_t last_certain[MAX_BLOCK_THREADS]; /* the block at which each thread was last certain to be */
 } Walk;
@@ -98,12 +108,16 @@ static bool read_special(const Walk *w, Special special, Symbolic *value) {
 
 static void read_start(const Walk *w, const Inst *inst, Symbolic *value) {
     OriginKind kind = inst->op == OP_ARGUMENT ? ORIGIN_ARGUMENT : inst->op == OP_LOCAL ? ORIGIN_LOCAL : ORIGIN_VARIABLE;
-    uint32_t origin = type_bits(inst->type) == 64 ? origin_find(&w->survey->plan->module, kind, inst->index) : 0;
+    uint32_t origin = type_bits(inst->type) == 64 ? origin_find(w->survey->plan->module, kind, inst->index) : 0;
     int64_t bits = origin ? (int64_t)origin_address(w->survey, origin) : 0;
     if (inst->op == OP_ARGUMENT) memcpy(&bits, w->survey->launch->arguments + inst->index, type_bytes(inst->type));
     symbolic_set(value, (Interval){bits, bits});
     value->origin = w->survey->targets.items[w->survey->target_of[origin]].space ? origin : 0;
     value->is_known = origin || inst->op == OP_ARGUMENT;
+}
+
+static bool origin_is_local_array(const Walk *w, uint32_t origin) {
+    return w->survey->plan->module->origins.items[origin].kind == ORIGIN_LOCAL;
 }
 
 /* Leaves the result in the first scratch value. */
@@ -118,7 +132,7 @@ static bool evaluate(Walk *w, const Inst *inst) {
     if (inst->op != OP_CVTA) return symbolic_apply(&w->scope, inst, w->scratch);
     uint64_t window = inst->spaces == SPACE_SHARED ? SHARED_WINDOW : 0;
     symbolic_add(&w->scope, value, read_operand(w, 1, immediate(inst->mode == MODE_TO ? -window : window), TY_U64));
-    return inst->spaces != SPACE_LOCAL;
+    return inst->spaces != SPACE_LOCAL || origin_is_local_array(w, value->origin);
 }
 
 static void sync_warps(Walk *w, const Inst *inst) {
@@ -129,11 +143,6 @@ static void sync_warps(Walk *w, const Inst *inst) {
             is_whole = is_whole && w->certain[t] && (uint32_t)symbolic_at(members, t) == UINT32_MAX;
         w->survey->warp_phases[first / WARP_SIZE] += is_whole;
     }
-}
-
-static bool is_plain_barrier(const Inst *inst) {
-    return inst->mode != MODE_ARRIVE && !inst->sources[0].reg && !inst->sources[0].bits && !inst->sources[1].reg &&
-           !inst->sources[1].bits;
 }
 
 static void access(Walk *w, const Inst *inst) {
@@ -184,10 +193,29 @@ static bool only_fails(const Walk *w, uint32_t index) {
     return false;
 }
 
+static bool leaves(const Loop *loop, uint32_t from, uint32_t to) {
+    return is_inside(loop, from) && !is_inside(loop, to);
+}
+
+/* The way that a loop which is being skipped needs this branch to go, or else -1. */
+static int forced_way(const Walk *w, uint32_t index) {
+    const Block *block = &w->function->blocks.items[index];
+    for (size_t n = 0; n < w->function->loops.count; n++)
+        for (int i = 0; i < 2 && w->loops[n].state >= LOOP_SKIPPING; i++)
+            if (leaves(&w->function->loops.items[n], index, block->next[i]) && !only_fails(w, block->next[i]))
+                return w->loops[n].state == LOOP_LEAVING ? i : !i;
+    return -1;
+}
+
 static void branch(Walk *w, uint32_t index) {
     const Block *block = &w->function->blocks.items[index];
     const Symbolic *test = read_operand(w, 0, block_end(block)->sources[0], TY_PRED);
     uint8_t ways[2][MAX_BLOCK_THREADS], doubt = 0;
+    int forced = forced_way(w, index);
+    if (forced >= 0) {
+        send(w, block->next[forced], w->active);
+        return;
+    }
     for (unsigned t = 0; t < w->scope.threads; t++) {
         ways[0][t] = w->active[t] & (symbolic_at(test, t) != TRUTH_NO);
         ways[1][t] = w->active[t] & (symbolic_at(test, t) != TRUTH_YES);
@@ -196,10 +224,10 @@ static void branch(Walk *w, uint32_t index) {
     for (unsigned i = 0; i < 2; i++) {
         if (only_fails(w, block->next[i])) continue;
         send(w, block->next[i], ways[i]);
-        for (size_t n = 0; n < w->function->loops.count && doubt; n++) {
-            const Loop *loop = &w->function->loops.items[n];
-            if (is_inside(loop, index) && !is_inside(loop, block->next[i]))
-                w->loops[n] = MAX(w->loops[n], LOOP_DOUBTFUL);
+        for (size_t n = 0; n < w->function->loops.count; n++) {
+            if (!leaves(&w->function->loops.items[n], index, block->next[i])) continue;
+            w->loops[n].may_part |= test->varies;
+            if (doubt) w->loops[n].state = MAX(w->loops[n].state, LOOP_DOUBTFUL);
         }
     }
 }
@@ -211,17 +239,40 @@ static void widen(Walk *w, const Loop *loop) {
             for (unsigned i = 0; i < inst->result_count; i++) assign_unknown(w, inst, i);
 }
 
+/* Its one way out must be tried on every turn, or a turn could miss it. */
+static bool can_skip(const Walk *w, const Loop *loop) {
+    unsigned exits = 0;
+    uint32_t passed_to = 0;
+    for (uint32_t b = loop->header; b <= loop->latch; b++) {
+        const Block *block = &w->function->blocks.items[b];
+        for (unsigned i = 0; i < block->next_count; i++)
+            if (leaves(loop, b, block->next[i]) && !only_fails(w, block->next[i])) exits += passed_to > b ? 2 : 1;
+        for (unsigned i = 0; i < block->next_count; i++)
+            if (is_inside(loop, block->next[i])) passed_to = MAX(passed_to, block->next[i]);
+    }
+    return exits == 1;
+}
+
+static bool is_too_long(const Walk *w, const LoopWalk *walk) {
+    uint64_t most = w->survey->steps_before_skipping;
+    return w->survey->steps > most && w->survey->steps - walk->entered_at > most / 4 && !walk->may_part;
+}
+
 /* Says whether the threads go on from this block. */
 static bool follow_loops(Walk *w, uint32_t index) {
     for (size_t n = 0; n < w->function->loops.count; n++) {
         const Loop *loop = &w->function->loops.items[n];
-        if (!is_inside(loop, index)) w->loops[n] = LOOP_COUNTED;
-        if (loop->latch != index || w->loops[n] == LOOP_COUNTED) continue;
-        if (w->loops[n] == LOOP_WIDENED) {
-            w->loops[n] = LOOP_COUNTED;
+        LoopWalk *walk = &w->loops[n];
+        if (!is_inside(loop, index)) *walk = (LoopWalk){.entered_at = w->survey->steps};
+        if (loop->latch != index || (walk->state == LOOP_COUNTED && !(is_too_long(w, walk) && can_skip(w, loop))))
+            continue;
+        if (walk->state == LOOP_WIDENED || walk->state == LOOP_LEAVING) {
+            walk->state = LOOP_COUNTED;
             return false;
         }
-        w->loops[n] = LOOP_WIDENED;
+        walk->state = walk->state == LOOP_COUNTED    ? LOOP_SKIPPING
+                      : walk->state == LOOP_SKIPPING ? LOOP_LEAVING
+                                                     : LOOP_WIDENED;
         widen(w, loop);
     }
     return true;
@@ -250,7 +301,7 @@ static void run_block(Walk *w, uint32_t index) {
 }
 
 bool walk_box(Survey *survey, const Box *box, uint64_t most_steps, Cut *cut) {
-    const Function *function = &survey->plan->function;
+    const Function *function = survey->plan->function;
     Walk w = {.survey = survey, .function = function, .pending = bitsets_new(1, function->blocks.count)};
     w.scope = (Scope){box, (unsigned)dim3_volume(survey->launch->block), w.active, cut};
     w.registers = arena_alloc(&w.arena, function->registers.count, sizeof *w.registers);

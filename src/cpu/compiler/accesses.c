@@ -2,7 +2,7 @@
  * run, rows of interleaved local memory, or a gather. An idle lane never touches global memory. */
 #include "cpu/compiler/emitter.h"
 
-typedef enum { FORM_SCALAR, FORM_CONTIGUOUS, FORM_LOCAL_ROWS, FORM_SCATTERED } Form;
+typedef enum { FORM_SCALAR, FORM_CONTIGUOUS, FORM_LANE_BY_LANE, FORM_LOCAL_ROWS, FORM_SCATTERED } Form;
 
 typedef struct {
     const Inst *inst;
@@ -25,13 +25,34 @@ static Access describe(Emitter *e, const Inst *inst) {
     return a;
 }
 
-static Form form_of(const Emitter *e, const Access *a) {
+/* A GPU moves a vector of up to 16 bytes at once, and CUB passes a flag and its value between blocks in one. */
+static bool is_indivisible(const Access *a) {
+    return a->elements > 1 && access_bytes(a->inst) <= 16 && a->inst->mods & (MOD_VOLATILE | MOD_ATOMIC) &&
+           (a->inst->spaces & (SPACE_GLOBAL | SPACE_LOCAL)) == SPACE_GLOBAL;
+}
+
+static LLVMTypeRef whole_type(const Emitter *e, const Access *a) {
+    unsigned bits = a->elements * a->bits;
+    return bits > 64 ? LLVMVectorType(int_type(e, 64), bits / 64) : int_type(e, bits);
+}
+
+static Value kept_whole(Value access) {
+    LLVMSetVolatile(access, true);
+    return access;
+}
+
+static Form form_by_address(const Emitter *e, const Access *a) {
     if (e->model.plain) return FORM_SCATTERED;
     if (a->inst->spaces & SPACE_LOCAL)
         return a->region == REGION_LOCAL && a->shape.kind == SHAPE_UNIFORM ? FORM_LOCAL_ROWS : FORM_SCATTERED;
     if (!shape_has_bases(a->shape)) return FORM_SCATTERED;
     if (!a->shape.stride) return a->shape.kind == SHAPE_UNIFORM || a->inst->op == OP_LD ? FORM_SCALAR : FORM_SCATTERED;
     return a->shape.stride == access_bytes(a->inst) ? FORM_CONTIGUOUS : FORM_SCATTERED;
+}
+
+static Form form_of(const Emitter *e, const Access *a) {
+    Form form = form_by_address(e, a);
+    return is_indivisible(a) && (form != FORM_SCALAR || a->inst->op == OP_ST) ? FORM_LANE_BY_LANE : form;
 }
 
 /* Keeps LLVM from merging or hoisting an access that another thread may be watching. */
@@ -105,10 +126,12 @@ static void load_scalars(Emitter *e, const Access *a, Lanes *values) {
     unsigned runs = base_count(e, a->shape);
     for (unsigned run = 0; run < runs; run++) {
         Value pointer = or_nowhere(e, a->inst, run_pointer(e, a, run), runs > 1 ? run_mask(e, a->mask, run) : a->mask);
+        if (is_indivisible(a)) pointer = spill(e, kept_whole(load(e, whole_type(e, a), pointer, a->region)));
+        Region region = is_indivisible(a) ? REGION_ANY : a->region;
         for (unsigned i = 0; i < a->elements; i++) {
             values[i].shape = (Shape){.kind = a->shape.kind};
             values[i].bases[run] =
-                load(e, scalar_type(e, a->inst->type), field_at(e, pointer, i * a->bits / 8), a->region);
+                load(e, scalar_type(e, a->inst->type), field_at(e, pointer, i * a->bits / 8), region);
         }
     }
 }
@@ -134,6 +157,28 @@ static void load_contiguous(Emitter *e, const Access *a, Lanes *values) {
     for (unsigned i = 0; i < a->elements; i++) values[i].vector = every_nth(e, all, i, a->elements, WARP_SIZE);
 }
 
+/* Between memory and `wholes`, which holds each lane's elements in turn. */
+static void move_lane_by_lane(Emitter *e, const Access *a, Value wholes) {
+    LLVMTypeRef type = whole_type(e, a);
+    Value pointers = spill(e, host_pointer(e, a->inst, read_source(e, a->inst, 0, ALL_LANES)));
+    LaneLoop loop = begin_lanes(e, a->mask);
+    Value memory = load(e, pointer_type(e), element_at(e, pointers, pointer_type(e), loop.lane), REGION_ANY);
+    Value own = element_at(e, wholes, type, loop.lane);
+    if (a->inst->op == OP_LD)
+        store(e, kept_whole(load(e, type, memory, a->region)), own, REGION_ANY);
+    else
+        kept_whole(store(e, load(e, type, own, REGION_ANY), memory, a->region));
+    end_lanes(e, &loop);
+}
+
+static void load_lane_by_lane(Emitter *e, const Access *a, Lanes *values) {
+    LLVMTypeRef type = LLVMVectorType(a->element, WARP_SIZE * a->elements);
+    Value wholes = spill(e, LLVMConstNull(type));
+    move_lane_by_lane(e, a, wholes);
+    Value all = load(e, type, wholes, REGION_ANY);
+    for (unsigned i = 0; i < a->elements; i++) values[i].vector = every_nth(e, all, i, a->elements, WARP_SIZE);
+}
+
 void emit_load(Emitter *e, const Inst *inst) {
     Access a = describe(e, inst);
     Form form = form_of(e, &a);
@@ -142,6 +187,7 @@ void emit_load(Emitter *e, const Inst *inst) {
     order_if_visible(e, inst, false);
     if (form == FORM_SCALAR) load_scalars(e, &a, values);
     if (form == FORM_CONTIGUOUS) load_contiguous(e, &a, values);
+    if (form == FORM_LANE_BY_LANE) load_lane_by_lane(e, &a, values);
     for (unsigned i = 0; i < a.elements && form >= FORM_LOCAL_ROWS; i++) {
         if (!inst->results[i] && a.elements > 1) continue;
         for (unsigned low = 0; low < a.bits; low += piece_bits(&a)) {
@@ -164,10 +210,14 @@ static void store_scalars(Emitter *e, const Access *a) {
     }
 }
 
-static void store_contiguous(Emitter *e, const Access *a) {
+static Value stored_by_lane(Emitter *e, const Access *a) {
     Value elements[MAX_ELEMENTS] = {0};
     for (unsigned i = 0; i < a->elements; i++) elements[i] = stored_element(e, a, i, ALL_LANES);
-    Value all = picked(e, concatenate(e, elements, a->elements), WARP_SIZE, a->elements, 1, WARP_SIZE);
+    return picked(e, concatenate(e, elements, a->elements), WARP_SIZE, a->elements, 1, WARP_SIZE);
+}
+
+static void store_contiguous(Emitter *e, const Access *a) {
+    Value all = stored_by_lane(e, a);
     for (unsigned run = 0, length = e->run_length * a->elements; run < e->runs; run++) {
         Value own = every_nth(e, all, run * length, 1, length), mask = contiguous_mask(e, a, run);
         if (needs_no_mask(e, a) && a->elements == 1) {
@@ -185,6 +235,7 @@ void emit_store(Emitter *e, const Inst *inst) {
     order_if_visible(e, inst, false);
     if (form == FORM_SCALAR) store_scalars(e, &a);
     if (form == FORM_CONTIGUOUS) store_contiguous(e, &a);
+    if (form == FORM_LANE_BY_LANE) move_lane_by_lane(e, &a, spill(e, stored_by_lane(e, &a)));
     for (unsigned i = 0; i < a.elements && form >= FORM_LOCAL_ROWS; i++) {
         Value element = stored_element(e, &a, i, ALL_LANES);
         for (unsigned low = 0; low < a.bits; low += piece_bits(&a))

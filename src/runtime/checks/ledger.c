@@ -7,6 +7,8 @@
 
 enum { MOST_ROWS = 4096 }; /* of a pitched copy that are compared with other streams' */
 
+static bool has_strangers;
+
 History *history_of(Buffer *buffer) {
     if (!buffer->history) buffer->history = xcalloc(1, sizeof *buffer->history);
     return buffer->history;
@@ -15,6 +17,18 @@ History *history_of(Buffer *buffer) {
 void ledger_excuse(Buffer *buffer) {
     init_map_fill(&buffer->allocation.init);
     unread_consume(buffer);
+}
+
+static void excuse_all(bool as_written) {
+    Allocations all = allocations_live();
+    FOR_EACH (allocation, all) (as_written ? ledger_excuse : unread_consume)(buffer_of(*allocation));
+    VEC_FREE(all);
+}
+
+void ledger_expect_strangers(void) {
+    has_strangers = true;
+    unwritten_excuse_all();
+    excuse_all(true);
 }
 
 static ByteRanges bytes_of(const Region *region, Extent extent) {
@@ -54,6 +68,7 @@ static void excuse_launch(const Operation *launch, const LaunchResult *result) {
 }
 
 static void enter_launch(const Operation *launch, LaunchResult *result) {
+    if (result->reads_unseen || result->writes_unseen) excuse_all(result->writes_unseen);
     if (result->found_errors || result->status != LAUNCH_OK)
         excuse_launch(launch, result);
     else
@@ -77,7 +92,7 @@ static void enter_launch(const Operation *launch, LaunchResult *result) {
 static void enter_free(const Operation *operation) {
     Buffer *buffer = operation->buffer;
     if (!buffer->history) return;
-    if (operation->is_stream_ordered) races_check_free(operation);
+    if (operation->is_stream_ordered && !has_strangers) races_check_free(operation);
     unread_abandon(buffer);
     races_forget(buffer->history);
     free(buffer->history);
@@ -85,6 +100,8 @@ static void enter_free(const Operation *operation) {
 }
 
 void ledger_enter(const Operation *operation, LaunchResult *result) {
+
+    if (has_strangers && operation->kind != OPERATION_FREE) return;
     switch (operation->kind) {
     case OPERATION_LAUNCH:
         if (result) enter_launch(operation, result);

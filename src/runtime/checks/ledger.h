@@ -9,4 +9,7 @@ void ledger_enter(const Operation *operation, LaunchResult *result);
 /* Something out of heddle's sight may have read and written the buffer. */
 void ledger_excuse(Buffer *buffer);
 
+/* For when operations that heddle never sees may use any buffer and order any streams. */
+void ledger_expect_strangers(void);
+
 #endif

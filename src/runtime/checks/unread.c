@@ -62,7 +62,8 @@ static bool is_followed(const Buffer *buffer) {
 
 void unread_enter_launch(const Operation *launch, const LaunchResult *result) {
     if (!(runtime.checks & CHECK_API)) return;
-    bool may_be_seen = result->has_printed || launch->traits->is_librarys; /* which has scratch of its own */
+    bool may_be_seen =
+        result->has_printed || result->writes_unseen || launch->traits->is_librarys; /* which has scratch of its own */
     FOR_EACH (footprint, result->footprints) {
         Buffer *buffer = buffer_of(footprint->allocation);
         if (footprint->may_read || footprint_writes(footprint)) unread_consume(buffer);

@@ -1,0 +1,193 @@
+/* features.c - what a kernel does that bears on how it is checked, and on what cannot be. */
+#include "base/i18n.h"
+#include "check/conflicts.h"
+#include "check/gpu/kernel.h"
+#include "check/gpu/layout.h"
+#include "ir/opaque.h"
+#include "ir/provenance.h"
+#include "report/groups.h"
+
+#include <string.h>
+
+typedef struct {
+    const GuardedKernel *kernel;
+    Module *module;
+    const Function *function;
+    const Provenance *provenance;
+    Features *features;
+    Text passed;         /* the names of instructions that use memory unseen */
+    char *unknown_order; /* a clause that says what orders its threads unseen */
+} Surveyor;
+
+char *short_kernel_name(const char *name) {
+    const char *start = name, *end = name + strcspn(name, "<");
+    for (const char *at = name; at < end; at++)
+        if (*at == ':') start = at + 1;
+    return format_string("`%.*s`", (int)(end - start), start);
+}
+
+static void refuse(Surveyor *s, const char *format, const char *name) {
+    if (!s->features->problem) s->features->problem = format_string(format, name);
+}
+
+static void lose_order(Surveyor *s, const char *format, int length, const char *name) {
+    if (!s->unknown_order) s->unknown_order = format_string(format, length, name);
+}
+
+static void note_opaque_address(Surveyor *s, const Inst *inst, Operand address, unsigned effects) {
+    Features *features = s->features;
+    Provenance pointer = provenance_of(s->provenance, address);
+    bool is_alone = !(inst->index & (inst->index - 1));
+    bool is_shared = pointer.spaces == SPACE_SHARED || type_bits(s->function->registers.items[address.reg]) == 32 ||
+                     (is_alone && strstr(inst->text, ".shared"));
+    OriginSet origins = is_shared ? 0 : origins_of(pointer);
+    bool is_anywhere = origins & origin_bit(0);
+    if (effects & OPAQUE_READS) {
+        features->reads |= origins;
+        features->reads_anywhere |= is_anywhere;
+    }
+    if (!(effects & OPAQUE_WRITES)) return;
+    features->writes |= origins;
+    features->writes_anywhere |= is_anywhere;
+    features->writes_shared |=
+        is_shared || pointer.spaces & SPACE_SHARED || (is_anywhere && !strstr(inst->text, ".global"));
+}
+
+static void note_opaque(Surveyor *s, const Inst *inst) {
+    Features *features = s->features;
+    unsigned effects = opaque_effects(inst);
+    int length = opaque_name_length(inst);
+    features->syncs_grid |= strstr(inst->text, "%envreg") != NULL;
+    if (effects & OPAQUE_ORDERS) lose_order(s, _("which uses `%.*s`"), length, inst->text);
+    if (!(effects & OPAQUE_EFFECTS)) return;
+    char *name = format_string("`%.*s`", length, inst->text);
+    if (!strstr(text_string(&s->passed), name)) text_printf(&s->passed, "%s%s", s->passed.length ? _(", ") : "", name);
+    free(name);
+    features->reads_anywhere |= effects & OPAQUE_ANYWHERE && effects & OPAQUE_READS;
+    features->writes_anywhere |= effects & OPAQUE_ANYWHERE && effects & OPAQUE_WRITES;
+    features->writes_shared |= (effects & OPAQUE_ORDERS) != 0;
+    for (unsigned i = 0; i < MIN(inst->source_count, 32) && !(effects & OPAQUE_ANYWHERE); i++) {
+        if (!(inst->index >> i & 1)) continue;
+        note_opaque_address(s, inst, inst->sources[i], effects);
+        effects = OPAQUE_READS; /* the destination comes first */
+    }
+}
+
+static void note_references(Surveyor *s, const Inst *inst) {
+    const LoadedModule *loaded = s->kernel->module;
+    const Variable *variable = inst->op == OP_ADDRESS ? &s->module->variables.items[inst->index] : NULL;
+    if (variable && variable->space & (SPACE_GLOBAL | SPACE_CONST) && !loaded->variables[inst->index])
+        refuse(s, _("which uses `%s` of another file"), variable->symbol);
+    if (inst->op == OP_CALL && !s->module->functions.items[inst->index].is_defined)
+        refuse(s, _("which uses `%s` of another file"), s->module->functions.items[inst->index].symbol);
+    for (unsigned i = 0; i < inst->source_count; i++) {
+        uint64_t index = inst->sources[i].bits - FUNCTION_WINDOW;
+        if (!inst->sources[i].reg && index < s->module->functions.count && !loaded->functions[index])
+            refuse(s, _("which uses a pointer to `%s`"), s->module->functions.items[index].symbol);
+    }
+}
+
+static bool bears_on_order(const Inst *inst) {
+    return inst_is(inst, COLLECTIVE) || inst->op == OP_BARRIER || inst->op == OP_FENCE ||
+           (inst->op == OP_ATOM && inst->result_count && inst->results[0]) ||
+           (inst_is(inst, ACCESS) && inst->mods & (MOD_VOLATILE | MOD_ATOMIC));
+}
+
+static void note_inst(Surveyor *s, const Inst *inst) {
+    Features *features = s->features;
+    bool is_service = inst->op == OP_SERVICE;
+    note_references(s, inst);
+    features->looks_up |= inst->op == OP_CALL;
+    if (inst->op == OP_OPAQUE) note_opaque(s, inst);
+    if (inst->mods & MOD_WAVE) refuse(s, _("which uses %s"), _("wavefronts of 64 lanes"));
+    if (inst->op == OP_BARRIER && !is_plain_barrier(inst))
+        lose_order(s, _("which uses %.*s"), INT8_MAX, _("barriers for part of a block"));
+    if (!s->function->is_kernel && bears_on_order(inst))
+        lose_order(s, _("which synchronises in `%.*s`, a function that stays a call"), INT8_MAX, s->function->name);
+    features->prints |= is_service && inst->index == SERVICE_PRINTF;
+    features->uses_heap |= is_service && (inst->index == SERVICE_MALLOC || inst->index == SERVICE_FREE);
+    features->stops |= inst->op == OP_TRAP || (is_service && inst->index == SERVICE_ASSERT);
+    features->waits |= inst->op == OP_YIELD;
+    features->reads_clock |= inst->op == OP_CLOCK;
+    features->uses_flags |= inst->op == OP_FENCE;
+    features->has_collectives |= inst_is(inst, COLLECTIVE);
+    features->shuffles |= inst->op == OP_SHFL;
+    features->passes_parameters |= inst->op == OP_CVTA && inst->spaces == SPACE_PARAM;
+}
+
+static int compare_sites(const void *left, const void *right, void *sites) {
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    int order = memcmp((const Site *)sites + a, (const Site *)sites + b, sizeof(Site));
+    return order ? order : (a > b) - (a < b);
+}
+
+uint32_t *first_alike_sites(const Module *module) {
+    size_t count = module->sites.count;
+    uint32_t *sorted = xcalloc(count + 1, sizeof *sorted), *first = xcalloc(count + 1, sizeof *first);
+    for (uint32_t i = 0; i < count; i++) sorted[i] = i;
+    qsort_r(sorted, count, sizeof *sorted, compare_sites, module->sites.items);
+    for (size_t i = 0; i < count; i++) {
+        const Site *sites = module->sites.items;
+        bool repeats = i && memcmp(&sites[sorted[i]], &sites[sorted[i - 1]], sizeof(Site)) == 0;
+        first[sorted[i]] = repeats ? first[sorted[i - 1]] : sorted[i];
+    }
+    free(sorted);
+    return first;
+}
+
+/* Returns how many classes their stamps could need. */
+static unsigned note_sites(const Module *module, Features *features) {
+    uint32_t *first = first_alike_sites(module);
+    unsigned classes = 0;
+    for (uint32_t i = 0; i < module->sites.count; i++) {
+        const Site *site = &module->sites.items[i];
+        if (!site->elements) continue;
+        classes += first[i] == i && site->spaces & (SPACE_GLOBAL | SPACE_SHARED) && !(site->flags & SITE_CANNOT_RACE);
+        features->stores_results |= site->flags & SITE_STORES_RESULT && site->spaces != SPACE_LOCAL;
+        features->looks_up |= origin_bit(site->origin) == origin_bit(0);
+        features->talks_to_host |= site_may_talk_to_host(site);
+        features->uses_flags |= may_be_flag(site);
+        features->observes_atomics |= (site->flags & SITE_OBSERVES) != 0;
+    }
+    free(first);
+    return classes;
+}
+
+static void list_unchecked(const Surveyor *s, const Function *kernel, unsigned classes) {
+    Features *features = s->features;
+    char *name = short_kernel_name(kernel->name);
+    const char *races = _("data races in kernel %s, %s");
+    if (s->passed.length) VEC_ADD(features->unchecked, format_string(_("%s in kernel %s"), s->passed.data, name));
+    if (features->uses_heap)
+        VEC_ADD(features->unchecked, format_string(_("%s in kernel %s"), _("memory from malloc"), name));
+    if (s->unknown_order) {
+        features->lost_checks = CHECK_RACE | CHECK_SYNC;
+        features->waits = true;
+        VEC_ADD(features->unchecked,
+                format_string(_("data races, barriers and masks in kernel %s, %s"), name, s->unknown_order));
+    } else if (classes >= 1 << CLASS_BITS || (s->kernel->is_librarys && orders_by_flags(kernel))) {
+        features->lost_checks = CHECK_RACE;
+        VEC_ADD(features->unchecked,
+                format_string(races, name,
+                              classes >= 1 << CLASS_BITS ? _("which has too many accesses")
+                                                         : _("a library's that orders its blocks by flags")));
+    }
+    if (s->kernel->is_librarys) features->lost_checks |= CHECK_SYNC;
+    free(name);
+}
+
+void survey_features(const GuardedKernel *kernel, Module *module, Function *function, Features *features) {
+    Surveyor s = {.kernel = kernel, .module = module, .features = features};
+    Functions reachable = module_reachable(module, function);
+    FOR_EACH (each, reachable) {
+        Provenance *provenance = trace_provenance(module, *each);
+        s.function = *each;
+        s.provenance = provenance;
+        FOR_EACH_INST (inst, *each) note_inst(&s, inst);
+        free(provenance);
+    }
+    list_unchecked(&s, function, note_sites(module, features));
+    VEC_FREE(reachable);
+    text_free(&s.passed);
+    free(s.unknown_order);
+}

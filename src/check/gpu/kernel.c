@@ -1,0 +1,84 @@
+#include "check/gpu/kernel.h"
+
+#include "base/i18n.h"
+#include "base/origin.h"
+#include "check/gpu/layout.h"
+#include "check/instrument.h"
+#include "ir/passes.h"
+#include "report/groups.h"
+
+#include <string.h>
+
+/* A GPU runs a block far sooner than the host can follow one, but takes longer to compile a kernel again. */
+static const ProofBudget budget = {.blocks_per_walk = 256, .credit = 1 << 19, .steps_before_skipping = 1 << 18};
+
+/* All dynamic shared arrays are one object. */
+static void number_shared_objects(GuardedKernel *kernel) {
+    const Module *ir = kernel->module->ir;
+    uint32_t *offsets = xcalloc(ir->variables.count + 1, sizeof *offsets), dynamic = 0;
+    kernel->shared_objects = xcalloc(ir->variables.count + 1, sizeof *kernel->shared_objects);
+    kernel->first_allocation = FIRST_SHARED;
+    for (size_t i = 0; i < ir->variables.count; i++) {
+        const Variable *variable = &ir->variables.items[i];
+        offsets[i] = variable->space == SPACE_SHARED ? variable->offset : UINT32_MAX;
+        if (offsets[i] == UINT32_MAX) continue;
+        kernel->shared_objects[i] = variable->is_extern && dynamic ? dynamic : kernel->first_allocation++;
+        if (variable->is_extern) dynamic = kernel->shared_objects[i];
+    }
+    kernel->checked.shared_offsets = offsets;
+}
+
+static const char *first_problem(const Module *ir, Function *function) {
+    const char *problem = NULL;
+    Functions reachable = module_reachable(ir, function);
+    FOR_EACH (each, reachable)
+        if (!problem) problem = (*each)->problem;
+    VEC_FREE(reachable);
+    return problem;
+}
+
+GuardedKernel *guarded_kernel_new(const LoadedModule *module, Function *function) {
+    Module *ir = module->ir;
+    GuardedKernel *kernel = xcalloc(1, sizeof *kernel);
+    *kernel = (GuardedKernel){.module = module, .function = function, .checked = {ir, function, module->variables}};
+    function->problem = first_problem(ir, function);
+    if (function->problem) return kernel;
+    inline_calls(ir, function);
+    kernel->checked.dynamic_offset = module_lay_out_shared(ir, function, &(uint32_t){0});
+    number_shared_objects(kernel);
+    const char *file = module_location(ir, function->place).file;
+    kernel->is_librarys = file && !path_is_users(file);
+    kernel->prover = prover_new(&kernel->checked, budget);
+    return kernel;
+}
+
+Module *guarded_prepare(const GuardedKernel *kernel, Dim3 block, Function **function) {
+    const Module *ir = kernel->module->ir;
+    Module *module = module_copy(ir, kernel->function);
+    *function = &module->functions.items[kernel->function - ir->functions.items];
+    Functions reachable = module_reachable(module, *function);
+    FOR_EACH (each, reachable)
+        if ((*each)->is_defined) prepare_function(module, *each, block);
+    VEC_FREE(reachable);
+    return module;
+}
+
+const Shape *guarded_shape(GuardedKernel *kernel, Dim3 block) {
+    FOR_EACH (known, kernel->shapes)
+        if (memcmp(&(*known)->block, &block, sizeof block) == 0) return *known;
+    Shape *shape = xcalloc(1, sizeof *shape);
+    VEC_ADD(kernel->shapes, shape);
+    shape->block = block;
+    if (kernel->function->problem) {
+        shape->features.problem = format_string(_("whose PTX heddle cannot read (%s)"), kernel->function->problem);
+        return shape;
+    }
+    Function *function = NULL;
+    shape->module = guarded_prepare(kernel, block, &function);
+    Functions reachable = module_reachable(shape->module, function);
+    FOR_EACH (each, reachable)
+        if ((*each)->is_defined) instrument_function(shape->module, *each, CHECK_ALL, false);
+    VEC_FREE(reachable);
+    survey_features(kernel, shape->module, function, &shape->features);
+    return shape;
+}

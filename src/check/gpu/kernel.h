@@ -1,0 +1,80 @@
+/* kernel.h - a kernel that can be run with its checks lowered for a GPU, and the variants of it made so far.
+ * All of it lives as long as the process. */
+#ifndef HEDDLE_CHECK_GPU_KERNEL_H
+#define HEDDLE_CHECK_GPU_KERNEL_H
+
+#include "check/proof/proof.h"
+
+/* A module from ptx_parse_verbatim, and where the program's own copy of it keeps things, which every variant shares. */
+typedef struct {
+    Module *ir;
+    const uint64_t *variables, *functions; /* addresses by index; 0: unknown */
+} LoadedModule;
+
+/* What the code does, beyond the accesses that have sites. */
+typedef struct {
+    const char *problem;         /* a clause that says why it cannot be checked at all, or NULL */
+    VEC(const char *) unchecked; /* what the checks cannot see of it */
+    unsigned lost_checks;
+    bool prints, uses_heap, stops, waits, reads_clock, talks_to_host, uses_flags, observes_atomics;
+    bool looks_up, has_collectives, shuffles, stores_results, syncs_grid, passes_parameters;
+    /* By instructions that pass through. */
+    OriginSet reads, writes;
+    bool reads_anywhere, writes_anywhere, writes_shared;
+} Features;
+
+/* The kernel for one shape of block, with a site for every access. Each variant numbers its origins as this does. */
+typedef struct {
+    Dim3 block;
+    Module *module;
+    Features features;
+} Shape;
+
+/* In each set, the bit of the unknown origin stands for every pointer that is looked up. */
+typedef struct {
+    Dim3 block;
+    unsigned checks;
+    OriginSet proved, stray;             /* the second point into no allocation, so they are looked up too */
+    OriginSet raced, unwritten, sampled; /* which shadows their objects have */
+    uint32_t least_blocks;               /* that must fit on a processor at once, or 0 */
+    bool traced, interruptible, barriers_agree, uses_slots;
+} GuardVariant;
+
+typedef struct {
+    GuardVariant variant;
+    void *code;          /* the machine's */
+    const char *problem; /* instead, if it would not take the PTX */
+    Site *sites;
+    uint32_t site_count;
+} Lowered;
+
+typedef struct {
+    const LoadedModule *module;
+    Function *function;
+    CheckedKernel checked;
+    uint32_t *shared_objects; /* by variable index: its number in a table of objects, or 0 */
+    uint32_t first_allocation;
+    Prover *prover;
+    bool is_librarys, needs_trace;
+    VEC(Shape *) shapes;
+    VEC(Lowered *) variants;
+} GuardedKernel;
+
+GuardedKernel *guarded_kernel_new(const LoadedModule *module, Function *function);
+const Shape *guarded_shape(GuardedKernel *kernel, Dim3 block);
+/* A copy that has been through the passes which come before the checks. */
+Module *guarded_prepare(const GuardedKernel *kernel, Dim3 block, Function **function);
+
+/* features.c */
+void survey_features(const GuardedKernel *kernel, Module *module, Function *function, Features *features);
+/* For each site, the first that differs from it in nothing, as in the copies of an unrolled loop. The caller frees it.
+ */
+uint32_t *first_alike_sites(const Module *module);
+/* Without its namespace and its template's arguments, and quoted. The caller frees it. */
+char *short_kernel_name(const char *name);
+
+/* lower.c: the PTX, and the values for its array `heddle_variables`. Sets the sites of `lowered`. */
+typedef VEC(uint64_t) Addresses;
+void lower_kernel(const GuardedKernel *kernel, const Shape *shape, Lowered *lowered, Text *ptx, Addresses *variables);
+
+#endif

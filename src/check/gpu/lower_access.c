@@ -1,0 +1,289 @@
+/* lower_access.c - lowers a guard: its bounds, then whichever shadows its object has in this variant. */
+#include "check/conflicts.h"
+#include "check/gpu/lowering.h"
+#include "check/hoist.h"
+#include "check/instrument.h"
+
+#include <string.h>
+
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
+
+typedef struct {
+    Lowering *lowering;
+    Builder *builder;
+    const Inst *guard, *access;
+    Site site;
+    uint32_t size;    /* of an element */
+    OriginSet origin; /* its bit in the variant's sets; 0 if its object has no shadows */
+    Operand address, object, offset, inside;
+} Guard;
+
+static Operand stored_value(const Guard *g, unsigned i) { return g->guard->sources[GUARD_VALUES + 2 * i]; }
+static Operand stored_tag(const Guard *g, unsigned i) { return g->guard->sources[GUARD_VALUES + 2 * i + 1]; }
+static uint32_t bits_for(uint32_t bytes) { return (1U << bytes) - 1; }
+static unsigned use_of(const Site *site) {
+    return site->kind == SITE_LOAD ? USE_LOADED : site->kind == SITE_STORE ? USE_STORED : USE_UPDATED;
+}
+
+void lower_use(Lowering *l, Builder *builder, Operand tag, uint32_t site) {
+    l->can_fault |= tag.reg != 0;
+    if (tag.reg) EMIT(builder, "use", IN("tag", tag), NUMBER("site", site));
+}
+
+static void look_up(Guard *g) {
+    const Inst *guard = g->guard;
+    g->origin = origin_bit(0);
+    g->object = new_value(g->builder, TY_U64);
+    EMIT(g->builder, "locate", OUT("allowed", from_reg(guard->results[0])), OUT("inside", g->inside),
+         OUT("object", g->object), OUT("offset", g->offset), IN("anchor", guard->sources[GUARD_ANCHOR]),
+         IN("address", g->address), IN("tag", guard->sources[GUARD_ADDRESS_TAG]), NUMBER("site", guard->site),
+         NUMBER("bytes", g->site.bytes), NUMBER("use", 1U << use_of(&g->site)));
+}
+
+static void compare_bounds(Guard *g, Operand base, Operand size) {
+    EMIT(g->builder, "bounds", OUT("inside", g->inside), OUT("offset", g->offset), IN("address", g->address),
+         IN("base", base), IN("size", size), IN("object", g->object), IN("tag", g->guard->sources[GUARD_ADDRESS_TAG]),
+         NUMBER("site", g->guard->site), NUMBER("bytes", g->site.bytes), NUMBER("last_byte", g->site.bytes - 1));
+    build_move(g->builder, TY_PRED, g->guard->results[0],
+               g->lowering->variant.checks & CHECK_MEMORY ? g->inside : immediate(true));
+}
+
+static Operand variable_address(Builder *builder, uint32_t index, unsigned generic_from) {
+    Operand address = build_inst(builder, (Inst){.op = OP_ADDRESS, .type = TY_U64, .index = index}, 0, NULL);
+    return generic_from ? BUILD(builder, ((Inst){.op = OP_CVTA, .type = TY_U64, .spaces = generic_from}), address)
+                        : address;
+}
+
+static Operand hidden_bound(const Lowering *l, Builder *builder, uint32_t origin, size_t field) {
+    return hidden_word(l, builder, sizeof(uint64_t) + origin * sizeof(Bounds) + field);
+}
+
+/* Of a shared array or an allocation. */
+static void bounds_of(const void *lowering, Builder *builder, uint32_t origin, Operand *base, Operand *size) {
+    const Lowering *l = lowering;
+    uint32_t index = l->module->origins.items[origin].index;
+    if (origin_space(l->module, origin) != SPACE_SHARED) {
+        *base = hidden_bound(l, builder, origin, offsetof(Bounds, base));
+        *size = hidden_bound(l, builder, origin, offsetof(Bounds, size));
+        return;
+    }
+    Inst dynamic = {.op = OP_SPECIAL, .type = TY_U32, .index = SPECIAL_DYNAMIC_SMEM};
+    const Variable *variable = &l->module->variables.items[index];
+    *base = variable_address(builder, index, SPACE_SHARED);
+    *size =
+        variable->is_extern ? widened(builder, build_inst(builder, dynamic, 0, NULL), 32) : immediate(variable->size);
+}
+
+static void bound_by_origin(Guard *g, bool is_shared) {
+    const Lowering *l = g->lowering;
+    Operand base, size;
+    bounds_of(l, g->builder, g->site.origin, &base, &size);
+    g->origin = origin_bit(g->site.origin);
+    g->object = is_shared ? new_value(g->builder, TY_U64)
+                          : hidden_bound(l, g->builder, g->site.origin, offsetof(Bounds, object));
+    if (is_shared)
+        EMIT(g->builder, "shared_object", OUT("object", g->object),
+             NUMBER("at",
+                    l->kernel->shared_objects[l->module->origins.items[g->site.origin].index] * sizeof(DeviceObject)));
+    compare_bounds(g, base, size);
+    if (!is_shared && g->site.kind != SITE_LOAD)
+        EMIT(g->builder, "note_written", IN("inside", g->inside), NUMBER("origin", g->origin));
+}
+
+static void allow(Guard *g) {
+    g->inside = truth(g->builder, true);
+    g->offset = immediate(0);
+    build_move(g->builder, TY_PRED, g->guard->results[0], g->inside);
+}
+
+static void find_object(Guard *g) {
+    const Lowering *l = g->lowering;
+    Origin origin = l->module->origins.items[g->site.origin];
+    const Variable *variable = origin.kind == ORIGIN_VARIABLE ? &l->module->variables.items[origin.index] : NULL;
+    unsigned space = variable ? variable->space : 0;
+    if (g->site.flags & SITE_IS_PROVED || space == SPACE_LOCAL) {
+        allow(g);
+        return;
+    }
+    g->lowering->can_fault = true;
+    if (origin.kind == ORIGIN_LOCAL)
+        compare_bounds(g, g->guard->sources[GUARD_ANCHOR], immediate(l->module->local_arrays.items[origin.index].size));
+    else if (space == SPACE_PARAM)
+        compare_bounds(g,
+                       variable_address(g->builder, origin.index, strstr(g->access->text, ".param") ? 0 : SPACE_PARAM),
+                       immediate(variable->size));
+    else if (space == SPACE_SHARED)
+        bound_by_origin(g, true);
+    else if (origin_bit(g->site.origin) & (l->variant.stray | origin_bit(0)) || !g->builder->function->is_kernel)
+        look_up(g);
+    else
+        bound_by_origin(g, false);
+}
+
+/* An optimiser may load a whole vector for a few of its elements. */
+static ByteRange bytes_that_matter(const Guard *g) {
+    ByteRange used = {0};
+    for (unsigned i = 0; g->site.kind == SITE_LOAD && i < g->site.elements; i++)
+        if (g->access->results[i])
+            used = (ByteRange){used.end ? used.begin : (uint64_t)i * g->size, (uint64_t)(i + 1) * g->size};
+    return used.end ? used : (ByteRange){0, g->site.bytes};
+}
+
+static uint32_t class_of(Lowering *l, uint32_t site) {
+    for (uint32_t i = 0; i < l->classes.count; i++)
+        if (l->classes.items[i] == l->first_alike[site]) return i;
+    VEC_ADD(l->classes, l->first_alike[site]);
+    return (uint32_t)l->classes.count - 1;
+}
+
+/* Zeroes of any width hash alike. */
+static Operand hash_of_stored(const Guard *g) {
+    Operand hash = immediate(0);
+    for (unsigned i = 0; g->site.kind == SITE_STORE && i < g->site.elements; i++) {
+        Operand sum =
+            BUILD(g->builder, typed(OP_ADD, TY_U64), hash, widened(g->builder, stored_value(g, i), 8 * g->size));
+        hash = BUILD(g->builder, ((Inst){.op = OP_MUL, .type = TY_U64, .mode = MODE_LO}), sum, immediate(GOLDEN_RATIO));
+    }
+    return hash;
+}
+
+static void detect_races(Guard *g) {
+    const Site *site = &g->site;
+    if (!g->lowering->variant.raced) return;
+    if (site->mods & MOD_RELEASE) lower_fence(g->lowering, g->builder, site->mods);
+    if (may_be_flag(site) && (site->kind == SITE_LOAD || site->flags & SITE_OBSERVES))
+        EMIT_PLAIN(g->builder, "read_flag");
+    if (!(g->lowering->variant.raced & g->origin) || site->flags & SITE_CANNOT_RACE) return;
+    ByteRange bytes = bytes_that_matter(g);
+    unsigned plane = site_is_atomic(site) ? PLANE_ATOMIC : site->kind == SITE_LOAD ? PLANE_LOAD : PLANE_STORE;
+    Operand hash = hash_of_stored(g);
+    EMIT(g->builder, "race", IN("inside", g->inside), IN("object", g->object), IN("offset", g->offset),
+         IN("hash", hash), NUMBER("within", bytes.begin), NUMBER("bytes", bytes.end - bytes.begin),
+         NUMBER("plane", plane), NUMBER("class", class_of(g->lowering, g->guard->site)));
+}
+
+/* A traced kernel can make bytes unwritten again. */
+static OriginSet fillable_origins(const Lowering *l) {
+    OriginSet origins = 0;
+    for (uint32_t i = 1; i < MIN(l->module->origins.count, MOST_BOUNDS) && !l->variant.traced; i++)
+        origins |= origin_space(l->module, i) == SPACE_SHARED ? origin_bit(i) : 0;
+    return origins & l->variant.unwritten;
+}
+
+void note_filled(const Lowering *l, Builder *builder) {
+    FOR_EACH_LANE (origin, fillable_origins(l)) {
+        size_t at = l->kernel->shared_objects[l->module->origins.items[origin].index] * sizeof(DeviceObject);
+        EMIT(builder, "note_filled", NUMBER("origin", origin_bit(origin)),
+             NUMBER("bits_at", at + offsetof(DeviceObject, bits)),
+             NUMBER("size_at", at + offsetof(DeviceObject, size)));
+    }
+}
+
+static Reg loaded_tag(const Guard *g, unsigned i) {
+    return 1 + i < g->guard->result_count ? g->guard->results[1 + i] : 0;
+}
+
+/* An atomic update uses what it reads, and leaves unwritten bytes unwritten. */
+static void tag_loaded(Guard *g, Operand doubtful, unsigned i) {
+    bool is_update = g->site.kind == SITE_ATOMIC && g->site.mode != MODE_EXCH;
+    if (!is_update && (!g->access->result_count || !g->access->results[i])) return;
+    Operand tag = !is_update && loaded_tag(g, i) ? from_reg(loaded_tag(g, i)) : new_value(g->builder, TY_U32);
+    EMIT(g->builder, "tag_loaded", OUT("tag", tag), IN("doubtful", doubtful), IN("object", g->object),
+         IN("offset", g->offset), NUMBER("within", i * g->size), NUMBER("which", bits_for(g->size)),
+         NUMBER("site", g->guard->site));
+    if (is_update) lower_use(g->lowering, g->builder, tag, g->guard->site);
+}
+
+static void track_definedness(Guard *g) {
+    for (unsigned i = 0; i < g->site.elements; i++)
+        if (loaded_tag(g, i)) build_move(g->builder, TY_U32, loaded_tag(g, i), immediate(0));
+    if (!(g->lowering->variant.unwritten & g->origin)) return;
+    Operand doubtful = new_value(g->builder, TY_PRED), open = g->inside;
+    if (fillable_origins(g->lowering) & g->origin) {
+        open = new_value(g->builder, TY_PRED);
+        EMIT(g->builder, "unless_filled", OUT("open", open), IN("inside", g->inside), NUMBER("origin", g->origin));
+    }
+    EMIT(g->builder, "doubt_bytes", OUT("doubtful", doubtful), IN("inside", open), IN("object", g->object),
+         IN("offset", g->offset), NUMBER("which", bits_for(g->site.bytes)));
+    for (unsigned i = 0; i < g->site.elements && g->site.kind != SITE_STORE; i++) tag_loaded(g, doubtful, i);
+    if (g->site.kind == SITE_STORE || g->site.mode == MODE_EXCH)
+        EMIT(g->builder, "mark_written", IN("doubtful", doubtful), IN("object", g->object), IN("offset", g->offset),
+             NUMBER("which", bits_for(g->site.bytes)));
+}
+
+static void suspect_value(const Guard *g, Operand value) {
+    unsigned bits = 8 * g->size;
+    uint64_t exponent = 0;
+    for (unsigned i = 0; value.reg && (exponent = possible_exponent(g->site.type, i)); i++) {
+        Operand exact = BUILD(g->builder, typed(OP_MOV, type_of_bits(bits)), value);
+        EMIT(g->builder, "suspect_value", IN("value", exact), NUMBER("bits", bits), NUMBER("exponent", exponent));
+    }
+}
+
+/* Local memory keeps no tags, but it is how values reach printf. */
+static bool is_for_printing(const Guard *g) {
+    for (const Inst *inst = g->access; inst != block_end(g->lowering->block); inst++)
+        if (inst->op == OP_SERVICE && inst->index == SERVICE_PRINTF)
+            return g->site.mods == 0 && !(g->site.flags & SITE_HAS_ANCHOR);
+    return false;
+}
+
+static void judge_values(Guard *g) {
+    for (unsigned i = 0; i < g->site.elements && g->site.kind != SITE_LOAD; i++) {
+        Operand tag = stored_tag(g, i);
+        if (g->site.spaces == SPACE_LOCAL) {
+            if (is_for_printing(g)) lower_use(g->lowering, g->builder, tag, g->guard->site);
+        } else if (tag.reg) {
+            Operand value = widened(g->builder, stored_value(g, i), 8 * g->size);
+            g->lowering->can_fault = true;
+            EMIT(g->builder, "judge_stored", IN("tag", tag), IN("inside", g->inside), IN("object", g->object),
+                 IN("offset", g->offset), IN("address", g->address), IN("value", value), NUMBER("within", i * g->size),
+                 NUMBER("which", bits_for(g->size)), NUMBER("site", g->guard->site));
+        } else if (!g->lowering->variant.traced && g->site.flags & SITE_STORES_RESULT) {
+            suspect_value(g, stored_value(g, i));
+        }
+    }
+}
+
+void lower_guard(Lowering *l, Builder *builder, const Inst *guard) {
+    Guard g = {.lowering = l,
+               .builder = builder,
+               .guard = guard,
+               .access = guard + 1,
+               .site = l->module->sites.items[guard->site],
+               .address = guard->sources[GUARD_ADDRESS],
+               .offset = new_value(builder, TY_U64),
+               .inside = new_value(builder, TY_PRED)};
+    g.size = g.site.bytes / g.site.elements;
+    lower_use(l, builder, guard->sources[GUARD_ADDRESS_TAG], guard->site);
+    find_object(&g);
+    if (l->variant.sampled & g.origin)
+        EMIT(builder, "sample", IN("inside", g.inside), IN("object", g.object), IN("offset", g.offset),
+             NUMBER("first", use_of(&g.site) * SAMPLES));
+    detect_races(&g);
+    track_definedness(&g);
+    judge_values(&g);
+}
+
+static bool needs_only_bounds(const void *lowering, const Site *site) {
+    const Lowering *l = lowering;
+    const GuardVariant *v = &l->variant;
+    OriginSet tracked = (site->flags & SITE_CANNOT_RACE ? 0 : v->raced) | (v->unwritten & ~fillable_origins(l)) |
+                        v->sampled | v->stray | origin_bit(0);
+    bool has_bounds = l->module->origins.items[site->origin].kind == ORIGIN_ARGUMENT ||
+                      origin_space(l->module, site->origin) & (SPACE_GLOBAL | SPACE_CONST | SPACE_SHARED);
+    return site->kind == SITE_LOAD && !may_be_flag(site) && has_bounds && !(origin_bit(site->origin) & tracked);
+}
+
+/* Until a shared array is known to be filled, it counts as empty. */
+static void bounds_for_hoisting(const void *lowering, Builder *builder, uint32_t origin, Operand *base, Operand *size) {
+    bounds_of(lowering, builder, origin, base, size);
+    if (!(fillable_origins(lowering) & origin_bit(origin))) return;
+    Operand open = new_value(builder, TY_PRED), always = truth(builder, true);
+    EMIT(builder, "unless_filled", OUT("open", open), IN("inside", always), NUMBER("origin", origin_bit(origin)));
+    *size = build_select(builder, TY_U64, open, immediate(0), *size);
+}
+
+void hoist_kernels_guards(const Lowering *l, Function *kernel) {
+    hoist_guards(l->module, kernel, &(Hoisting){l, needs_only_bounds, bounds_for_hoisting});
+}

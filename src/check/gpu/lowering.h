@@ -1,0 +1,65 @@
+/* lowering.h - the parts of lower_kernel. */
+#ifndef HEDDLE_CHECK_GPU_LOWERING_H
+#define HEDDLE_CHECK_GPU_LOWERING_H
+
+#include "check/gpu/kernel.h"
+#include "check/gpu/layout.h"
+#include "check/gpu/snippets.h"
+#include "report/groups.h"
+
+typedef VEC(Place) Places;
+
+typedef struct {
+    const GuardedKernel *kernel;
+    const Features *features;
+    GuardVariant variant;
+    Module *module;
+    uint32_t context;      /* where the hidden parameter starts among the arguments */
+    uint32_t *first_alike; /* by site, for the guards' */
+    VEC(uint32_t) classes; /* the site of each */
+    Addresses *variables;
+    bool can_fault;
+
+    /* Of the function being lowered. */
+    const Block *block;
+    bool holds_meetings;
+    Places barriers, collectives; /* each is numbered by its place, which its copies share */
+    uint32_t *passable;           /* by block: a bit for each collective that can come before it */
+} Lowering;
+
+static inline Operand new_value(Builder *builder, Type type) {
+    return from_reg(function_new_reg(builder->function, type));
+}
+static inline Operand truth(Builder *builder, bool value) {
+    return BUILD(builder, typed(OP_MOV, TY_PRED), immediate(value));
+}
+static inline Operand widened(Builder *builder, Operand value, unsigned bits) {
+    Type from = bits == 8 ? TY_U8 : bits == 16 ? TY_U16 : bits == 32 ? TY_U32 : TY_U64;
+    return BUILD(builder, ((Inst){.op = OP_CVT, .type = TY_U64, .source_type = from}), value);
+}
+static inline Operand hidden_word(const Lowering *l, Builder *builder, size_t offset) {
+    return build_inst(builder, (Inst){.op = OP_ARGUMENT, .type = TY_U64, .index = l->context + (uint32_t)offset}, 0,
+                      NULL);
+}
+
+/* lower_access.c. The access follows its guard. */
+void lower_guard(Lowering *l, Builder *builder, const Inst *guard);
+void lower_use(Lowering *l, Builder *builder, Operand tag, uint32_t site);
+void note_filled(const Lowering *l, Builder *builder); /* after a barrier */
+/* Takes what guards it can out of the kernel's loops. */
+void hoist_kernels_guards(const Lowering *l, Function *kernel);
+
+/* preamble.c: the tables and the functions that the snippets call. */
+void write_preamble(const Lowering *l, const Functions *functions, Text *out);
+
+/* lower_sync.c */
+void plan_meetings(Lowering *l, const Function *function);
+void lower_barrier(Lowering *l, Builder *builder, Inst barrier);
+void lower_collective(Lowering *l, Builder *builder, Inst collective);
+void lower_fence(const Lowering *l, Builder *builder, unsigned mods);
+void join_times(const Lowering *l, Builder *builder, Operand mask);
+/* Before an instruction that does some work, or that ends a block. */
+void attend_meetings(const Lowering *l, Builder *builder, const Inst *inst);
+void attend_on_leaving(const Lowering *l, Builder *builder);
+
+#endif

@@ -1,0 +1,32 @@
+/* machine.h - what checks that are lowered for a GPU need of the device that runs them: a GPU's driver, or for tests
+ * the CPU back end. No call may wait for a kernel of the program's, unless it says so. */
+#ifndef HEDDLE_CHECK_GPU_MACHINE_H
+#define HEDDLE_CHECK_GPU_MACHINE_H
+
+#include "check/gpu/kernel.h"
+
+/* `job` is the machine's own record of the program's launch. */
+typedef struct {
+    uint64_t (*allocate)(uint64_t bytes);          /* 0: there is no room */
+    void (*release)(uint64_t address);             /* it may wait for the whole device */
+    void *(*map)(size_t bytes, uint64_t *address); /* zeroed host memory that kernels can reach */
+    /* These three take effect in their order, and before the next start. */
+    void (*upload)(uint64_t to, const void *from, size_t bytes);
+    void (*clear)(uint64_t address, size_t bytes);
+    bool (*download)(void *to, uint64_t from, size_t bytes);
+    bool (*is_foreign)(uint64_t address); /* memory that kernels can use, though heddle did not allocate it */
+    unsigned (*processors)(void);
+
+    /* NULL: `error` says why. It may wait for the whole device. */
+    void *(*load)(const char *ptx, const char *symbol, const Addresses *variables, Text *error);
+    /* How many blocks of the job, as the program has it, fit on a processor. */
+    unsigned (*occupancy)(void *job);
+    /* These three go into the job's stream. Without `code`, the program's own runs. The status is CUDA's. */
+    void (*copy)(void *job, uint64_t to, uint64_t from, uint64_t bytes);
+    int (*start)(void *job, void *code, void *context);
+    void (*signal)(void *job, uint64_t word); /* sets it to 1 */
+    bool (*has_failed)(void *job);
+    bool (*may_be_held_up)(void *job); /* by a host function, which may be waiting for the host */
+} Machine;
+
+#endif

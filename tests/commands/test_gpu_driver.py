@@ -1,0 +1,192 @@
+"""What only a real GPU can show: waits, time limits, NVIDIA's libraries and Hopper's instructions. No kernel here can
+hang: each loop has a limit of its own."""
+
+import subprocess
+
+from harness import GpuCase, line_of
+
+PRELUDE = """
+#include <cassert>
+#include <cstdio>
+#include <unistd.h>
+const long long SECONDS = 2000000000;
+template <class T> T *zeros(size_t count) {
+    T *memory;
+    cudaMalloc(&memory, count * sizeof(T));
+    cudaMemset(memory, 0, count * sizeof(T));
+    return memory;
+}
+template <class T> T take(T *memory) {
+    T value;
+    cudaMemcpy(&value, memory, sizeof value, cudaMemcpyDeviceToHost);
+    cudaFree(memory);
+    return value;
+}
+"""
+
+
+class OnGpu(GpuCase):
+    def run_program(self, text, *options):
+        self.source = PRELUDE + text
+        return self.run_source(self.source, *options)
+
+    def test_a_kernel_may_wait_for_the_host(self):
+        result = self.run_program("""
+            __global__ void wait(volatile int *flag, int *out) {
+                for (long long start = clock64(); !*flag && clock64() - start < 10 * SECONDS;) {}
+                *out = *flag;
+            }
+            int main() {
+                volatile int *flag;
+                cudaMallocHost(&flag, sizeof(int));
+                *flag = 0;
+                int *out = zeros<int>(1);
+                wait<<<1, 1>>>(flag, out);
+                *flag = 7;
+                printf("%d\\n", take(out));
+            }
+        """)
+        self.assert_prints(result, "7\n")
+        self.assertEqual(result.findings, [])
+
+    def test_a_kernel_may_wait_for_a_later_one(self):
+        result = self.run_program("""
+            __global__ void meet(int *flags, int mine, int theirs) {
+                atomicExch(&flags[mine], 1);
+                for (long long start = clock64(); !atomicAdd(&flags[theirs], 0) && clock64() - start < 10 * SECONDS;) {}
+                if (mine == 1) flags[0] = atomicAdd(&flags[theirs], 0);
+            }
+            int main() {
+                int *flags = zeros<int>(3);
+                cudaStream_t first, second;
+                cudaStreamCreate(&first), cudaStreamCreate(&second);
+                meet<<<1, 1, 0, first>>>(flags, 1, 2);
+                meet<<<1, 1, 0, second>>>(flags, 2, 1);
+                cudaDeviceSynchronize();
+                printf("%d\\n", take(flags));
+            }
+        """)
+        self.assert_prints(result, "1\n")
+
+    def test_the_time_limit_ends_a_kernel_that_spins(self):
+        text = """
+            __global__ void spin(volatile int *flag) {
+                for (long long start = clock64(); !*flag && clock64() - start < 15 * SECONDS;) {} // the loop
+            }
+            int main(int count, char **) {
+                spin<<<count - 1, 32>>>(zeros<int>(1)); // the launch
+                cudaDeviceSynchronize();
+            }
+        """
+        for check in ("all", "none"):
+            with self.subTest(check):
+                self.run_program(text, "--check", check)  # an empty grid, so that compiling is over
+                result = self.run_file("program.cu", "--check", check, "--timeout", "4", arguments=["go"])
+                self.assert_status(result, 124)
+                launch, loop = line_of(self.source, "the launch"), line_of(self.source, "the loop")
+                self.assertIn(f"while kernel `spin`, launched at program.cu:{launch}, was running", result.stderr)
+                self.assertEqual(f"in the loop at program.cu:{loop}" in result.stderr, check == "all")
+
+    def test_an_assertion_is_sticky_until_a_reset(self):
+        result = self.run_program("""
+            __global__ void demand(int value) { assert(value); } // here
+            int main() {
+                demand<<<1, 4>>>(0);
+                printf("%s ", cudaGetErrorName(cudaDeviceSynchronize()));
+                printf("%s ", cudaGetErrorName(cudaMalloc(new void *, 4)));
+                cudaDeviceReset();
+                demand<<<1, 4>>>(1);
+                puts(cudaGetErrorName(cudaDeviceSynchronize()));
+            }
+        """)
+        self.assertEqual(result.stdout, "cudaErrorAssert cudaErrorAssert cudaSuccess\n")
+        self.assertEqual(result.findings, [("assert", line_of(self.source, "// here"))])
+        self.assertIn("block: [0,0,0], thread: [0,0,0] Assertion `value` failed.", result.stderr)
+
+    def test_beside_cublas(self):
+        text = """
+            #include <cublas_v2.h>
+            __global__ void fill(float *x) { x[threadIdx.x] = 2; }
+            __global__ void add(const float *y, float *sum) { atomicAdd(sum, y[threadIdx.x + 1]); } // here
+            int main() {
+                float *x, *y, *sum = zeros<float>(1), unused;
+                cudaMalloc(&x, 128), cudaMalloc(&y, 128);
+                cudaStream_t stream;
+                cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+                cublasHandle_t blas;
+                cublasCreate(&blas), cublasSetStream(blas, stream);
+                fill<<<1, 32, 0, stream>>>(x);
+                cublasScopy(blas, 32, x, 1, y, 1);
+                cublasSasum(blas, 32, y, 1, &unused); // it waits
+                add<<<1, 32>>>(y, sum);
+                printf("%g\\n", take(sum));
+                cublasDestroy(blas), cudaFree(x), cudaFree(y);
+            }
+        """
+        result = self.run_program(text, "-lcublas")
+        self.assertEqual(result.stdout, "62\n")
+        self.assertEqual(result.findings, [("out-of-bounds", line_of(self.source, "// here"))], result.stderr)
+        self.assertIn("unchecked: the work of libcublas", result.stderr)
+
+    def test_hoppers_instructions_pass_through(self):
+        query = ["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"]
+        if not subprocess.run(query, capture_output=True, text=True, check=True).stdout.startswith("9.0"):
+            self.skipTest("this is no Hopper GPU")
+        text = """
+            __global__ void product(float *out) {
+                __shared__ alignas(128) unsigned short ones[64 * 16];
+                for (int i = threadIdx.x; i < 64 * 16; i += 128) ones[i] = 0x3c00;
+                asm volatile("fence.proxy.async;" ::: "memory");
+                __syncthreads();
+                unsigned long long matrix = __cvta_generic_to_shared(ones) >> 4 & 0x3fff | 8ull << 16 | 16ull << 32;
+                float a = 1, b = 1, c = 1, d = 1;
+                asm volatile("wgmma.fence.sync.aligned;"
+                             "wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 "
+                             "{%0, %1, %2, %3}, %4, %4, 1, 1, 1, 0, 0;"
+                             "wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;"
+                             : "+f"(a), "+f"(b), "+f"(c), "+f"(d) : "l"(matrix) : "memory");
+                out[threadIdx.x] = a + b + c + d; // here
+            }
+            int main() {
+                float *out = zeros<float>(127);
+                product<<<1, 128>>>(out);
+                printf("%g\\n", take(out));
+            }
+        """
+        result = self.run_program(text, "-arch=sm_90a")
+        self.assertEqual(result.stdout, "68\n", result.stderr)
+        self.assertEqual(result.findings, [("out-of-bounds", line_of(self.source, "// here"))])
+        self.assertIn("`wgmma` in kernel `product`", result.stderr)
+
+    def test_a_shadow_that_does_not_fit_is_dropped(self):
+        result = self.run_program("""
+            __global__ void scatter(const int *at, char *out) { out[at[threadIdx.x] - 1] += 1; } // here
+            int main() {
+                size_t available, total;
+                cudaMemGetInfo(&available, &total);
+                char *out = zeros<char>(total / 16); // its cells would take twice the GPU
+                int *at = zeros<int>(32);
+                scatter<<<1, 32>>>(at, out);
+                printf("%d\\n", take(out) + take(at));
+            }
+        """)
+        self.assertEqual(result.findings, [("out-of-bounds", line_of(self.source, "// here"))], result.stderr)
+        self.assertIn("data races in global memory in kernel `scatter`, whose shadow does not fit", result.stderr)
+
+    def test_with_nvccs_optimiser_off(self):
+        text = """
+            __global__ void local(int *out) {
+                int table[4] = {1, 2, 3, 4};
+                out[threadIdx.x] = table[threadIdx.x % 4]; // here
+            }
+            int main() {
+                int *out = zeros<int>(31);
+                local<<<1, 32>>>(out);
+                printf("%d\\n", take(out));
+            }
+        """
+        for flags in (["-G"], ["-Xcicc", "-O0"]):
+            with self.subTest(flags):
+                result = self.run_program(text, *flags)
+                self.assertEqual(result.stdout, "1\n", result.stderr)
+                self.assertEqual(result.findings, [("out-of-bounds", line_of(self.source, "// here"))])

@@ -1,0 +1,226 @@
+"""How checked launches are run for a GPU: proofs, hoisted guards, second attempts, waits, and what passes through."""
+
+from kernel_cases import KernelCase, program
+
+
+class Launches(KernelCase):
+    """On the CPU back end. LaunchesOnGpu runs the same."""
+
+    def run_program(self, *options, env=None):
+        return super().run_program(*options, env={"HEDDLE_GPU_CHECKS": "1"})
+
+    def run_every_way(self, *options):
+        return self.run_program(*options)
+
+    @program("""
+        __global__ void row_sums(const int *starts, const int *values, int *sums) {
+            int sum = 0;
+            for (int j = starts[id()]; j < starts[id() + 1]; j++) sum += values[j]; // here
+            sums[id()] = sum;
+        }
+        MAIN {
+            int host[65], *starts = fresh<int>(65), *values = ramp<int>(640), *sums = fresh<int>(64);
+            for (int i = 0; i < 65; i++) host[i] = 10 * i;
+            host[64] += BUG(1, 0);
+            cudaMemcpy(starts, host, sizeof host, cudaMemcpyHostToDevice);
+            row_sums<<<1, 64>>>(starts, values, sums);
+            cudaFree(starts), cudaFree(values);
+            show(sums, 64, 63);
+        }
+    """)
+    def test_the_last_turn_of_a_hoisted_loop_is_checked(self):
+        self.expect("out-of-bounds", "reads element 640 of `values`", first=(0, 63), count=1, twin=sum(range(630, 640)))
+
+    @program("""
+        __global__ void downwards(const int *from, const int *values, int *sums, int step) {
+            int sum = 0;
+            for (int j = from[id()] + 100; j >= BUG(-3, 0); j -= step) sum += values[j]; // here
+            sums[id()] = sum;
+        }
+        MAIN {
+            int *from = zeros<int>(32), *values = ramp<int>(101), *sums = fresh<int>(32);
+            downwards<<<1, 32>>>(from, values, sums, 3);
+            cudaFree(from), cudaFree(values);
+            show(sums, 32);
+        }
+    """)
+    def test_a_hoisted_loop_may_count_down_by_any_step(self):
+        self.expect("out-of-bounds", "reads element -2 of `values`", count=32, twin=sum(range(100, -1, -3)))
+
+    @program("""
+        __global__ void tiles(const int *in, int *out, int turns) {
+            __shared__ int tile[64];
+            int sum = 0;
+            for (int turn = 0; turn < turns; turn++) {
+                tile[threadIdx.x] = in[turn + threadIdx.x]; // here
+                __syncthreads();
+                for (int k = 0; k < 64; k++) sum += tile[k] & 1;
+                __syncthreads();
+            }
+            out[id()] = sum;
+        }
+        MAIN {
+            int *in = ramp<int>(2000 + BUG(62, 63)), *out = fresh<int>(64);
+            tiles<<<1, 64>>>(in, out, 2000);
+            cudaFree(in);
+            show(out, 64);
+        }
+    """)
+    def test_a_loop_too_long_to_prove_keeps_its_guards(self):
+        self.expect("out-of-bounds", "reads element 2062 of `in`", first=(0, 63), count=1, twin=2000 * 32)
+
+    @program("""
+        __global__ void invert(float *values, const int *order) {
+            float value = values[order[id()]] + BUG(-1, 1);
+            values[order[id()]] = 1 / value; // here
+        }
+        MAIN {
+            float *values = ramp<float>(4096);
+            int *order = ramp<int>(4096);
+            invert<<<16, 256>>>(values, order);
+            cudaFree(order);
+            show(values, 4096, 3);
+        }
+    """)
+    def test_a_second_attempt_starts_from_the_same_input(self):
+        result = self.expect("nan", "division", first=(0, 1), count=1, twin=0.25)
+        self.assertEqual(result.stdout, "0.5\n")
+
+    @program("""
+        __global__ void halve(float *values, float by) { values[id()] /= by; } // here
+        MAIN {
+            float *values = ramp<float>(32);
+            for (int i = 0; i < 1500; i++) halve<<<1, 32>>>(values, BUG(i != 1400, 1));
+            show(values, 32, 5);
+        }
+    """)
+    def test_a_launch_that_is_only_queued_is_heard_later(self):
+        self.expect("nan", count=32, twin=5)
+
+    @program("""
+        __global__ void mirror(const int *order, int *out) {
+            __shared__ int tile[32];
+            tile[order[threadIdx.x]] = blockIdx.x; // here
+            if (BUG(blockIdx.x != 5900, true)) __syncthreads();
+            out[id()] = tile[31 - threadIdx.x]; // and here
+        }
+        MAIN {
+            int *order = ramp<int>(32), *out = fresh<int>(32 * 6000);
+            mirror<<<6000, 32>>>(order, out);
+            cudaFree(order);
+            show(out, 32 * 6000, 32 * 5999);
+        }
+    """)
+    def test_more_blocks_than_slots(self):
+        self.expect_race("of block 5900", twin=5999)
+
+    @program("""
+        __global__ void put(const int *at, int *out, int offset) { out[at[id()] + offset] = 1; }
+        MAIN {
+            int *at = ramp<int>(512), *out = zeros<int>(1024);
+            cudaStream_t first, second;
+            cudaStreamCreate(&first), cudaStreamCreate(&second);
+            put<<<2, 256, 0, first>>>(at, out, 0);
+            put<<<2, 256, 0, second>>>(at, out, BUG(256, 512)); // here
+            cudaDeviceSynchronize();
+            cudaFree(at);
+            show(out, 1024, 700);
+        }
+    """)
+    def test_streams_race_where_nothing_is_proved(self):
+        self.expect("stream-race", twin=1)
+
+    @program("""
+        __global__ void mark(const int *at, int *out) { out[2 * at[id()] + blockIdx.y] = 1; }
+        __global__ void total(const int *at, const int *in, int *sum) { atomicAdd(sum, in[at[id()] + 40000]); } // here
+        MAIN {
+            int *at = ramp<int>(32768), *marks = fresh<int>(100000), *sum = zeros<int>(1);
+            mark<<<dim3(128, BUG(1, 2)), 256>>>(at, marks);
+            total<<<1, 64>>>(at, marks, sum);
+            cudaFree(at), cudaFree(marks);
+            show(sum, 1);
+        }
+    """)
+    def test_written_bytes_outlast_their_launch(self):
+        self.expect("uninitialized-read", first=(0, 1), count=32, twin=64)
+
+    @program("""
+        __global__ void vote_then_store(int *out) {
+            int votes = 0;
+            if (threadIdx.x < 20) votes = __popc(__ballot_sync(BUG(0xffffffff, 0xfffff), 1)); // here
+            out[id()] = votes;
+        }
+        MAIN {
+            int *out = fresh<int>(32);
+            vote_then_store<<<1, 32>>>(out);
+            show(out, 32);
+        }
+    """)
+    def test_lanes_that_go_round_a_vote_and_then_exit(self):
+        self.expect("warp-mask", "0xfff00000", count=20, twin=20)
+
+    @program("""
+        __global__ void logarithms(float *values) {
+            values[id()] = logf(values[id()] + BUG(0, 1)); // here
+        }
+        MAIN {
+            float *values = ramp<float>(32);
+            logarithms<<<1, 32>>>(values);
+            show(values, 32);
+        }
+    """)
+    def test_the_logarithm_of_zero(self):
+        self.expect("nan", first=(0, 0), count=1, twin=0)
+
+    @program("""
+        struct Shape { __device__ virtual int sides(const int *table) const = 0; };
+        struct Square : Shape {
+            __device__ int sides(const int *table) const override { return table[BUG(8, 4)]; } // here
+        };
+        struct Circle : Shape { __device__ int sides(const int *) const override { return 0; } };
+        __global__ void make(Shape **shapes) { shapes[0] = new Circle, shapes[1] = new Square; }
+        __global__ void ask(Shape **shapes, const int *table, int *out) { out[id()] = shapes[id()]->sides(table); }
+        __global__ void unmake(Shape **shapes) { free(shapes[id()]); }
+        MAIN {
+            Shape **shapes = fresh<Shape *>(2);
+            int *table = ramp<int>(8), *out = fresh<int>(2);
+            make<<<1, 1>>>(shapes);
+            ask<<<1, 2>>>(shapes, table, out);
+            unmake<<<1, 2>>>(shapes);
+            cudaFree(shapes), cudaFree(table);
+            show(out, 2, 1);
+        }
+    """)
+    def test_through_a_virtual_call(self):
+        self.expect("out-of-bounds", first=(0, 1), count=1, twin=4)
+
+    @program("""
+        __global__ void stage(const int *in, int *out) {
+            __shared__ int tile[32];
+            unsigned to = (unsigned)__cvta_generic_to_shared(&tile[threadIdx.x]);
+            asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(to), "l"(in + threadIdx.x) : "memory");
+            asm volatile("cp.async.wait_all;" ::: "memory");
+            __syncthreads();
+            out[threadIdx.x + BUG(1, 0)] = tile[31 - threadIdx.x]; // here
+        }
+        MAIN {
+            int *in = ramp<int>(32), *out = zeros<int>(32);
+            stage<<<1, 32>>>(in, out);
+            cudaFree(in);
+            show(out, 32, 1);
+        }
+    """)
+    def test_what_passes_through_is_named_and_the_rest_is_checked(self):
+        result = self.expect("out-of-bounds", count=1, twin=30)
+        self.assertIn("; unchecked: `cp.async.ca` in kernel `stage`;", result.stderr)
+        self.assertEqual(
+            result.report["unchecked"], [{"message": "`cp.async.ca` in kernel `stage`", "kernel": "stage"}]
+        )
+
+
+class LaunchesOnGpu(Launches):
+    device = "gpu"
+
+    @classmethod
+    def programs(cls):
+        return Launches.programs()

@@ -1,0 +1,124 @@
+"""The PTX that heddle writes for a GPU, and what it asks of the driver, with no GPU."""
+
+import os
+import shutil
+import sys
+import unittest
+
+from harness import BUILD, HEDDLE, ROOT, Case, SharedFolderCase
+
+sys.path.append(str(ROOT / "tests/instructions"))
+import table
+
+CONFORMANCE = ROOT / "corpus/conformance"
+REHEARSED = {"HEDDLE_GPU_CHECKS": "1"}
+# Between them: calls, pointers to functions, variables, collectives, atomics, tensor cores, textures and inline PTX.
+SAMPLES = ["core/calls_recursion", "core/symbols", "core/shuffle_vote", "core/atomics", "wide/indirect_calls"]
+SAMPLES += ["wide/mma_ldmatrix", "wide/texture_objects", "wide/inline_ptx", "wide/grid_sync"]
+
+
+class Rehearsed(SharedFolderCase):
+    def score(self, *words, env=REHEARSED):
+        words = [ROOT / "corpus/score", *words, "--heddle", HEDDLE]
+        self.assert_status(self.execute(sys.executable, *words, env=env, seconds=600), 0)
+
+    def test_the_bugs_in_kernels_are_found(self):
+        self.score("bugs", ROOT / "corpus/bugs", "--only", "^(?!deadlock|bad_|launch_|leak|device_|missing)")
+
+    def test_programs_still_work_with_every_guard(self):
+        names = "calls_rec|symbols|shuffle|kernel_par|vector_ty|indirect|inline_ptx|half_bf|grid_sync|warp_spin"
+        folders = [CONFORMANCE / "core", CONFORMANCE / "wide"]
+        self.score("outputs", *folders, "--check", "all", "--only", names, env=REHEARSED | {"HEDDLE_PLAIN": "1"})
+
+    def test_every_instruction_survives_being_written(self):
+        source = self.write("table.cu", table.program())
+        plain = REHEARSED | {"HEDDLE_PLAIN": "1", "HEDDLE_HASTY": "1"}
+        result = self.run_file(source, "--check", "api", "-DUNIFORM", env=plain, seconds=600)
+        self.assert_status(result, 0)
+        self.assertNotIn("unchecked", result.report)
+        got, wanted = table.summarise(result.stdout), table.recorded()
+        exact = [form.name for form in table.FORMS if not form.tolerance]
+        self.assertEqual({name: got[name] for name in exact}, {name: wanted[name] for name in exact})
+
+
+@unittest.skipUnless(shutil.which("ptxas") and shutil.which("nvcc"), "NVIDIA's toolkit is not on the PATH")
+class WithToolkit(Case):
+    """nvcc's output is only read and assembled here, never run."""
+
+    def environment(self, changes=None):
+        return super().environment({"PATH": os.environ["PATH"], **(changes or {})})
+
+    def test_what_is_written_parses_and_assembles(self):
+        for name in SAMPLES:
+            with self.subTest(name):
+                folder = self.folder / name
+                folder.mkdir(parents=True)
+                flags = ["-arch=sm_90", "-lineinfo", "-ptx", "-w"]
+                self.assert_status(self.execute("nvcc", *flags, CONFORMANCE / f"{name}.cu", "-o", "own.ptx"), 0)
+                self.assert_status(self.execute(BUILD / "tests/bin/rewrite_ptx", "own.ptx", folder), 0)
+                written = sorted(folder.glob("*.ptx"))
+                self.assertGreaterEqual(len(written), 3)
+                for path in written:
+                    self.assert_status(self.execute("ptxas", "-arch=sm_90", "-O0", path, "-o", "out.cubin"), 0)
+
+    def run_idly(self, source, *options, env=None):
+        """With a driver that runs nothing. Also gives the PTX of each launch, or None for the program's own code."""
+        log = self.folder / "log"
+        shutil.rmtree(log, ignore_errors=True)
+        log.mkdir()
+        env = {"LD_LIBRARY_PATH": BUILD / "tests/idle", "IDLE_DRIVER_LOG": log, **(env or {})}
+        self.device = "gpu"
+        result = self.run_source(source, "--fail-on", "none", *options, env=env)
+        self.assert_status(result, 0)
+        numbers = (log / "launches").read_text().split()
+        return result, [(log / f"{number}.ptx").read_text() if number != "0" else None for number in numbers]
+
+    SOURCE = """
+        __global__ void multiply(const float *a, const float *b, float *c, int n) {
+            int row = blockIdx.y * 16 + threadIdx.y, column = blockIdx.x * 16 + threadIdx.x;
+            float sum = 0;
+            for (int k = 0; k < n; k++) sum += a[row * n + k] * b[k * n + column];
+            c[row * n + column] = sum;
+        }
+        __global__ void rows(const int *starts, const float *values, float *sums) {
+            float sum = 0;
+            for (int j = starts[threadIdx.x]; j < starts[threadIdx.x + 1]; j++) sum += values[j];
+            sums[starts[threadIdx.x]] += sum;
+        }
+        int main() {
+            float *a, *c;
+            cudaMalloc(&a, 1 << 24), cudaMalloc(&c, 1 << 24);
+            cudaMemset(a, 0, 1 << 24);
+            multiply<<<dim3(128, 128), dim3(16, 16)>>>(a, a, c, 2048);
+            rows<<<1, 32>>>((int *)a, a, c);
+        }
+    """
+
+    def test_a_proved_launch_runs_the_programs_own_code(self):
+        _, (proved, guarded) = self.run_idly(self.SOURCE, "--check", "api,memory,init,race,sync")
+        self.assertIsNone(proved)
+        self.assertIn("heddle_race, (", guarded)
+
+    def test_watching_its_values_takes_no_guard(self):
+        _, (proved, _) = self.run_idly(self.SOURCE)
+        self.assertNotIn("heddle_stray", proved)
+
+    def test_an_affine_loop_has_a_copy_without_guards(self):
+        _, (_, guarded) = self.run_idly(self.SOURCE, "--check", "memory")
+        loads = [line.strip() for line in guarded.splitlines() if "ld.global.f32" in line]
+        self.assertGreaterEqual(sum(not line.startswith("@") for line in loads), 4, loads)
+
+    def test_a_shadow_that_does_not_fit_is_dropped(self):
+        result, (_, guarded) = self.run_idly(self.SOURCE, env={"IDLE_DRIVER_MOST_BYTES": 1 << 26})
+        self.assertIn(
+            "unchecked: data races in global memory in kernel `rows`, whose shadow does not fit", result.stderr
+        )
+        self.assertNotIn("heddle_race, (", guarded)
+        self.assertIn("heddle_stray, (", guarded)
+
+    def test_a_kernel_with_no_ptx_runs_unchecked(self):
+        self.write("kernel.cu", "__global__ void bare() {}\nvoid launch() { bare<<<1, 1>>>(); }\n")
+        self.assert_status(self.execute("nvcc", "-gencode=arch=compute_90,code=sm_90", "-c", "kernel.cu"), 0)
+        result, launches = self.run_idly("void launch();\nint main() { launch(); }\n", "kernel.o")
+        self.assertEqual(launches, [None])
+        self.assertEqual(result.report["unchecked"], [{"message": "kernel `bare`, which has no PTX", "kernel": "bare"}])

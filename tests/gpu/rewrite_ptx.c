@@ -1,0 +1,90 @@
+/* rewrite_ptx.c - writes a module's kernels out again, with no GPU: rewrite_ptx PTX FOLDER
+ * For kernel N it leaves N.same.ptx, as it was read, and with every shadow N.untraced.ptx and N.traced.ptx. Each is
+ * then parsed again. It prints what would go unchecked. */
+#include "base/system.h"
+#include "check/gpu/kernel.h"
+#include "gpu/names.h"
+#include "ir/passes.h"
+#include "ptx/parse.h"
+#include "ptx/write.h"
+#include "report/groups.h"
+
+#include <stdio.h>
+
+/* Lowering needs none of the runtime, which the proofs would call. */
+Prover *prover_new(const CheckedKernel *kernel, ProofBudget budget) {
+    (void)kernel;
+    (void)budget;
+    return NULL;
+}
+
+static bool save(const char *folder, size_t index, const char *form, Text *ptx) {
+    char *path = format_string("%s/%zu.%s.ptx", folder, index, form);
+    FILE *file = fopen(path, "w");
+    bool is_saved = file && fputs(ptx->data, file) >= 0;
+    if (file) is_saved &= fclose(file) == 0;
+    Text error = {0};
+    Module *again = ptx_parse_verbatim(ptx->data, &error);
+    for (size_t i = 0; again && i < again->functions.count; i++)
+        if (again->functions.items[i].problem) text_printf(&error, "%s", again->functions.items[i].problem);
+    if (!is_saved || error.length) fprintf(stderr, "%s: %s\n", path, is_saved ? error.data : "cannot be written");
+    is_saved &= !error.length;
+    module_free(again);
+    text_free(&error);
+    text_free(ptx);
+    free(path);
+    return is_saved;
+}
+
+static bool rewrite(const LoadedModule *module, size_t index, const char *folder) {
+    const Dim3 block = {64, 2, 1};
+    Function *function = &module->ir->functions.items[index];
+    Text ptx = {0};
+    name_kernel(module->ir, function);
+    GuardedKernel *kernel = guarded_kernel_new(module, function);
+    const Shape *shape = guarded_shape(kernel, block);
+    FOR_EACH (message, shape->features.unchecked) printf("%s\n", *message);
+    if (shape->features.problem) return printf("%s, %s\n", function->name, shape->features.problem) > 0;
+    ptx_write(module->ir, function, "", &ptx);
+    bool is_saved = save(folder, index, "same", &ptx);
+    for (int traced = 0; traced < 2; traced++) {
+        unsigned checks = CHECK_ALL & ~shape->features.lost_checks;
+        OriginSet shadowed = traced ? ALL_ORIGINS : origin_bit(0) | origin_bit(2); /* the others can be hoisted */
+        Lowered lowered = {.variant = {.block = block,
+                                       .checks = checks,
+                                       .raced = checks & CHECK_RACE ? shadowed : 0,
+                                       .unwritten = shadowed,
+                                       .sampled = shadowed,
+                                       .traced = traced,
+                                       .interruptible = traced,
+                                       .uses_slots = true}};
+        Addresses variables = {0};
+        lower_kernel(kernel, shape, &lowered, &ptx, &variables);
+        is_saved &= save(folder, index, traced ? "traced" : "untraced", &ptx);
+        VEC_FREE(variables);
+        free(lowered.sites);
+    }
+    return is_saved;
+}
+
+static const uint64_t *some_addresses(size_t count) {
+    uint64_t *addresses = xcalloc(count + 1, sizeof *addresses);
+    for (size_t i = 0; i < count; i++) addresses[i] = (i + 1) << 40;
+    return addresses;
+}
+
+int main(int argc, char **argv) {
+    static LoadedModule module;
+    Text text = {0}, error = {0};
+    module.ir = argc == 3 && file_read(argv[1], &text) ? ptx_parse_verbatim(text_string(&text), &error) : NULL;
+    if (!module.ir) return fprintf(stderr, "usage: rewrite_ptx PTX FOLDER\n%s\n", text_string(&error)) > 0;
+    module.variables = some_addresses(module.ir->variables.count);
+    module.functions = some_addresses(module.ir->functions.count);
+    FOR_EACH (function, module.ir->functions)
+        if (function->is_defined && !function->problem) split_depot(module.ir, function);
+    bool is_sound = true;
+    for (size_t i = 0; i < module.ir->functions.count; i++)
+        if (module.ir->functions.items[i].is_kernel && module.ir->functions.items[i].is_defined)
+            is_sound &= rewrite(&module, i, argv[2]);
+    return !is_sound;
+}
