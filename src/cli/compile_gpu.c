@@ -37,10 +37,25 @@ static long gcc_major(Request *request) {
     return major;
 }
 
+/* The GPU's own, whatever was asked for. But `sm_90a` and `sm_100f` have instructions that the plain ones lack. */
+static void add_architecture(Words *command, const Build *build) {
+    const char *own = build->tools->architecture, *number = own + strcspn(own, "_");
+    int length = (int)strspn(number, "_0123456789");
+    for (size_t i = 0; i < build->request->targets.count && length; i++) {
+        for (const char *at = build->request->targets.items[i]; (at = strchr(at, '_')); at++) {
+            if (strncmp(at, number, (size_t)length) != 0 || (at[length] != 'a' && at[length] != 'f')) continue;
+            words_printf(command, "-gencode=arch=compute%.*s,code=sm%.*s", length + 1, at, length + 1, at);
+            words_printf(command, "-gencode=arch=compute%.*s,code=compute%.*s", length + 1, at, length + 1, at);
+            return;
+        }
+    }
+    words_printf(command, "-arch=%s", own);
+}
+
 static void add_device_flags(Words *command, const Build *build, const Input *input) {
     const Request *request = build->request;
     words_split(command, device_flags, " ");
-    words_printf(command, "-arch=%s", build->tools->architecture);
+    add_architecture(command, build);
     /* The checks read the PTX out of the program. */
     bool has_modes = nvcc_release(build->tools->compiler) >= FIRST_WITH_COMPRESS_MODE;
     WORDS_ADD(command, has_modes ? "--compress-mode=none" : "--no-compress");
@@ -142,7 +157,8 @@ int link_device_code_for_gpu(Build *build, const Words *objects, const char *out
     Request *request = build->request;
     Words command = {0};
     WORDS_ADD(&command, build->tools->compiler, "-dlink", "-Xcompiler=-fPIC", "-o", output,
-              "-Wno-deprecated-gpu-targets", "-arch", build->tools->architecture);
+              "-Wno-deprecated-gpu-targets");
+    add_architecture(&command, build);
     if (request->host_compiler) WORDS_ADD(&command, "-ccbin", request->host_compiler);
     words_add_all(&command, objects);
     FOR_EACH (folder, request->library_folders) WORDS_ADD(&command, "-L", *folder);

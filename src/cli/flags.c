@@ -25,6 +25,7 @@ typedef enum {
     STANDARD,
     OPTIMISE,
     ARCHITECTURE,
+    TARGET,
     LANGUAGE,
     FMAD,
     RELOCATABLE,
@@ -98,6 +99,7 @@ static const Flag flags[] = {
     {"-Xcompiler", "--compiler-options -Xarch_host", VALUE, HOST_LIST},
     {"-Xlinker", "--linker-options", VALUE, LINKER_LIST},
     {"-arch", "--gpu-architecture", VALUE, ARCHITECTURE},
+    {"-gencode", "--generate-code -code --gpu-code", VALUE, TARGET},
     {"-fmad", "--fmad", VALUE, FMAD},
     {"-rdc", "--relocatable-device-code", VALUE, RELOCATABLE},
     {"-fgpu-rdc", "", BARE, RELOCATABLE},
@@ -133,8 +135,8 @@ static const Flag flags[] = {
      "--offload-compress -fhip-new-launch-api --no-gpu-bundle-output -static-global-template-stub* "
      "-restrict --restrict -fno-gpu-rdc --hip-link -munsafe-fp-atomics -mno-wavefrontsize64",
      BARE, IGNORE},
-    {"-gencode",
-     "--generate-code -code --gpu-code --offload-arch --amdgpu-target --cuda-gpu-arch --rocm-path "
+    {"--offload-arch",
+     "--amdgpu-target --cuda-gpu-arch --rocm-path "
      "--hip-path -cudart --cudart -cudadevrt --cudadevrt -t -m --machine -dopt --dopt -Xfatbin "
      "-time --time -opt-info --optimization-info -Ofc --Ofast-compile -arbin --archiver-binary -ldir "
      "--libdevice-directory -brief-diag --brief-diagnostics -jtd --jump-table-density -frandom-seed --frandom-seed "
@@ -238,7 +240,8 @@ static bool apply(Request *request, const Flag *flag, const char *value, Text *e
     case OUTPUT: request->output = value; break;
     case STANDARD: request->standard = value; break;
     case OPTIMISE: request->optimisation = value; return choose(flag, value, "0 1 2 3 4 s z g fast", error);
-    case ARCHITECTURE: request->architecture = value; break;
+    case ARCHITECTURE: request->architecture = value; /* fall through */
+    case TARGET: WORDS_ADD(&request->targets, value); break;
     case LANGUAGE: request->language = language_named(value); return choose(flag, value, "cu cuda hip c c++", error);
     case FMAD: request->no_fmad = strcmp(value, "false") == 0; return choose(flag, value, "true false", error);
     case RELOCATABLE: request->relocatable = strcmp(value, "false") != 0; break;
@@ -329,9 +332,9 @@ bool request_take(Request *request, int argc, char **argv, int *index, Text *err
 }
 
 void request_free(Request *request) {
-    Words *lists[] = {&request->given,           &request->preprocessor, &request->host,
-                      &request->linker,          &request->nvcc,         &request->include_folders,
-                      &request->library_folders, &request->run_arguments};
+    Words *lists[] = {&request->given,           &request->preprocessor,  &request->host,
+                      &request->linker,          &request->nvcc,          &request->include_folders,
+                      &request->library_folders, &request->run_arguments, &request->targets};
     for (size_t i = 0; i < COUNT_OF(lists); i++) words_free(lists[i]);
     VEC_FREE(request->inputs);
 }

@@ -39,7 +39,8 @@ typedef struct {
     Words preprocessor; /* in the spelling that clang and nvcc share */
     Words host;         /* for the host compiler, and for the link */
     Words linker;
-    Words nvcc; /* these mean something only on a GPU */
+    Words nvcc;    /* these mean something only on a GPU */
+    Words targets; /* the values of -arch, -code and -gencode */
     Words include_folders, library_folders, run_arguments;
     const char *output, *standard, *optimisation, *architecture; /* borrowed; NULL if not given */
     const char *output_folder, *image, *host_compiler;

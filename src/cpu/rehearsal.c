@@ -75,6 +75,11 @@ static void *load(const char *ptx, const char *symbol, const Addresses *variable
     return module ? cpu_module_kernel(module, symbol) : NULL;
 }
 
+static bool widen_stack(bool may_wait) {
+    (void)may_wait;
+    return true;
+}
+
 static unsigned occupancy(void *job) {
     (void)job;
     return 0;
@@ -120,6 +125,7 @@ static const Machine machine = {
     .is_foreign = is_foreign,
     .processors = processors,
     .load = load,
+    .widen_stack = widen_stack,
     .occupancy = occupancy,
     .copy = copy,
     .start = start,

@@ -102,9 +102,17 @@ static cudaError_t set_flags(unsigned flags) {
     return cu->cuDevicePrimaryCtxSetFlags(current_gpu()->handle, flags & ~(unsigned)cudaDeviceMapHost);
 }
 
-static cudaError_t set_limit(cudaLimit limit, size_t value) { return cu->cuCtxSetLimit(limit, value); }
+static cudaError_t set_limit(cudaLimit limit, size_t value) {
+    int status = cu->cuCtxSetLimit(limit, value);
+    if (!status && limit == cudaLimitStackSize) current_gpu()->programs_stack = 0;
+    return status;
+}
 
-static cudaError_t get_limit(size_t *value, cudaLimit limit) { return cu->cuCtxGetLimit(value, limit); }
+static cudaError_t get_limit(size_t *value, cudaLimit limit) {
+    int status = cu->cuCtxGetLimit(value, limit);
+    if (!status && limit == cudaLimitStackSize && current_gpu()->programs_stack) *value = current_gpu()->programs_stack;
+    return status;
+}
 
 static cudaError_t mapped_address(uint64_t *address, const Buffer *buffer) {
     return cu->cuMemHostGetDevicePointer(address, as_pointer(buffer->host_base), 0);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { JIT_ERROR_LOG = 5, JIT_ERROR_LOG_BYTES = 6, LOG_BYTES = 512 };
+enum { FRAME_GROWTH = 8 }; /* checked frames have measured five times the program's own */
 
 typedef struct {
     void *function;
@@ -84,6 +85,15 @@ static void *load(const char *ptx, const char *symbol, const Addresses *variable
     return code;
 }
 
+static bool widen_stack(bool may_wait) {
+    Gpu *gpu = current_gpu();
+    size_t bytes = 0;
+    if (!gpu->programs_stack && may_wait && !cu->cuCtxGetLimit(&bytes, cudaLimitStackSize) &&
+        !cu->cuCtxSetLimit(cudaLimitStackSize, FRAME_GROWTH * bytes))
+        gpu->programs_stack = bytes;
+    return gpu->programs_stack != 0;
+}
+
 static unsigned occupancy(void *job) {
     const Operation *operation = job;
     int blocks = 0;
@@ -157,6 +167,7 @@ const Machine gpu_machine = {
     .is_foreign = is_foreign,
     .processors = processors,
     .load = load,
+    .widen_stack = widen_stack,
     .occupancy = occupancy,
     .copy = copy,
     .start = start,

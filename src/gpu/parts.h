@@ -21,6 +21,7 @@ typedef struct {
     bool own_stream_has_work, has_host_functions;
     VEC(Resting) resting; /* freed, oldest first, but kept from the driver */
     uint64_t resting_bytes;
+    size_t programs_stack; /* the limit that the program knows, while the checks have raised it; or 0 */
 } Gpu;
 
 /* device.c. `cu` is NULL until the device has started. */

@@ -88,6 +88,16 @@ __global__ void stored_shared_pointer(int *v, int n) {
     *cells[n - 1] = 7;
     atomicAdd(&v[0], tile[threadIdx.x] + *cells[n - 2]);
 }
+__global__ void vectors_move_whole(int *v) {
+    int *cell = v + 4 + threadIdx.x % 2 * 4;
+    for (int turn = 0, a, b, c, d; turn < 20000; turn++) {
+        if (blockIdx.x % 2)
+            asm volatile("st.volatile.global.v4.s32 [%0], {%1, %1, %1, %1};" ::"l"(cell), "r"(turn));
+        asm volatile("ld.volatile.global.v4.s32 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(a), "=r"(b), "=r"(c), "=r"(d) : "l"(cell));
+        if (a != b || b != c || c != d) atomicAdd(&v[0], 1);
+    }
+}
 __global__ void misaligned(int *v) { *(int *)((char *)v + 2) = 1; }
 __global__ void wild_shared(int *v, int at) {
     __shared__ int tile[4];
@@ -113,6 +123,7 @@ int main(int, char **argv) {
     CASE(meet_by_mask, 1, 32, v, 2);
     CASE(idle_lane_wraps, 1, 64, v);
     CASE(stored_shared_pointer, 1, 32, v, 3);
+    CASE(vectors_move_whole, 64, 32, v);
     CASE(misaligned, 1, 1, v);
     CASE(wild_shared, 1, 1, v, 1 << 29);
     CASE(recurse, 1, 1, v, atoi(argv[2]));
@@ -158,6 +169,10 @@ class Execution(SharedFolderCase):
                     result = self.run_case(*arguments, check=check, threads=threads, plain=plain)
                     self.assert_prints(result, f"{answer} cudaSuccess\n")
                     self.assertEqual(result.findings, [])
+
+    def test_a_volatile_vector_is_never_seen_half_written(self):
+        for plain in "01":
+            self.assert_prints(self.run_case("vectors_move_whole", threads="4", plain=plain), "0 cudaSuccess\n")
 
     def test_unchecked_faults_give_a_gpus_errors(self):
         self.assert_prints(self.run_case("misaligned"), "-1 cudaErrorMisalignedAddress\n")

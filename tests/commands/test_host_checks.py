@@ -550,6 +550,9 @@ class WithoutManagedMemory:
 class ResultsOnGpu(WithoutManagedMemory, Results):
     device = "gpu"
 
+    def test_one_field_is_never_written(self):
+        self.skipTest("nvcc's PTX has no types, so a field looks like padding")
+
 
 class OrderingOnGpu(WithoutManagedMemory, Ordering):
     device = "gpu"

@@ -98,6 +98,7 @@ static void note_inst(Surveyor *s, const Inst *inst) {
     bool is_service = inst->op == OP_SERVICE;
     note_references(s, inst);
     features->looks_up |= inst->op == OP_CALL;
+    features->makes_calls |= inst->op == OP_CALL;
     if (inst->op == OP_OPAQUE) note_opaque(s, inst);
     if (inst->mods & MOD_WAVE) refuse(s, _("which uses %s"), _("wavefronts of 64 lanes"));
     if (inst->op == OP_BARRIER && !is_plain_barrier(inst))

@@ -17,7 +17,7 @@ typedef struct {
     VEC(const char *) unchecked; /* what the checks cannot see of it */
     unsigned lost_checks;
     bool prints, uses_heap, stops, waits, reads_clock, talks_to_host, uses_flags, observes_atomics;
-    bool looks_up, has_collectives, shuffles, stores_results, syncs_grid, passes_parameters;
+    bool looks_up, has_collectives, shuffles, stores_results, syncs_grid, passes_parameters, makes_calls;
     /* By instructions that pass through. */
     OriginSet reads, writes;
     bool reads_anywhere, writes_anywhere, writes_shared;

@@ -19,6 +19,8 @@ typedef struct {
 
     /* NULL: `error` says why. It may wait for the whole device. */
     void *(*load)(const char *ptx, const char *symbol, const Addresses *variables, Text *error);
+    /* Makes room for the larger frames of checked functions. false: there is none, or that would take a wait. */
+    bool (*widen_stack)(bool may_wait);
     /* How many blocks of the job, as the program has it, fit on a processor. */
     unsigned (*occupancy)(void *job);
     /* These three go into the job's stream. Without `code`, the program's own runs. The status is CUDA's. */

@@ -202,5 +202,8 @@ const char *plan_run(Run *run) {
     bool traced =
         (needs_tags(run) || (run->kernel->needs_trace && !is_wholly_proved(run))) && may_trace && !run->may_repeat;
     GuardVariant variant = variant_for(run, traced);
-    return changes_nothing(run, &variant) ? NULL : find_variant(run, &variant);
+    if (changes_nothing(run, &variant)) return NULL;
+    if (run->shape->features.makes_calls && !run->station->machine->widen_stack(!flights_may_be_waiting(run->station)))
+        return _("whose calls would need more stack with checks than the GPU can give");
+    return find_variant(run, &variant);
 }
