@@ -200,7 +200,7 @@ static Operand unless_decided(const Instrumenter *in, Builder *builder, const In
         Operand decides = !is_logical          ? build_compare(builder, MODE_EQ, inst->type, own, immediate(0))
                           : inst->op == OP_AND ? BUILD(builder, typed(OP_NOT, TY_PRED), own)
                                                : own;
-        Operand is_sound = build_compare(builder, MODE_EQ, TY_U32, tag_of(in, own), immediate(0));
+        Operand is_sound = BUILD(builder, typed(OP_NOT, TY_PRED), has_bits(builder, tag_of(in, own), TAG_UNDEFINED));
         tag =
             build_select(builder, TY_U32, BUILD(builder, typed(OP_AND, TY_PRED), is_sound, decides), immediate(0), tag);
     }

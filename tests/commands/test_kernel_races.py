@@ -7,6 +7,8 @@ class Races(KernelCase):
     @program("""
         __global__ void broadcast(int *out) {
             __shared__ int slots[4];
+            if (threadIdx.x < 4) slots[threadIdx.x] = 0;
+            __syncthreads();
             if (threadIdx.x == 5) slots[2] = blockDim.x / 7; // here
             BUG(, __syncthreads());
             if (threadIdx.x == 40) *out = slots[2]; // and here

@@ -297,6 +297,22 @@ class NoAlarm(KernelCase):
         self.expect_clean(80 + 10)
 
     @program("""
+        __global__ void mask_away(const int *table, int *out) {
+            unsigned half = 0xffffu << (threadIdx.x & 16);
+            int has_source = int(half * 0x4010000u) >> 31; // by an overflow, which is suspect too in an index
+            out[id()] = table[__shfl_sync(half, id(), 5) & has_source];
+        }
+        MAIN {
+            int *table = ramp<int>(8), *out = fresh<int>(32);
+            mask_away<<<1, 32>>>(table, out);
+            cudaFree(table);
+            show(out, 32, 3);
+        }
+    """)
+    def test_value_of_an_absent_lane_is_masked_away(self):
+        self.expect_clean(5)
+
+    @program("""
         __global__ void meet_across_arms(int *out) {
             int value = threadIdx.x;
             if (threadIdx.x % 2) value += __shfl_xor_sync(0xffffffff, value, 1);

@@ -48,8 +48,10 @@ static void find_holes(Holes *holes, const Buffer *buffer, uint64_t begin, uint6
 
 static void explain_launch(Finding *finding, const Buffer *buffer, const Writer *writer, const Holes *holes,
                            uint64_t copied) {
-    finding_related(finding, writer->call.at, _("kernel `%s` wrote the rest, launched with %s"), writer->kernel,
-                    launch_shape(writer->grid, writer->block).text);
+    finding_related(finding, writer->call.at,
+                    holes->bytes < copied ? _("kernel `%s` wrote the rest, launched with %s")
+                                          : _("kernel `%s` last stored to the buffer, launched with %s"),
+                    writer->kernel, launch_shape(writer->grid, writer->block).text);
     uint64_t unit = buffer->allocation.element.size;
     uint64_t block = dim3_volume(writer->block);
     uint64_t threads = dim3_volume(writer->grid) * block;
