@@ -29,7 +29,7 @@ static void measure(const char *name, void (*kernel)(const int *, int *), const 
         CHECK(cudaDeviceSynchronize());
         best = fmin(best, now_ms() - start);
     }
-    printf("%s %.1f\n", name, best);
+    printf("%s %.3f\n", name, best);
 }
 
 int main()
