@@ -1,7 +1,10 @@
 add_library(heddle_cli STATIC
-  build.c cc.c compile_cpu.c compile_gpu.c console.c dependencies.c device_link.c diagnose.c dialect.c errors.c exec.c
-  flags.c gdb.c gpu_toolkit.c habits.c hints.c inputs.c jobs.c link.c manifest.c options_files.c place.c precompiled.c
-  program.c punctuation.c respell.c respell_device.c run.c saved.c search.c source.c toolchain.c words.c)
+  cc.c console.c exec.c gdb.c gpu_toolkit.c run.c words.c building/build.c building/compile_cpu.c
+  building/compile_gpu.c building/dependencies.c building/device_link.c building/flags.c building/inputs.c
+  building/jobs.c building/link.c building/manifest.c building/options_files.c building/precompiled.c
+  building/program.c building/saved.c building/search.c building/source.c building/toolchain.c refusals/diagnose.c
+  refusals/dialect.c refusals/errors.c refusals/habits.c refusals/hints.c refusals/place.c refusals/punctuation.c
+  refusals/respell.c refusals/respell_device.c)
 list(JOIN HEDDLE_NVIDIA_HEADERS " " nvidia_headers)
 target_compile_definitions(heddle_cli
   PUBLIC HEDDLE_LLVM_MAJOR="${HEDDLE_LLVM_MAJOR}"
@@ -16,7 +19,7 @@ set_target_properties(heddle_command PROPERTIES OUTPUT_NAME heddle)
 target_link_libraries(heddle_command PRIVATE heddle_cli heddle_diff)
 add_dependencies(heddle_command heddle_headers)
 
-# See precompiled.h.
+# See building/precompiled.h.
 if(HEDDLE_HAVE_LLVM AND NOT CMAKE_CROSSCOMPILING)
   set(folder ${PROJECT_BINARY_DIR}/var/heddle)
   file(MAKE_DIRECTORY ${folder})

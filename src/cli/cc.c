@@ -2,12 +2,12 @@
 #include "cli/cc.h"
 
 #include "base/i18n.h"
-#include "cli/build.h"
+#include "cli/building/build.h"
+#include "cli/building/jobs.h"
+#include "cli/building/precompiled.h"
+#include "cli/building/source.h"
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "cli/jobs.h"
-#include "cli/precompiled.h"
-#include "cli/source.h"
 
 #include <errno.h>
 #include <string.h>

@@ -2,9 +2,9 @@
 #include "base/i18n.h"
 #include "base/system.h"
 #include "cache/folder.h"
+#include "cli/building/toolchain.h"
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "cli/toolchain.h"
 #include "gpu/probe.h"
 #include "report/session.h"
 

@@ -2,7 +2,7 @@
 #ifndef HEDDLE_CLI_GDB_H
 #define HEDDLE_CLI_GDB_H
 
-#include "cli/build.h"
+#include "cli/building/build.h"
 #include "report/options.h"
 
 /* If the options ask for gdb: picks the CPU and, unless the program `is_built`, adds -G. false: `error` says why not.

@@ -2,8 +2,8 @@
  * puts right any that is missing, wrong or left over. */
 #include "base/system.h"
 #include "cache/folder.h"
+#include "cli/building/source.h"
 #include "cli/exec.h"
-#include "cli/source.h"
 #include "cli/words.h"
 #include "toolkit/paths.h"
 

@@ -1,9 +1,9 @@
 /* heddle - runs CUDA and HIP programs on a CPU or a GPU, and says what is wrong with them. */
 #include "base/i18n.h"
+#include "cli/building/source.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/exec.h"
-#include "cli/source.h"
 #include "cli/words.h"
 #include "dump/diff.h"
 #include "manual/interface.h"

@@ -1,11 +1,11 @@
 /* run.c - `heddle run`: builds the program unless the cache has it, then runs it under supervision. */
 #include "base/i18n.h"
 #include "base/system.h"
+#include "cli/building/program.h"
 #include "cli/cc.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/gdb.h"
-#include "cli/program.h"
 #include "report/session.h"
 
 #include <stdio.h>

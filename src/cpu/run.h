@@ -2,7 +2,7 @@
 #ifndef HEDDLE_CPU_RUN_H
 #define HEDDLE_CPU_RUN_H
 
-#include "check/checker.h"
+#include "check/cpu/checker.h"
 #include "cpu/kernel.h"
 #include "cpu/tallies.h"
 

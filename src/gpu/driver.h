@@ -27,7 +27,7 @@ typedef struct {
 } DriverLocation;
 
 enum { DRIVER_MEMORY_HOST = 1, DRIVER_MEMORY_DEVICE = 2, DRIVER_MEMORY_ARRAY = 3, DRIVER_MEMORY_UNIFIED = 4 };
-enum { DRIVER_POINTER_MEMORY_TYPE = 2, DRIVER_POINTER_ON_DEVICE = 3, DRIVER_POINTER_IS_MANAGED = 8 };
+enum { DRIVER_POINTER_MEMORY_TYPE = 2, DRIVER_POINTER_IS_MANAGED = 8 };
 
 #define DRIVER_FUNCTIONS(X) /* name, suffix of the symbol, parameters */                                               \
     X(cuInit, "", (unsigned flags))                                                                                    \

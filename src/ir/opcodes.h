@@ -113,7 +113,7 @@ enum {
     X(SERVICE, "", "A", "A*", T_ANY, 0)   /* `index` is a Service */                                                   \
     X(YIELD, "", "", "", T_ANY, 0)        /* closes a loop that may wait for another thread */                         \
     X(POLL, "", "", "", T_ANY, 0)         /* closes a loop that can be interrupted */                                  \
-    X(GUARD, "", "pU*", "aau*", T_ANY, 0) /* see check/instrument.h */                                                 \
+    X(GUARD, "", "pU*", "aau*", T_ANY, 0) /* see check/passes/instrument.h */                                          \
     X(USE, "", "", "u", T_ANY, 0)         /* reports the lanes whose tag says undefined */                             \
     X(PROBE, "", "", "A", T_ANY, 0)       /* see observe/probes.h */                                                   \
     X(JUMP, "", "", "", T_ANY, ENDS_BLOCK)                                                                             \

@@ -1,8 +1,8 @@
 /* heddle-stand-in - is nvcc, hipcc or hipconfig, by the name of the link that it was started through. */
 #include "base/system.h"
+#include "cli/building/source.h"
 #include "cli/cc.h"
 #include "cli/console.h"
-#include "cli/source.h"
 #include "report/journal.h"
 #include "report/session.h"
 #include "toolkit/paths.h"

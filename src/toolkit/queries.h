@@ -2,8 +2,8 @@
 #ifndef HEDDLE_TOOLKIT_QUERIES_H
 #define HEDDLE_TOOLKIT_QUERIES_H
 
-#include "cli/request.h"
-#include "cli/toolchain.h"
+#include "cli/building/request.h"
+#include "cli/building/toolchain.h"
 
 /* Whether the words are a question such as --version, now answered on standard output. */
 bool answer_query(Driver driver, const Toolchain *tools, const Words *words);

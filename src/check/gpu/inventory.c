@@ -1,7 +1,7 @@
 /* inventory.c - lists the objects that a launch can reach, and gives each the shadows that its accesses need. */
 #include "check/conflicts.h"
 #include "check/gpu/parts.h"
-#include "check/instrument.h"
+#include "check/passes/instrument.h"
 #include "report/groups.h"
 
 enum { WIDEST_GRANULE = 16, SLOT_HEADER_BYTES = 16, ALIGNMENT = 256, MOST_FENCE_RECORDS = 1 << 16 };

@@ -3,7 +3,7 @@
 #include "base/i18n.h"
 #include "base/origin.h"
 #include "check/gpu/layout.h"
-#include "check/instrument.h"
+#include "check/passes/instrument.h"
 #include "ir/passes.h"
 #include "report/groups.h"
 

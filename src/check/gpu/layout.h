@@ -4,7 +4,7 @@
 #define HEDDLE_CHECK_GPU_LAYOUT_H
 
 #include "check/exchange.h"
-#include "check/findings.h"
+#include "check/findings/findings.h"
 
 enum { USE_LOADED, USE_STORED, USE_UPDATED, USE_KINDS };
 enum { SAMPLES = 256, CHANGE_SHIFT = 16 };

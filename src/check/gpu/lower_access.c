@@ -1,8 +1,8 @@
 /* lower_access.c - lowers a guard: its bounds, then whichever shadows its object has in this variant. */
 #include "check/conflicts.h"
 #include "check/gpu/lowering.h"
-#include "check/hoist.h"
-#include "check/instrument.h"
+#include "check/passes/hoist.h"
+#include "check/passes/instrument.h"
 
 #include <string.h>
 

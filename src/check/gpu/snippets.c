@@ -2,7 +2,7 @@
 
 #include "base/embed.h"
 #include "check/gpu/layout.h"
-#include "check/instrument.h"
+#include "check/passes/instrument.h"
 
 #include <assert.h>
 #include <ctype.h>

@@ -3,7 +3,7 @@
 #ifndef HEDDLE_CHECK_PROOF_PLAN_H
 #define HEDDLE_CHECK_PROOF_PLAN_H
 
-#include "check/findings.h"
+#include "check/findings/findings.h"
 #include "ir/bitset.h"
 
 typedef struct {

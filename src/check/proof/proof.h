@@ -7,7 +7,7 @@
 #ifndef HEDDLE_CHECK_PROOF_PROOF_H
 #define HEDDLE_CHECK_PROOF_PROOF_H
 
-#include "check/findings.h"
+#include "check/findings/findings.h"
 
 /* What a launch does to an allocation whose accesses were proved. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* guards.c - the checks' operations. A guard tests inline whether the access is inside an object that needs no
  * shadow, and otherwise hands it to the runtime. */
-#include "check/instrument.h"
+#include "check/passes/instrument.h"
 #include "cpu/compiler/emitter.h"
 
 static Value is_inside(Emitter *e, Value address, Value base, Value limit, unsigned bytes) {

@@ -1,6 +1,6 @@
 #include "cpu/compiler/kernel.h"
 
-#include "check/instrument.h"
+#include "check/passes/instrument.h"
 #include "cpu/compiler/emitter.h"
 #include "debug/twin.h"
 #include "ir/passes.h"

@@ -1,9 +1,9 @@
 /* The parts of the command that read text: flags, sources, compilers' messages and dependency lists. */
 #include "base/system.h"
-#include "cli/dependencies.h"
-#include "cli/errors.h"
-#include "cli/request.h"
-#include "cli/source.h"
+#include "cli/building/dependencies.h"
+#include "cli/building/request.h"
+#include "cli/building/source.h"
+#include "cli/refusals/errors.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 #include "fixture.h"
 
-#include "check/instrument.h"
+#include "check/passes/instrument.h"
 #include "ir/divergence.h"
 #include "report/groups.h"
 

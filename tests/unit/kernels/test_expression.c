@@ -1,6 +1,6 @@
 #include "fixture.h"
 
-#include "check/expression.h"
+#include "check/findings/expression.h"
 
 #include <string.h>
 

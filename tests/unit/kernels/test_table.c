@@ -1,6 +1,6 @@
 #include "fixture.h"
 
-#include "check/table.h"
+#include "check/cpu/table.h"
 
 static void it_agrees_with_an_array_through_growth_and_clearing(void **state) {
     (void)state;

@@ -1,0 +1,177 @@
+/* access.c - a guard's work: find each lane's object, turn away the lanes that are outside it, and pass the others on
+ * to the shadows. */
+#include "check/cpu/order.h"
+#include "check/cpu/shadow.h"
+#include "check/passes/instrument.h"
+
+#include <string.h>
+
+#define FAR_OFFSET (1LL << 31)
+
+/* Fills in `follows` and `repeats`, and returns the lanes that are inside the object and aligned. */
+VECTORISED static uint32_t survey(Access *a, uint64_t base, uint64_t size) {
+    const uint64_t *restrict addresses = a->addresses;
+    uint64_t bytes = a->bytes, limit = size >= bytes ? size - bytes + 1 : 0, steps = 0, sound = 0;
+    for (uint64_t i = 0; i < WARP_SIZE; i++) {
+        uint64_t step = addresses[i + 1] - addresses[i];
+        steps |= ((uint64_t)(step == bytes) | (uint64_t)(step == 0) << WARP_SIZE) << i;
+        sound |= (uint64_t)((addresses[i] - base < limit) & ((addresses[i] & (bytes - 1)) == 0)) << i;
+    }
+    a->follows = (uint32_t)steps << 1;
+    a->repeats = (uint32_t)(steps >> WARP_SIZE) << 1;
+    return (uint32_t)sound;
+}
+
+/* The same, where the compiler expects runs of consecutive addresses and all of them are sound. */
+static bool survey_runs(Access *a, uint64_t base, uint64_t size, uint32_t lanes) {
+    uint32_t run = a->site->run, follows = UINT32_MAX;
+    for (uint32_t start = 0; start < WARP_SIZE; start += run) {
+        uint32_t active = lanes & UINT32_MAX >> (WARP_SIZE - run) << start;
+        follows &= ~(1U << start);
+        if (!active) continue;
+        uint32_t first = (uint32_t)__builtin_ctz(active), last = WARP_SIZE - 1 - (uint32_t)__builtin_clz(active);
+        uint64_t offset = a->addresses[first] - base, length = (uint64_t)(last - first + 1) * a->bytes;
+        if (a->addresses[last] - a->addresses[first] + a->bytes != length || offset > size || length > size - offset ||
+            a->addresses[first] & (a->bytes - 1))
+            return false;
+        if (start && lanes >> (start - 1) & 1 && a->addresses[start] == a->addresses[start - 1] + a->bytes)
+            follows |= 1U << start;
+    }
+    a->follows = follows;
+    a->repeats = 0;
+    return true;
+}
+
+static void record_strays(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes) {
+    uint32_t by_kind[FAULT_MISALIGNED + 1] = {0}, wrapped_at = 0;
+    FOR_EACH_LANE (lane, lanes) {
+        int64_t offset = (int64_t)(a->addresses[lane] - object->base);
+        FaultKind kind = offset < 0                                   ? FAULT_BEFORE_START
+                         : (uint64_t)offset + a->bytes > object->size ? FAULT_PAST_END
+                                                                      : FAULT_MISALIGNED;
+        by_kind[kind] |= 1U << lane;
+        if (offset >= 0 && offset < FAR_OFFSET) continue;
+        want_trace(b->checker); /* to see whether an index overflowed */
+        uint32_t tag = b->checker->attempt.traced ? b->exchange->address_tags[lane] & TAG_SITE : 0;
+        if (!wrapped_at && !type_is(b->checker->attempt.sites[tag].type, T_FLOAT)) wrapped_at = tag;
+    }
+    for (FaultKind kind = 0; kind <= FAULT_MISALIGNED; kind++)
+        record_fault(b, (Fault){.kind = kind, .site = a->site_id, .other_site = wrapped_at, .object = *object}, a->warp,
+                     by_kind[kind], a->addresses);
+}
+
+/* Once a shared array is all written, loads from it that cannot race need only their bounds checked. */
+static void try_shared_limit(BlockChecker *b, const Access *a, const Object *object) {
+    if (!a->site->origin || b->limits[a->site_id].limit || b->limit_tried[a->site_id] == b->barrier_time) return;
+    b->limit_tried[a->site_id] = b->barrier_time;
+    uint64_t start = object->base - SHARED_WINDOW, end = start + object->size;
+    if (init_map_next(&b->shared_init, start, end, false) != end) return;
+    b->limits[a->site_id].limit = object->size - a->bytes + 1;
+    VEC_ADD(b->shared_limits, a->site_id);
+}
+
+static void track(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes) {
+    const Site *site = a->site;
+    bool seeks_races = b->checker->checks & CHECK_RACE;
+    /* Of lanes that load one address, the first and the last stand for all. */
+    uint32_t copies = site->kind == SITE_LOAD && !may_be_flag(site) ? lanes & a->repeats & lanes << 1 : 0;
+    uint32_t distinct = lanes & ~(copies & copies >> 1);
+    if (site->kind != SITE_LOAD && b->checker->attempt.traced) track_stored_values(b, a, object, lanes);
+    if (object->kind == OBJECT_GLOBAL) {
+        BufferShadow *shadow = object->allocation->shadow;
+        b->stored_globally |= site->kind == SITE_STORE;
+        if (site->kind != SITE_STORE && !shadow->was_read) shadow->was_read = true;
+        if (site->kind != SITE_LOAD || (shadow->is_tracked && !(site->flags & SITE_CANNOT_RACE)))
+            screen_access(b, a, object->allocation, distinct);
+        if (seeks_races) detect_global_races(b, a, object, distinct);
+    } else if (object->kind == OBJECT_SHARED) {
+        if (seeks_races && !(site->flags & SITE_CANNOT_RACE))
+            detect_shared_races(b, a, object, distinct);
+        else if (site->kind == SITE_LOAD)
+            try_shared_limit(b, a, object);
+    }
+    if (b->checker->attempt.traced && site->kind == SITE_ATOMIC)
+        FOR_EACH_LANE (lane, lanes) b->exchange->tags[0][lane] = 0;
+    track_definedness(b, a, object, b->checker->attempt.traced ? lanes : distinct);
+}
+
+/* Without the memory checks, a stray access goes ahead and does what it would on a GPU. */
+static uint32_t access_object(BlockChecker *b, Access *a, const Object *object, uint32_t lanes) {
+    bool protects = b->checker->checks & CHECK_MEMORY;
+    if (object->kind >= OBJECT_FREED) {
+        FaultKind kind = object->kind == OBJECT_FREED  ? FAULT_FREED
+                         : object->kind == OBJECT_HOST ? FAULT_HOST_POINTER
+                                                       : FAULT_INVALID_POINTER;
+        if (protects)
+            record_fault(b, (Fault){.kind = kind, .site = a->site_id, .object = *object}, a->warp, lanes, a->addresses);
+        return protects ? 0 : lanes;
+    }
+    bool is_regular = a->site->run && survey_runs(a, object->base, object->size, lanes);
+    uint32_t sound = is_regular ? lanes : lanes & survey(a, object->base, object->size);
+    if (sound != lanes && protects) record_strays(b, a, object, lanes & ~sound);
+    if (sound && object->kind != OBJECT_ARGUMENT) track(b, a, object, sound);
+    return protects ? sound : lanes;
+}
+
+static uint32_t lanes_in_range(const uint64_t *values, uint32_t lanes, uint64_t start, uint64_t length) {
+    uint32_t found = 0;
+    FOR_EACH_LANE (lane, lanes) found |= (uint32_t)(values[lane] - start < length) << lane;
+    return found;
+}
+
+/* The object of the first of these lanes, and in `lanes` those that share it. */
+static Object first_object(BlockChecker *b, const Access *a, uint32_t *lanes) {
+    uint32_t first = (uint32_t)__builtin_ctz(*lanes);
+    Object object = b->checker->origins[a->site->origin];
+    if (a->site->flags & SITE_HAS_ANCHOR) {
+        uint64_t anchor = b->exchange->anchors[first];
+        *lanes = lanes_in_range(b->exchange->anchors, *lanes, anchor, 1);
+        if (object.kind == OBJECT_LOCAL)
+            object.base = anchor;
+        else if (anchor > ANCHOR_MIXED)
+            object = object_holding(b, anchor);
+        /* Shared arrays lie back to back, so a pointer that was stored may be the end of the one before. */
+        if (object.kind == OBJECT_SHARED && anchor != object.base) object.kind = OBJECT_UNKNOWN;
+        if (object.kind) return object;
+    }
+    uint64_t address = a->addresses[first];
+    object = object_holding(b, address);
+    if (!object.kind) object = object_missed(b, address);
+    if (object.size)
+        *lanes =
+            lanes_in_range(a->addresses, *lanes, object.base, object.variable || object.allocation ? object.size : 0) |
+            1U << first;
+    else
+        *lanes = lanes_in_range(a->addresses, *lanes, address - CHUNK_BYTES, 2ULL * CHUNK_BYTES);
+    return object;
+}
+
+/* An address that is undefined is a use of it, and leads nowhere. */
+static uint32_t start_traced_access(BlockChecker *b, const Access *a, uint32_t mask) {
+    if (a->site->kind == SITE_LOAD) memset(b->exchange->tags, 0, a->site->elements * sizeof *b->exchange->tags);
+    FOR_EACH_LANE (lane, mask) {
+        uint32_t tag = b->exchange->address_tags[lane];
+        if (!(tag & TAG_UNDEFINED)) continue;
+        use_tag(b, a->warp * WARP_SIZE + lane, tag, a->site_id);
+        mask &= ~(1U << lane);
+    }
+    return mask;
+}
+
+uint32_t check_access(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask) {
+    const Checker *c = block->checker;
+    Access a = {
+        .site = &c->attempt.sites[site], .site_id = site, .warp = warp, .addresses = block->exchange->addresses};
+    a.bytes = a.site->bytes;
+    if (c->attempt.traced) mask = start_traced_access(block, &a, mask);
+    const Object *fixed = &c->origins[a.site->origin];
+    if (fixed->kind && !(a.site->flags & SITE_HAS_ANCHOR)) return access_object(block, &a, fixed, mask);
+    uint32_t allowed = 0;
+    while (mask) {
+        uint32_t lanes = mask;
+        Object object = first_object(block, &a, &lanes);
+        allowed |= access_object(block, &a, &object, lanes);
+        mask &= ~lanes;
+    }
+    return allowed;
+}

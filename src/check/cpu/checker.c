@@ -1,0 +1,198 @@
+#include "check/cpu/order.h"
+#include "check/cpu/shadow.h"
+#include "check/proof/proof.h"
+
+#include <string.h>
+
+enum { WIDEST_GRANULE = 16, MAX_TAGGED_WORDS = 1024, MAX_ATTEMPTS = 8, LEAST_CELL_BUDGET = 40 << 20 };
+
+Checker *checker_new(const CheckedKernel *kernel, const Launch *launch) {
+    static uint64_t launches;
+    Checker *c = xcalloc(1, sizeof *c);
+    c->kernel = *kernel;
+    c->launch = launch;
+    c->serial = ++launches * MAX_ATTEMPTS;
+    c->checks = launch->checks;
+    c->threads_per_block = (unsigned)dim3_volume(launch->block);
+    c->shared_bytes = kernel->dynamic_offset + launch->dynamic_shared;
+    pthread_mutex_init(&c->enlisting, NULL);
+    return c;
+}
+
+static void block_checker_free(BlockChecker *b) {
+    faults_free(&b->faults);
+    VEC_FREE(b->shared_limits);
+    block_order_free(b->order);
+    void *parts[] = {b->limits, b->limit_tried, b->shared_init.bits, b->shared_tags, b->local_tags, b->shared_cells, b};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) free(parts[i]);
+}
+
+static void free_workers(Checker *c) {
+    for (unsigned i = 0; c->workers && i < c->attempt.workers; i++) {
+        FOR_EACH (block, c->workers[i].blocks) block_checker_free(*block);
+        VEC_FREE(c->workers[i].blocks);
+        screen_free(c->workers[i].screen);
+        sync_graph_free(c->workers[i].graph);
+    }
+    free(c->workers);
+    VEC_FREE(c->turns);
+}
+
+/* Accesses are aligned, so none covers part of a granule as wide as the narrowest. */
+static void survey_sites(Checker *c) {
+    c->shared_granule = c->global_granule = WIDEST_GRANULE;
+    for (const Site *site = c->attempt.sites; site < c->attempt.sites + c->attempt.site_count; site++) {
+        if (!site->elements) continue;
+        c->has_global_atomics |= site->spaces & SPACE_GLOBAL && site_is_atomic(site);
+        if (site->flags & SITE_IS_PROVED) continue;
+        const Object *origin = &c->origins[site->origin];
+        bool is_read_only = origin->kind == OBJECT_GLOBAL && !origin->allocation->shadow->may_write;
+        c->guards_shared |= (site->spaces & SPACE_SHARED) != 0;
+        if (site->spaces & SPACE_SHARED) c->shared_granule = MIN(c->shared_granule, site->bytes);
+        if (site->spaces & SPACE_GLOBAL && !is_read_only) c->global_granule = MIN(c->global_granule, site->bytes);
+    }
+    c->shared_cell_stride = ROUND_UP(c->shared_bytes / c->shared_granule + WARP_SIZE + 1, 8);
+}
+
+void checker_begin(Checker *checker, const Attempt *attempt) {
+    Checker *c = checker;
+    free_workers(c);
+    restore_proved_input(c);
+    c->cell_budget = LEAST_CELL_BUDGET;
+    FOR_EACH (buffer, c->buffers) {
+        shadow_undo(*buffer);
+        shadow_clear(*buffer, false);
+        c->cell_budget += (*buffer)->size;
+    }
+    c->attempt = *attempt;
+    c->attempts++;
+    c->wants_trace = c->contended = false;
+    c->local_words = (uint32_t)MIN(attempt->stack_bytes / sizeof(uint32_t), MAX_TAGGED_WORDS);
+    c->workers = aligned_alloc(_Alignof(WorkerChecker), attempt->workers * sizeof *c->workers);
+    if (!c->workers) out_of_memory();
+    memset(c->workers, 0, attempt->workers * sizeof *c->workers);
+    resolve_origins(c);
+    survey_sites(c);
+}
+
+void checker_ask_for_trace(Checker *checker) { want_trace(checker); }
+
+bool checker_wants_trace(const Checker *checker) {
+    return atomic_load_explicit(&checker->wants_trace, memory_order_relaxed);
+}
+
+bool checker_shares_with_host(Checker *checker) {
+    bool shares = false;
+    pthread_mutex_lock(&checker->enlisting);
+    FOR_EACH (buffer, checker->buffers) shares |= allocation_is_host_visible(*buffer);
+    pthread_mutex_unlock(&checker->enlisting);
+    return shares;
+}
+
+static bool has_faults(const Checker *c) {
+    for (unsigned i = 0; i < c->attempt.workers; i++)
+        FOR_EACH (block, c->workers[i].blocks)
+            FOR_EACH (fault, (*block)->faults)
+                if (fault->kind < FAULT_UNWRITTEN) return true;
+    return false;
+}
+
+Verdict checker_verdict(Checker *checker, bool abandoned) {
+    Checker *c = checker;
+    for (unsigned i = 0; i < c->attempt.workers; i++) screen_flush(c, &c->workers[i]);
+    if (c->wants_trace) return VERDICT_NEEDS_TRACE;
+    if (c->attempt.exact) return VERDICT_FINAL;
+    c->knows_contention = !abandoned;
+    bool depends_on_schedule = c->contended || c->has_global_atomics;
+    if ((c->contended && c->checks & CHECK_RACE) ||
+        (c->attempt.workers > 1 && (abandoned || (depends_on_schedule && has_faults(c)))))
+        return VERDICT_NEEDS_EXACT;
+    return VERDICT_FINAL;
+}
+
+/* What a faulty launch left unwritten is no news, nor is a second race or unwritten read in the same buffer. */
+static void excuse_consequences(const Checker *c, const Faults *faults) {
+    FOR_EACH (buffer, c->buffers)
+        if ((*buffer)->shadow->may_write) init_map_fill(&(*buffer)->init);
+    FOR_EACH (fault, *faults) {
+        Allocation *allocation = fault->object.allocation;
+        if (allocation && fault->kind == FAULT_UNWRITTEN) init_map_fill(&allocation->init);
+        if (allocation && fault->kind == FAULT_RACE) allocation->shadow->raced_in = c->kernel.function;
+    }
+}
+
+void checker_finish(Checker *checker, LaunchResult *result) {
+    Checker *c = checker;
+    FOR_EACH (buffer, c->buffers)
+        if (c->attempt.traced) init_map_overwritten(&(*buffer)->init, 0, (*buffer)->size);
+    Faults faults = merge_faults(c);
+    Scene scene = scene_of(c);
+    if (faults.count) submit_findings(&scene, &faults, result);
+    if (result->found_errors) excuse_consequences(c, &faults);
+    faults_free(&faults);
+    FOR_EACH (buffer, c->buffers) {
+        Footprint *footprint = VEC_PUSH(result->footprints, shadow_footprint(*buffer));
+        if (c->attempt.proof) proof_account(c->attempt.proof, footprint);
+        shadow_clear(*buffer, true);
+    }
+    free_workers(c);
+    VEC_FREE(c->buffers);
+    pthread_mutex_destroy(&c->enlisting);
+    free(c->origins);
+    free(c->limits);
+    free(c);
+}
+
+BlockChecker *block_checker_new(Checker *checker, unsigned worker, uint8_t *shared, Exchange *exchange) {
+    Checker *c = checker;
+    BlockChecker *b = xcalloc(1, sizeof *b);
+    *b = (BlockChecker){.checker = c, .worker = &c->workers[worker], .exchange = exchange};
+    b->shared = shared;
+    VEC_ADD(b->worker->blocks, b);
+    b->limits =
+        memcpy(xcalloc(c->attempt.site_count, sizeof *b->limits), c->limits, c->attempt.site_count * sizeof *b->limits);
+    b->limit_tried = xcalloc(c->attempt.site_count, sizeof *b->limit_tried);
+    if (c->checks & CHECK_INIT && c->guards_shared)
+        b->shared_init =
+            (InitMap){.bits = xcalloc(c->shared_bytes / LINE_BYTES + 1, sizeof(uint64_t)), .size = c->shared_bytes};
+    if (c->checks & CHECK_RACE && c->guards_shared)
+        b->shared_cells = xcalloc(STAMPS_PER_CELL * c->shared_cell_stride, sizeof *b->shared_cells);
+    if (c->attempt.traced) {
+        b->shared_tags = xcalloc(c->shared_bytes / sizeof(uint32_t) + 1, sizeof *b->shared_tags);
+        b->local_tags = xcalloc((size_t)c->local_words * c->threads_per_block, sizeof *b->local_tags);
+    }
+    return b;
+}
+
+const SiteLimit *block_checker_limits(const BlockChecker *block) { return block->limits; }
+
+bool check_block_stored(const BlockChecker *block) { return block->stored_globally; }
+
+void check_block_resume(BlockChecker *block) {
+    Checker *c = block->checker;
+    block->stored_globally = false;
+    if (c->attempt.exact && c->turns.count && VEC_LAST(c->turns).block == block->number) return;
+    block->resume_time = ++block->worker->now;
+    if (c->attempt.exact) VEC_ADD(c->turns, (Turn){block->resume_time, block->number});
+}
+
+void check_block_start(BlockChecker *block, uint64_t number) {
+    const Checker *c = block->checker;
+    block->number = number;
+    block->worker->running_blocks++;
+    check_block_resume(block);
+    block->barrier_time = block->resume_time;
+    order_start_block(block);
+    FOR_EACH (site, block->shared_limits) block->limits[*site].limit = 0;
+    block->shared_limits.count = 0;
+    if (block->shared_init.bits)
+        memset(block->shared_init.bits, 0, (c->shared_bytes / LINE_BYTES + 1) * sizeof(uint64_t));
+    if (!c->attempt.traced) return;
+    memset(block->shared_tags, 0, (c->shared_bytes / sizeof(uint32_t) + 1) * sizeof *block->shared_tags);
+    memset(block->local_tags, 0, (size_t)c->local_words * c->threads_per_block * sizeof *block->local_tags);
+}
+
+void check_block_pause(BlockChecker *block, bool finished) {
+    screen_flush(block->checker, block->worker);
+    block->worker->running_blocks -= finished;
+}

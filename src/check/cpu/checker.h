@@ -1,0 +1,72 @@
+/* checker.h - checks one launch of an instrumented kernel on the CPU.
+ *
+ * The first attempt runs on all workers, with checks that are cheap and only notice that something needs a closer look:
+ * an unwritten byte was loaded, or two threads touched the same global bytes. Then memory is put back and the launch
+ * runs again, traced, or on one worker with exact race detection. So a sound kernel pays little, and no finding depends
+ * on the schedule. */
+#ifndef HEDDLE_CHECK_CPU_CHECKER_H
+#define HEDDLE_CHECK_CPU_CHECKER_H
+
+#include "check/exchange.h"
+#include "check/findings/findings.h"
+
+typedef struct Checker Checker;
+typedef struct BlockChecker BlockChecker; /* for one block at a time, on one worker */
+
+typedef struct {
+    const Site *sites;
+    const Origin *origins;
+    uint32_t site_count, origin_count;
+    uint64_t stack_bytes;
+    unsigned workers;
+    bool traced, exact;
+    const struct Proof *proof; /* that the code was compiled for, or NULL */
+} Attempt;
+
+typedef enum { VERDICT_FINAL, VERDICT_NEEDS_TRACE, VERDICT_NEEDS_EXACT } Verdict;
+
+Checker *checker_new(const CheckedKernel *kernel, const Launch *launch);
+/* Puts back what an earlier attempt wrote, and forgets what it found. */
+void checker_begin(Checker *checker, const Attempt *attempt);
+/* How many bytes another attempt would need back, of those that no guard will keep a copy of. */
+uint64_t checker_proved_input(const Checker *checker);
+/* Copies one of `shares` parts of them. */
+void checker_keep_proved_input(Checker *checker, unsigned share, unsigned shares);
+/* `abandoned`: the attempt stopped early, at a point that the schedule decided. */
+Verdict checker_verdict(Checker *checker, bool abandoned);
+/* Submits the findings, fills in the footprints and frees the checker. */
+void checker_finish(Checker *checker, LaunchResult *result);
+void checker_ask_for_trace(Checker *checker);
+/* Whether a closer look is already due, so that the attempt may as well stop. */
+bool checker_wants_trace(const Checker *checker);
+/* Whether the host, too, could change memory that the kernel uses. */
+bool checker_shares_with_host(Checker *checker);
+
+BlockChecker *block_checker_new(Checker *checker, unsigned worker, uint8_t *shared, Exchange *exchange);
+const SiteLimit *block_checker_limits(const BlockChecker *block);
+void check_block_start(BlockChecker *block, uint64_t number);
+void check_block_pause(BlockChecker *block, bool finished);
+void check_block_resume(BlockChecker *block);
+bool check_block_stored(const BlockChecker *block); /* to global memory, since it last resumed */
+
+uint32_t check_access(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask); /* the lanes that may go on */
+void check_use(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask);
+void check_printed(BlockChecker *block, uint32_t thread, uint32_t site, uint64_t address);
+void check_fence(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask);
+void check_barrier(BlockChecker *block);
+void check_syncwarp(BlockChecker *block, uint32_t warp, uint32_t mask);
+/* The tag for a shuffle's result from a lane that took no part. */
+uint32_t check_absent_source(BlockChecker *block, uint32_t thread, uint32_t site, uint32_t source_lane);
+
+/* If set, it is told of each fault as it happens: the block's number, and the first thread's in it. */
+extern void (*fault_observer)(FaultKind kind, uint64_t block, uint32_t thread);
+
+/* For what the scheduler and the services find. `text` is copied. */
+void check_fault(BlockChecker *block, FaultKind kind, uint32_t warp, uint32_t mask, uint32_t site, uint32_t other_site,
+                 uint64_t detail, const char *text);
+
+/* The listener hears of each fault of this block as it is recorded. */
+typedef void FaultListener(void *data, FaultKind kind, uint32_t warp, uint32_t site, uint32_t mask);
+void block_checker_listen(BlockChecker *block, FaultListener *listener, void *data);
+
+#endif

@@ -1,0 +1,174 @@
+/* definedness.c - which bytes have been written, and the tags of the values that pass through memory.
+ * An untraced kernel only asks for a trace when it meets anything suspect. */
+#include "check/cpu/shadow.h"
+
+#include <string.h>
+
+static uint64_t load_word(const uint64_t *word) { return __atomic_load_n(word, __ATOMIC_RELAXED); }
+
+/* For lanes that are scattered. An aligned access never straddles two words. */
+static bool each_written(const uint64_t *bits, const Access *a, uint64_t base, uint32_t lanes) {
+    uint64_t missing = 0;
+    FOR_EACH_LANE (lane, lanes) {
+        uint64_t offset = a->addresses[lane] - base;
+        missing |= ~load_word(&bits[offset / LINE_BYTES]) >> offset % LINE_BYTES;
+    }
+    return !(missing & ((1ULL << a->bytes) - 1));
+}
+
+/* Blocks on other workers may be writing the same word of a global map. */
+static void set_written(uint64_t *word, uint64_t more, bool is_private) {
+    uint64_t before = load_word(word);
+    if (!(more & ~before)) return;
+    if (is_private || more == UINT64_MAX)
+        __atomic_store_n(word, before | more, __ATOMIC_RELAXED);
+    else
+        __atomic_fetch_or(word, more, __ATOMIC_RELAXED);
+}
+
+static uint32_t unwritten_bytes(const uint64_t *bits, uint64_t offset, uint32_t size) {
+    return (uint32_t)(~load_word(&bits[offset / LINE_BYTES]) >> offset % LINE_BYTES) & ((1U << size) - 1);
+}
+
+void use_tag(BlockChecker *b, uint32_t thread, uint32_t tag, uint32_t site) {
+    if (tag & TAG_UNDEFINED)
+        record_fault(b, (Fault){.kind = FAULT_UNDEFINED_USE, .site = tag & TAG_SITE, .other_site = site},
+                     thread / WARP_SIZE, 1U << thread % WARP_SIZE, NULL);
+}
+
+void check_use(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask) {
+    FOR_EACH_LANE (lane, mask) use_tag(block, warp * WARP_SIZE + lane, block->exchange->tags[0][lane], site);
+}
+
+uint32_t check_absent_source(BlockChecker *block, uint32_t thread, uint32_t site, uint32_t source_lane) {
+    if (!(block->checker->checks & CHECK_SYNC)) return 0;
+    want_trace(block->checker);
+    check_fault(block, FAULT_ABSENT_SOURCE, thread / WARP_SIZE, 1U << thread % WARP_SIZE, site, 0, source_lane, NULL);
+    return TAG_UNDEFINED | (site & TAG_SITE);
+}
+
+static uint32_t *local_tag(const BlockChecker *b, uint32_t thread, uint64_t address) {
+    uint64_t word = (address - LOCAL_WINDOW) / sizeof(uint32_t), words = b->checker->local_words;
+    return b->local_tags && word < words ? &b->local_tags[thread * words + word] : NULL;
+}
+
+void check_printed(BlockChecker *block, uint32_t thread, uint32_t site, uint64_t address) {
+    const uint32_t *tag = local_tag(block, thread, address);
+    if (tag) use_tag(block, thread, *tag, site);
+}
+
+/* Local memory keeps a tag for each word. Anything finer, or partly undefined, counts as sound. */
+static void pass_local_tags(BlockChecker *b, const Access *a, uint32_t lanes) {
+    uint32_t size = a->bytes / a->site->elements;
+    FOR_EACH_LANE (lane, lanes) {
+        for (uint32_t i = 0; i < a->site->elements; i++) {
+            uint64_t address = a->addresses[lane] + (uint64_t)i * size;
+            uint32_t *tag = &b->exchange->tags[i][lane], *low = local_tag(b, a->warp * WARP_SIZE + lane, address);
+            uint32_t *high = local_tag(b, a->warp * WARP_SIZE + lane, address + size - 1);
+            if (!low || !high) continue;
+            if (a->site->kind == SITE_LOAD)
+                *tag = MIN(*low, *high);
+            else
+                *low = *high = size < sizeof(uint32_t) || *tag & TAG_BYTES ? 0 : *tag;
+        }
+    }
+}
+
+/* A value that was copied into shared memory keeps the blame of its first load. */
+static uint32_t tag_of_unwritten(BlockChecker *b, const Access *a, const Object *object, uint32_t lane,
+                                 uint64_t offset) {
+    uint32_t inherited = object->kind == OBJECT_SHARED ? b->shared_tags[offset / sizeof(uint32_t)] : 0;
+    if (inherited) return inherited & ~TAG_BYTES;
+    record_fault(b, (Fault){.kind = FAULT_UNWRITTEN, .site = a->site_id, .object = *object}, a->warp, 1U << lane,
+                 a->addresses);
+    return TAG_UNDEFINED | (a->site_id & TAG_SITE);
+}
+
+static void tag_loaded(BlockChecker *b, const Access *a, const Object *object, const uint64_t *bits, uint64_t offset,
+                       uint32_t lane) {
+    uint32_t size = a->bytes / a->site->elements;
+    for (uint32_t i = 0; i < a->site->elements; i++, offset += size) {
+        uint32_t missing = unwritten_bytes(bits, offset, size);
+        if (!missing) continue;
+        uint32_t tag = tag_of_unwritten(b, a, object, lane, offset) |
+                       (missing == (1U << size) - 1 ? 0 : missing << TAG_BYTES_SHIFT);
+        if (a->site->kind == SITE_LOAD || a->site->mode == MODE_EXCH)
+            b->exchange->tags[i][lane] = tag;
+        else
+            use_tag(b, a->warp * WARP_SIZE + lane, tag, a->site_id);
+    }
+}
+
+/* A mere copy of undefined bytes leaves the place that it goes to unwritten. So does any result in shared memory, since
+ * a tile's margin is often computed from garbage and then dropped. */
+static bool passes_on(const BlockChecker *b, const Object *object, uint32_t tag) {
+    return tag & TAG_UNDEFINED && b->checker->attempt.sites[tag & TAG_SITE].kind != SITE_COLLECTIVE &&
+           (!(tag & TAG_COMPUTED) || object->kind == OBJECT_SHARED);
+}
+
+static void copy_undefined(BlockChecker *b, const Access *a, const Object *object, uint64_t *bits, uint64_t offset,
+                           uint32_t lane) {
+    uint32_t size = a->bytes / a->site->elements;
+    for (uint32_t i = 0; i < a->site->elements; i++, offset += size) {
+        uint32_t tag = b->exchange->tags[i][lane];
+        if (!passes_on(b, object, tag)) continue;
+        uint64_t missing = (tag & TAG_BYTES ? (tag & TAG_BYTES) >> TAG_BYTES_SHIFT : UINT8_MAX) & ((1U << size) - 1);
+        __atomic_fetch_and(&bits[offset / LINE_BYTES], ~(missing << offset % LINE_BYTES), __ATOMIC_RELAXED);
+        if (object->kind == OBJECT_SHARED)
+            b->shared_tags[offset / sizeof(uint32_t)] = b->shared_tags[(offset + size - 1) / sizeof(uint32_t)] = tag;
+    }
+}
+
+/* An atomic update leaves unwritten bytes unwritten, so that every thread that makes one is counted. */
+void track_definedness(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes) {
+    bool traced = b->checker->attempt.traced, is_shared = object->kind == OBJECT_SHARED;
+    if (object->kind == OBJECT_LOCAL) {
+        if (traced) pass_local_tags(b, a, lanes);
+        return;
+    }
+    uint64_t *bits = is_shared ? b->shared_init.bits : object->allocation->init.bits,
+             base = is_shared ? SHARED_WINDOW : object->base;
+    bool only_reads = a->site->kind != SITE_STORE && a->site->mode != MODE_EXCH;
+    if (!bits || (only_reads && !a->site->run && each_written(bits, a, base, lanes))) return;
+    for (LineWalk w = {a, base, .lanes = lanes}; a->site->kind != SITE_STORE && walk_lines(&w);) {
+        if (!(w.bits & ~load_word(&bits[w.line]))) continue;
+        want_trace(b->checker);
+        FOR_EACH_LANE (lane, traced ? lanes : 0) tag_loaded(b, a, object, bits, a->addresses[lane] - base, lane);
+        break;
+    }
+    for (LineWalk w = {a, base, .lanes = lanes}; !only_reads && walk_lines(&w);)
+        set_written(&bits[w.line], w.bits, is_shared);
+    FOR_EACH_LANE (lane, traced && a->site->kind == SITE_STORE ? lanes : 0)
+        copy_undefined(b, a, object, bits, a->addresses[lane] - base, lane);
+}
+
+static bool may_hold_nonfinite(const LaneValues *values, Type type, uint32_t lane) {
+    uint64_t bits = type_bytes(type) == sizeof(float) ? values->u32[lane] : values->u64[lane], exponent = 0;
+    for (unsigned i = 0; (exponent = possible_exponent(type, i)); i++)
+        if ((bits & exponent) == exponent) return true;
+    return false;
+}
+
+static bool is_nan(const LaneValues *values, Type type, uint32_t lane) {
+    if (type_bytes(type) == sizeof(float)) return (values->u32[lane] & INT32_MAX) > FLOAT_EXPONENT;
+    return (values->u64[lane] & INT64_MAX) > DOUBLE_EXPONENT;
+}
+
+static void judge_stored_tag(BlockChecker *b, const Access *a, const Object *object, uint32_t element, uint32_t lane) {
+    uint32_t tag = b->exchange->tags[element][lane];
+    const Site *source = &b->checker->attempt.sites[tag & TAG_SITE];
+    const LaneValues *values = &b->exchange->values[element];
+    if (tag & TAG_UNDEFINED) {
+        if (!passes_on(b, object, tag)) use_tag(b, a->warp * WARP_SIZE + lane, tag, a->site_id);
+    } else if (type_is(source->type, T_FLOAT) && may_hold_nonfinite(values, a->site->type, lane)) {
+        check_fault(b, FAULT_NONFINITE, a->warp, 1U << lane, tag & TAG_SITE, a->site_id,
+                    is_nan(values, a->site->type, lane), NULL);
+    }
+}
+
+void track_stored_values(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes) {
+    if (object->kind == OBJECT_LOCAL) return;
+    for (uint32_t i = 0; i < a->site->elements; i++)
+        FOR_EACH_LANE (lane, lanes)
+            if (b->exchange->tags[i][lane]) judge_stored_tag(b, a, object, i, lane);
+}

@@ -1,0 +1,60 @@
+/* faults.c - records each block's faults, and merges them. */
+#include "check/cpu/shadow.h"
+
+#include <string.h>
+
+enum { MAX_FAULTS = 512 };
+
+void (*fault_observer)(FaultKind kind, uint64_t block, uint32_t thread);
+
+Fault *record_fault(BlockChecker *b, Fault fault, uint32_t warp, uint32_t mask, const uint64_t *addresses) {
+    if (!mask) return NULL;
+    if (b->listener) b->listener(b->listener_data, fault.kind, warp, fault.site, mask);
+    uint32_t lowest = (uint32_t)__builtin_ctz(mask);
+    if (fault_observer) fault_observer(fault.kind, b->number, warp * WARP_SIZE + lowest);
+    fault.first = thread_id(b, warp * WARP_SIZE + lowest);
+    fault.last = thread_id(b, warp * WARP_SIZE + WARP_SIZE - 1 - (uint32_t)__builtin_clz(mask));
+    if (addresses) {
+        fault.offset = fault.low = fault.high = (int64_t)(addresses[lowest] - fault.object.base);
+        FOR_EACH_LANE (lane, mask) {
+            fault.low = MIN(fault.low, (int64_t)(addresses[lane] - fault.object.base));
+            fault.high = MAX(fault.high, (int64_t)(addresses[lane] - fault.object.base));
+        }
+    }
+    if (b->faults.count >= MAX_FAULTS && fault.object.base &&
+        !faults_find(&b->faults, &fault)) { /* one site that overruns very many buffers */
+        FOR_EACH (other, b->faults)
+            if (other->kind == fault.kind && other->site == fault.site) return NULL;
+    }
+    Fault *known = faults_add(&b->faults, &fault);
+    if (known->counted_block != b->number) memset(known->counted, 0, sizeof known->counted);
+    known->counted_block = b->number;
+    known->count += (uint64_t)__builtin_popcount(mask & ~known->counted[warp]);
+    known->counted[warp] |= mask;
+    return known;
+}
+
+void check_fault(BlockChecker *block, FaultKind kind, uint32_t warp, uint32_t mask, uint32_t site, uint32_t other_site,
+                 uint64_t detail, const char *text) {
+    Fault *fault = record_fault(block, (Fault){.kind = kind, .site = site, .other_site = other_site, .detail = detail},
+                                warp, mask, NULL);
+    if (fault && !fault->text) fault->text = xstrdup(text);
+}
+
+void block_checker_listen(BlockChecker *block, FaultListener *listener, void *data) {
+    block->listener = listener;
+    block->listener_data = data;
+}
+
+Faults merge_faults(Checker *c) {
+    Faults all = {0};
+    for (unsigned w = 0; w < c->attempt.workers; w++) {
+        FOR_EACH (block, c->workers[w].blocks)
+            FOR_EACH (fault, (*block)->faults) faults_add(&all, fault);
+    }
+    FOR_EACH (fault, all)
+        fault->object_may_be_written =
+            fault->object.kind == OBJECT_GLOBAL && fault->object.allocation->shadow->may_write;
+    faults_sort(&all);
+    return all;
+}

@@ -1,0 +1,280 @@
+#include "check/cpu/order.h"
+
+#include "check/cpu/table.h"
+
+#include <string.h>
+
+typedef uint32_t NodeId;
+
+/* Past these limits everything that a flag touches counts as ordered: a miss, never an alarm. */
+enum { MAX_NODES = 1 << 19, MAX_SEARCH_STEPS = 1 << 26 };
+enum { NOTHING, EVERYTHING };
+enum { SCOPE_BLOCK, SCOPE_DEVICE, SCOPE_COUNT };
+enum { BY_THREAD = 1, BY_WARP, BY_BLOCK };
+
+/* The accesses of its parents, and those of one thread, its warp and its block before these times. */
+typedef struct {
+    NodeId parents[2];
+    ThreadId thread;
+    uint64_t thread_time, warp_time, block_time;
+    uint32_t search;
+} Node;
+
+typedef struct SyncGraph {
+    VEC(Node) nodes;
+    Table flags; /* (address, the block's number plus one or 0 for all) to the node that was released there */
+    /* The search from `root`, which goes only as far as each question needs. */
+    NodeId root;
+    uint32_t search;
+    uint64_t steps;
+    VEC(NodeId) unvisited;
+    Table times;
+} SyncGraph;
+
+/* What a fence has made ready to be released. Its node is made when first needed. */
+typedef struct {
+    Node pending;
+    NodeId node;
+} Fenced;
+
+typedef struct {
+    NodeId known, acquired[SCOPE_COUNT], released[SCOPE_COUNT];
+    uint64_t released_at;
+    Fenced fenced[SCOPE_COUNT];
+} ThreadOrder;
+
+typedef struct BlockOrder {
+    uint64_t whole_warp[MAX_WARPS], any_lanes[MAX_WARPS]; /* when each last met at __syncwarp */
+    uint64_t (*pairs)[WARP_SIZE];                         /* by thread and lane, for partial masks */
+    ThreadOrder *threads;
+    bool is_used;
+    NodeId known;
+    Fenced fenced[SCOPE_COUNT];
+    uint64_t last_fence[SCOPE_COUNT];
+} BlockOrder;
+
+void block_order_free(BlockOrder *order) {
+    if (!order) return;
+    free(order->pairs);
+    free(order->threads);
+    free(order);
+}
+
+void sync_graph_free(SyncGraph *graph) {
+    if (!graph) return;
+    VEC_FREE(graph->nodes);
+    VEC_FREE(graph->unvisited);
+    table_free(&graph->flags);
+    table_free(&graph->times);
+    free(graph);
+}
+
+static BlockOrder *block_order(BlockChecker *b) {
+    return b->order ? b->order : (b->order = xcalloc(1, sizeof *b->order));
+}
+
+static ThreadOrder *thread_order(BlockChecker *b, uint32_t thread) {
+    BlockOrder *order = block_order(b);
+    if (!order->threads) order->threads = xcalloc(b->checker->threads_per_block, sizeof *order->threads);
+    order->is_used = true;
+    return &order->threads[thread];
+}
+
+void order_start_block(BlockChecker *b) {
+    if (!b->checker->attempt.exact && b->worker->running_blocks == 1) { /* only shared memory is at stake */
+        sync_graph_free(b->worker->graph);
+        b->worker->graph = NULL;
+    }
+    BlockOrder *order = b->order;
+    if (!order || !order->is_used) return;
+    memset(order->threads, 0, b->checker->threads_per_block * sizeof *order->threads);
+    *order = (BlockOrder){.pairs = order->pairs, .threads = order->threads};
+}
+
+static NodeId add_node(BlockChecker *b, Node node) {
+    if (!b->worker->graph) b->worker->graph = xcalloc(1, sizeof(SyncGraph));
+    SyncGraph *graph = b->worker->graph;
+    while (graph->nodes.count <= EVERYTHING) VEC_ADD(graph->nodes, (Node){0});
+    if (graph->nodes.count == MAX_NODES || node.parents[0] == EVERYTHING || node.parents[1] == EVERYTHING)
+        return EVERYTHING;
+    VEC_ADD(graph->nodes, node);
+    return (NodeId)graph->nodes.count - 1;
+}
+
+static NodeId join(BlockChecker *b, NodeId older, NodeId newer) {
+    if (!older || !newer || older == newer) return older ? older : newer;
+    return add_node(b, (Node){.parents = {older, newer}});
+}
+
+static NodeId knowledge(const BlockChecker *b, uint32_t thread) {
+    const BlockOrder *order = b->order;
+    if (!order || !order->is_used) return NOTHING;
+    return order->threads[thread].known ? order->threads[thread].known : order->known;
+}
+
+static void fence_thread(BlockChecker *b, uint32_t thread, unsigned widest) {
+    ThreadOrder *own = thread_order(b, thread);
+    Node node = {{knowledge(b, thread)}, thread_id(b, thread),
+                 b->worker->now,         b->order->any_lanes[thread / WARP_SIZE],
+                 b->barrier_time,        0};
+    for (unsigned scope = 0; scope <= widest; scope++) {
+        own->fenced[scope] = (Fenced){node, NOTHING};
+        b->order->last_fence[scope] = b->worker->now;
+    }
+}
+
+static unsigned scope_of(const Site *site) { return site->mods & MOD_BLOCK_SCOPE ? SCOPE_BLOCK : SCOPE_DEVICE; }
+
+void check_fence(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask) {
+    if (!(block->checker->checks & CHECK_RACE)) return;
+    block->worker->now++;
+    FOR_EACH_LANE (lane, mask)
+        fence_thread(block, warp * WARP_SIZE + lane, scope_of(&block->checker->attempt.sites[site]));
+}
+
+/* Threads that fence and then meet may leave it to any one of them to raise the flag. */
+void check_barrier(BlockChecker *block) {
+    uint64_t previous = block->barrier_time;
+    block->barrier_time = ++block->worker->now;
+    BlockOrder *order = block->order;
+    if (!order || !order->is_used) return;
+    for (uint32_t thread = 0; thread < block->checker->threads_per_block; thread++) {
+        order->known = join(block, order->known, order->threads[thread].known);
+        order->threads[thread].known = NOTHING;
+    }
+    for (unsigned scope = 0; scope < SCOPE_COUNT; scope++)
+        if (order->last_fence[scope] > previous)
+            order->fenced[scope] = (Fenced){
+                {{order->known}, thread_id(block, 0), block->barrier_time, 0, block->barrier_time, 0}, NOTHING};
+}
+
+static void meet_in_pairs(BlockChecker *b, uint32_t first, uint32_t mask) {
+    BlockOrder *order = b->order;
+    if (!order->pairs) order->pairs = xcalloc(MAX_THREADS, sizeof *order->pairs);
+    uint64_t times[WARP_SIZE] = {0};
+    FOR_EACH_LANE (lane, mask)
+        for (unsigned other = 0; other < WARP_SIZE; other++)
+            times[other] = MAX(times[other], order->pairs[first + lane][other]);
+    FOR_EACH_LANE (lane, mask) times[lane] = b->worker->now;
+    FOR_EACH_LANE (lane, mask) memcpy(order->pairs[first + lane], times, sizeof times);
+}
+
+static void share_knowledge(BlockChecker *b, uint32_t first, uint32_t mask, uint64_t since) {
+    NodeId known = NOTHING;
+    int widest = -1;
+    FOR_EACH_LANE (lane, mask) {
+        const ThreadOrder *own = thread_order(b, first + lane);
+        known = join(b, known, own->known);
+        for (int scope = 0; scope < SCOPE_COUNT; scope++)
+            if (own->fenced[scope].pending.thread_time > since) widest = MAX(widest, scope);
+    }
+    FOR_EACH_LANE (lane, mask) {
+        thread_order(b, first + lane)->known = known;
+        if (widest >= 0) fence_thread(b, first + lane, (unsigned)widest);
+    }
+}
+
+void check_syncwarp(BlockChecker *block, uint32_t warp, uint32_t mask) {
+    if (!(block->checker->checks & CHECK_RACE)) return;
+    BlockOrder *order = block_order(block);
+    uint64_t previous = order->any_lanes[warp];
+    order->any_lanes[warp] = ++block->worker->now;
+    if (mask == UINT32_MAX)
+        order->whole_warp[warp] = block->worker->now;
+    else
+        meet_in_pairs(block, warp * WARP_SIZE, mask);
+    if (order->is_used)
+        share_knowledge(
+            block, warp * WARP_SIZE,
+            mask & (uint32_t)truncate_bits(UINT32_MAX, block->checker->threads_per_block - warp * WARP_SIZE), previous);
+}
+
+static NodeId node_of(BlockChecker *b, Fenced *fenced) {
+    if (!fenced->node && fenced->pending.thread_time) fenced->node = add_node(b, fenced->pending);
+    return fenced->node;
+}
+
+static uint64_t flag_owner(const BlockChecker *b, unsigned scope) { return scope == SCOPE_BLOCK ? b->number + 1 : 0; }
+
+static void release(BlockChecker *b, uint32_t thread, uint64_t address, unsigned widest) {
+    ThreadOrder *own = thread_order(b, thread);
+    for (unsigned scope = 0; scope <= widest; scope++) {
+        Fenced *of_block = &b->order->fenced[scope], *of_thread = &own->fenced[scope];
+        NodeId node = node_of(b, of_thread->pending.thread_time > of_block->pending.thread_time ? of_thread : of_block);
+        if (!node || (node == own->released[scope] && address == own->released_at)) continue;
+        own->released[scope] = node;
+        NodeId all = join(b, (NodeId)table_get(&b->worker->graph->flags, address, flag_owner(b, scope)), node);
+        if (b->worker->graph->flags.count < MAX_NODES)
+            table_set(&b->worker->graph->flags, address, flag_owner(b, scope), all);
+        else
+            own->released[scope] = NOTHING;
+    }
+    own->released_at = address;
+}
+
+/* A fence after the flag is not required: NVIDIA's own guide leaves it out. */
+static void acquire(BlockChecker *b, uint32_t thread, uint64_t address, unsigned widest) {
+    const Table *flags = &b->worker->graph->flags;
+    for (unsigned scope = 0; scope <= widest; scope++) {
+        NodeId node = flags->count >= MAX_NODES ? EVERYTHING : (NodeId)table_get(flags, address, flag_owner(b, scope));
+        if (!node || node == thread_order(b, thread)->acquired[scope]) continue;
+        b->order->threads[thread].acquired[scope] = node;
+        b->order->threads[thread].known = join(b, knowledge(b, thread), node);
+    }
+}
+
+void order_by_flag(BlockChecker *b, const Site *site, uint32_t thread, uint64_t address) {
+    unsigned widest = address >> WINDOW_SHIFT == SHARED_WINDOW >> WINDOW_SHIFT ? SCOPE_BLOCK : scope_of(site);
+    if (site->kind != SITE_STORE && b->worker->graph) acquire(b, thread, address, widest);
+    if (site->kind == SITE_LOAD) return;
+    if (site->mods & MOD_RELEASE) {
+        b->worker->now++;
+        fence_thread(b, thread, scope_of(site));
+    }
+    if (b->order && b->order->is_used) release(b, thread, address, widest);
+}
+
+static void learn(SyncGraph *graph, uint64_t who, unsigned level, uint64_t time) {
+    if (time > table_get(&graph->times, who, level)) table_set(&graph->times, who, level, time);
+}
+
+static bool is_known(const SyncGraph *graph, ThreadId thread, uint64_t time) {
+    return time < table_get(&graph->times, thread, BY_THREAD) ||
+           time < table_get(&graph->times, thread / WARP_SIZE, BY_WARP) ||
+           time < table_get(&graph->times, thread >> THREAD_BITS, BY_BLOCK);
+}
+
+static bool search_graph(SyncGraph *graph, NodeId root, ThreadId thread, uint64_t time) {
+    if (root != graph->root) {
+        graph->root = root;
+        graph->search++;
+        graph->unvisited.count = 0;
+        VEC_ADD(graph->unvisited, root);
+        table_clear(&graph->times);
+    }
+    while (!is_known(graph, thread, time)) {
+        if (!graph->unvisited.count) return false;
+        if (++graph->steps > MAX_SEARCH_STEPS) return true;
+        Node *node = &graph->nodes.items[graph->unvisited.items[--graph->unvisited.count]];
+        if (node->search == graph->search) continue;
+        node->search = graph->search;
+        learn(graph, node->thread, BY_THREAD, node->thread_time);
+        learn(graph, node->thread / WARP_SIZE, BY_WARP, node->warp_time);
+        learn(graph, node->thread >> THREAD_BITS, BY_BLOCK, node->block_time);
+        for (unsigned i = 0; i < 2; i++)
+            if (node->parents[i]) VEC_ADD(graph->unvisited, node->parents[i]);
+    }
+    return true;
+}
+
+bool happened_before(BlockChecker *b, uint32_t thread, ThreadId earlier, uint64_t time) {
+    const BlockOrder *order = b->order;
+    if (earlier >> THREAD_BITS == b->number && time < b->barrier_time) return true;
+    if (!order) return false;
+    if (earlier / WARP_SIZE == thread_id(b, thread) / WARP_SIZE &&
+        (time < order->whole_warp[thread / WARP_SIZE] ||
+         (order->pairs && time < order->pairs[thread][earlier % WARP_SIZE])))
+        return true;
+    NodeId root = knowledge(b, thread);
+    return root == EVERYTHING || (root && search_graph(b->worker->graph, root, earlier, time));
+}

@@ -1,0 +1,293 @@
+/* races.c - judges accesses against the earlier ones to the same bytes: always in shared memory, and in global memory
+ * when the attempt is exact. Each granule keeps the stamps of two writes and two reads by different threads. */
+#include "check/cpu/order.h"
+#include "check/cpu/shadow.h"
+
+#include <string.h>
+
+/* A stamp is a time, a site and a thread of the block that ran at that time. 0 is none. */
+typedef uint64_t Stamp;
+enum { SITE_BITS = 18, TIME_SHIFT = THREAD_BITS + SITE_BITS, THREAD_MASK = MAX_THREADS - 1 };
+enum { LAST_WRITE, OTHER_WRITE, FIRST_READ, OTHER_READ };
+enum { ALWAYS_WATCHED_BYTES = 1 << 20, WIDEST_ACCESS = 32 /* registered memory may start anywhere */ };
+
+typedef struct {
+    Stamp *stamps;
+    size_t stride; /* between the four */
+} Cell;
+
+/* One lane's part in an access. */
+typedef struct {
+    BlockChecker *block;
+    const Access *access;
+    const Object *object;
+    uint32_t lanes, lane, thread;
+    Stamp stamp;
+    Cell cell;
+} Visit;
+
+static Stamp stamp_of(const BlockChecker *b, const Access *a, uint32_t lane) {
+    return b->worker->now << TIME_SHIFT | (Stamp)(a->site_id % (1U << SITE_BITS)) << THREAD_BITS |
+           (a->warp * WARP_SIZE + lane);
+}
+
+static uint32_t stamp_site(Stamp stamp) { return (uint32_t)(stamp >> THREAD_BITS) % (1U << SITE_BITS); }
+
+static ThreadId stamp_thread(const Visit *v, Stamp stamp) {
+    const BlockChecker *b = v->block;
+    uint64_t time = stamp >> TIME_SHIFT;
+    if (v->object->kind == OBJECT_SHARED || time >= b->resume_time) return thread_id(b, stamp & THREAD_MASK);
+    const Turn *turns = b->checker->turns.items;
+    size_t low = 0;
+    for (size_t high = b->checker->turns.count; high - low > 1;) {
+        size_t middle = (low + high) / 2;
+        if (turns[middle].time <= time)
+            low = middle;
+        else
+            high = middle;
+    }
+    return turns[low].block << THREAD_BITS | (stamp & THREAD_MASK);
+}
+
+/* What is in memory when this lane's turn comes. */
+static bool stores_same_value(const Visit *v) {
+    const Access *a = v->access;
+    const LaneValues *values = v->block->exchange->values;
+    uint64_t address = a->addresses[v->lane];
+    size_t size = a->bytes / a->site->elements;
+    int previous = (int)v->lane - 1;
+    while (previous >= 0 && !(v->lanes >> previous & 1 && a->addresses[previous] == address)) previous--;
+    const uint8_t *memory =
+        v->object->kind == OBJECT_SHARED ? v->block->shared + (address - SHARED_WINDOW) : device_bytes(address);
+    for (size_t i = 0; i < a->site->elements; i++) {
+        const uint8_t *lanes = (const uint8_t *)&values[i];
+        if (memcmp(lanes + v->lane * size, previous >= 0 ? lanes + (size_t)previous * size : memory + i * size, size) !=
+            0)
+            return false;
+    }
+    return true;
+}
+
+/* In shared memory, nothing from before the last barrier matters. */
+static bool is_current(const Visit *v, Stamp stamp) {
+    return stamp && (v->object->kind != OBJECT_SHARED || stamp >> TIME_SHIFT >= v->block->barrier_time);
+}
+
+static bool precedes(const Visit *v, Stamp stamp) {
+    ThreadId other = stamp_thread(v, stamp);
+    return other == thread_id(v->block, v->thread) || happened_before(v->block, v->thread, other, stamp >> TIME_SHIFT);
+}
+
+/* An atomic whose effect this thread has seen is over, fence or no fence: the last block may reset a ticket counter. */
+static bool was_observed(const Visit *v, Stamp atomic) {
+    const Site *sites = v->block->checker->attempt.sites;
+    for (size_t i = 0; i < STAMPS_PER_CELL && sites[stamp_site(atomic)].kind == SITE_ATOMIC; i++) {
+        Stamp observer = v->cell.stamps[i * v->cell.stride];
+        bool is_later = i != OTHER_WRITE && observer != atomic && observer >> TIME_SHIFT >= atomic >> TIME_SHIFT;
+        if (is_later && sites[stamp_site(observer)].flags & (SITE_OBSERVES | SITE_POLLS) && precedes(v, observer))
+            return true;
+    }
+    return false;
+}
+
+/* Reports a race with the earlier access if there is one. Returns whether the two are unordered, so that later accesses
+ * must still be judged against it. */
+static bool judge(const Visit *v, Stamp stamp) {
+    BlockChecker *b = v->block;
+    if (!is_current(v, stamp)) return false;
+    ThreadId other = stamp_thread(v, stamp);
+    if (other == thread_id(b, v->thread)) return false;
+    const Site *site = v->access->site, *earlier = &b->checker->attempt.sites[stamp_site(stamp)];
+    if (may_overlap(site, earlier, other >> THREAD_BITS == b->number)) return true;
+    if (happened_before(b, v->thread, other, stamp >> TIME_SHIFT) || was_observed(v, stamp)) return false;
+    if (site->kind == SITE_STORE && earlier->kind == SITE_STORE && stores_same_value(v)) return true;
+    Fault race = {.kind = FAULT_RACE,
+                  .site = v->access->site_id,
+                  .other_site = stamp_site(stamp),
+                  .object = *v->object,
+                  .other_thread = other};
+    record_fault(b, race, v->access->warp, 1U << v->lane, v->access->addresses);
+    return true;
+}
+
+static void visit_to_read(const Visit *v) {
+    Cell cell = v->cell;
+    judge(v, cell.stamps[LAST_WRITE * cell.stride]);
+    judge(v, cell.stamps[OTHER_WRITE * cell.stride]);
+    Stamp first = cell.stamps[FIRST_READ * cell.stride];
+    ThreadId reader = first ? stamp_thread(v, first) : 0;
+    bool is_spent = !first || reader == thread_id(v->block, v->thread) ||
+                    (reader >> THREAD_BITS == v->block->number && first >> TIME_SHIFT < v->block->barrier_time);
+    cell.stamps[(is_spent ? FIRST_READ : OTHER_READ) * cell.stride] = v->stamp;
+}
+
+/* A plain store may be ordered before this atomic and still race with another thread's, which this one cannot show. */
+static bool outlives_atomic(const Visit *v, Stamp stamp) {
+    return is_current(v, stamp) && site_is_atomic(v->access->site) &&
+           !may_be_flag(&v->block->checker->attempt.sites[stamp_site(stamp)]);
+}
+
+static void visit_to_write(const Visit *v) {
+    Cell cell = v->cell;
+    Stamp *last = &cell.stamps[LAST_WRITE * cell.stride], *other = &cell.stamps[OTHER_WRITE * cell.stride];
+    bool keep_last = judge(v, *last), keep_other = judge(v, *other);
+    bool outlives_last = outlives_atomic(v, *last), outlives_other = outlives_atomic(v, *other);
+    for (size_t read = FIRST_READ; read <= OTHER_READ; read++)
+        if (!judge(v, cell.stamps[read * cell.stride]) && !site_is_atomic(v->access->site))
+            cell.stamps[read * cell.stride] = 0;
+    /* Of two, the one from another block is the less likely to be ordered by what comes next. */
+    bool other_is_foreign =
+        keep_other && v->object->kind != OBJECT_SHARED && *other >> TIME_SHIFT < v->block->resume_time;
+    bool last_is_foreign = v->object->kind != OBJECT_SHARED && *last >> TIME_SHIFT < v->block->resume_time;
+    if (outlives_last || (!outlives_other && keep_last && (last_is_foreign || !other_is_foreign)))
+        *other = *last;
+    else if (!keep_other && !outlives_other)
+        *other = 0;
+    *last = v->stamp;
+}
+
+static void visit_lane(Visit *v, uint32_t lane, Cell cell, uint32_t granule) {
+    const Access *a = v->access;
+    v->lane = lane;
+    v->thread = a->warp * WARP_SIZE + lane;
+    v->stamp = stamp_of(v->block, a, lane);
+    for (uint32_t done = 0; cell.stamps && done < a->bytes;
+         done += granule, cell.stamps += cell.stride == 1 ? STAMPS_PER_CELL : 1) {
+        v->cell = cell;
+        if (a->site->kind == SITE_LOAD)
+            visit_to_read(v);
+        else
+            visit_to_write(v);
+    }
+    if (may_be_flag(a->site)) order_by_flag(v->block, a->site, v->thread, a->addresses[lane]);
+}
+
+static inline uint64_t is_rival(Stamp stamp, Stamp own, Stamp floor) {
+    return (stamp >= floor) & (((stamp ^ own) & THREAD_MASK) != 0);
+}
+
+/* With bits instead of a condition, so that the loops below become vector code. */
+static inline Stamp blend(uint64_t bit, Stamp if_set, Stamp if_clear) {
+    return if_clear ^ ((if_set ^ if_clear) & -bit);
+}
+
+/* The usual case: since the last barrier, no other thread has touched these cells in a way that matters. The cells have
+ * a margin for the lanes that are off. */
+VECTORISED static bool stamp_if_unrivalled(Stamp *restrict last_writes, const Stamp *restrict other_writes,
+                                           Stamp *restrict first_reads, Stamp *restrict other_reads, Stamp first,
+                                           Stamp floor, uint64_t count, bool writes) {
+    uint64_t rivals = 0;
+    for (uint64_t i = 0; i < WARP_SIZE; i++)
+        rivals |= (i < count) & (is_rival(last_writes[i], first + i, floor) | (other_writes[i] >= floor));
+    if (writes)
+        for (uint64_t i = 0; i < WARP_SIZE; i++)
+            rivals |=
+                (i < count) & (is_rival(first_reads[i], first + i, floor) | is_rival(other_reads[i], first + i, floor));
+    if (rivals) return false;
+    if (writes) {
+        for (uint64_t i = 0; i < WARP_SIZE; i++) last_writes[i] = blend(i < count, first + i, last_writes[i]);
+        return true;
+    }
+    for (uint64_t i = 0; i < WARP_SIZE; i++) {
+        uint64_t is_on = i < count, is_second = is_rival(first_reads[i], first + i, floor);
+        other_reads[i] = blend(is_on & is_second, first + i, other_reads[i]);
+        first_reads[i] = blend(is_on & ~is_second, first + i, first_reads[i]);
+    }
+    return true;
+}
+
+static bool stamp_one_if_unrivalled(Stamp *cell, size_t stride, Stamp own, Stamp floor, bool writes) {
+    bool has_reader = is_rival(cell[FIRST_READ * stride], own, floor);
+    if (is_rival(cell[0], own, floor) || cell[stride] >= floor ||
+        (writes && (has_reader || is_rival(cell[OTHER_READ * stride], own, floor))))
+        return false;
+    cell[(writes ? LAST_WRITE : has_reader ? OTHER_READ : FIRST_READ) * stride] = own;
+    return true;
+}
+
+/* Atomics meeting only atomics, as in a histogram. */
+static bool stamp_among_atomics(const Site *sites, Stamp *cell, size_t stride, Stamp own, Stamp floor) {
+    Stamp last = cell[LAST_WRITE * stride], other = cell[OTHER_WRITE * stride];
+    if ((last >= floor && sites[stamp_site(last)].kind != SITE_ATOMIC) ||
+        (other >= floor && sites[stamp_site(other)].kind != SITE_ATOMIC) ||
+        MAX(cell[FIRST_READ * stride], cell[OTHER_READ * stride]) >= floor)
+        return false;
+    cell[OTHER_WRITE * stride] = is_rival(last, own, floor) ? last : other;
+    cell[LAST_WRITE * stride] = own;
+    return true;
+}
+
+/* Lanes that touch consecutive bytes. */
+typedef struct {
+    uint32_t lane, count;
+} Span;
+
+static Span take_span(const Access *a, uint32_t *lanes) {
+    uint32_t lane = (uint32_t)__builtin_ctz(*lanes);
+    uint32_t count = 1 + (uint32_t)__builtin_ctzll(~((uint64_t)(*lanes & a->follows) >> (lane + 1)));
+    *lanes &= (uint32_t)(UINT64_MAX << (lane + count));
+    return (Span){lane, count};
+}
+
+void detect_shared_races(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes) {
+    Visit v = {.block = b, .access = a, .object = object, .lanes = lanes};
+    uint32_t granule = b->checker->shared_granule, shift = (uint32_t)__builtin_ctz(granule);
+    size_t stride = b->checker->shared_cell_stride;
+    bool writes = a->site->kind != SITE_LOAD;
+    bool is_simple = a->bytes == granule && (!may_be_flag(a->site) || !(b->order || a->site->mods & MOD_RELEASE));
+    Stamp floor = b->barrier_time << TIME_SHIFT;
+    if (is_simple && (!a->site->run || a->site->kind == SITE_ATOMIC)) {
+        Stamp first = stamp_of(b, a, 0);
+        FOR_EACH_LANE (lane, lanes) {
+            Stamp *cell = b->shared_cells + ((a->addresses[lane] - SHARED_WINDOW) >> shift);
+            bool is_done = a->site->kind == SITE_ATOMIC
+                               ? stamp_among_atomics(b->checker->attempt.sites, cell, stride, first + lane, floor)
+                               : stamp_one_if_unrivalled(cell, stride, first + lane, floor, writes);
+            if (!is_done) visit_lane(&v, lane, (Cell){cell, stride}, granule);
+        }
+        return;
+    }
+    while (lanes) {
+        Span span = take_span(a, &lanes);
+        Stamp *cells = b->shared_cells + ((a->addresses[span.lane] - SHARED_WINDOW) >> shift),
+              first = stamp_of(b, a, span.lane);
+        if (is_simple &&
+            (span.count == 1 ? stamp_one_if_unrivalled(cells, stride, first, floor, writes)
+                             : stamp_if_unrivalled(cells, cells + OTHER_WRITE * stride, cells + FIRST_READ * stride,
+                                                   cells + OTHER_READ * stride, first, floor, span.count, writes)))
+            continue;
+        for (uint32_t i = 0; i < span.count; i++)
+            visit_lane(&v, span.lane + i, (Cell){cells + (i * a->bytes >> shift), stride}, granule);
+    }
+}
+
+/* A small buffer is watched whole, so that the result does not depend on what an earlier attempt happened to do. */
+static Stamp *global_cells(Checker *c, const Allocation *allocation, uint64_t offset) {
+    BufferShadow *shadow = allocation->shadow;
+    uint64_t chunk = offset / CHUNK_BYTES;
+    if (!shadow->cells[chunk]) {
+        uint64_t count = (MIN(CHUNK_BYTES, allocation->size - chunk * CHUNK_BYTES) + WIDEST_ACCESS) /
+                         c->global_granule * STAMPS_PER_CELL;
+        bool is_watched = !c->knows_contention || allocation->size <= ALWAYS_WATCHED_BYTES ||
+                          shadow->chunks[chunk] & CHUNK_WAS_CONTENDED;
+        if (!is_watched || shadow->raced_in == c->kernel.function || count * sizeof(Stamp) > c->cell_budget)
+            return NULL;
+        c->cell_budget -= count * sizeof(Stamp);
+        shadow->cells[chunk] = xcalloc(count, sizeof(Stamp));
+    }
+    return shadow->cells[chunk] + offset % CHUNK_BYTES / c->global_granule * STAMPS_PER_CELL;
+}
+
+void detect_global_races(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes) {
+    Checker *c = b->checker;
+    if (!c->attempt.exact && !(may_be_flag(a->site) && c->shared_bytes && (b->order || a->site->mods & MOD_RELEASE)))
+        return;
+    Visit v = {.block = b, .access = a, .object = object, .lanes = lanes};
+    bool needs_cells =
+        c->attempt.exact && object->allocation->shadow->may_write && !(a->site->flags & SITE_CANNOT_RACE);
+    FOR_EACH_LANE (lane, lanes)
+        visit_lane(
+            &v, lane,
+            (Cell){needs_cells ? global_cells(c, object->allocation, a->addresses[lane] - object->base) : NULL, 1},
+            c->global_granule);
+}

@@ -1,0 +1,110 @@
+/* state.h - the checker's state, for the files that make it up. */
+#ifndef HEDDLE_CHECK_CPU_STATE_H
+#define HEDDLE_CHECK_CPU_STATE_H
+
+#include "check/conflicts.h"
+#include "check/cpu/checker.h"
+#include "check/vectorised.h"
+#include "report/groups.h"
+
+#include <pthread.h>
+
+/* One warp's access, as its guard describes it. */
+typedef struct {
+    const Site *site;
+    uint32_t site_id, warp, bytes;
+    uint32_t follows, repeats; /* the lanes whose address is the previous lane's plus `bytes`, or the same */
+    const uint64_t *addresses;
+} Access;
+
+typedef struct WorkerChecker WorkerChecker;
+
+struct BlockChecker {
+    Checker *checker;
+    WorkerChecker *worker;
+    Exchange *exchange;
+    uint8_t *shared;
+    uint64_t number;
+    Faults faults;
+    FaultListener *listener; /* may be NULL */
+    void *listener_data;
+    bool stored_globally;
+
+    SiteLimit *limits;
+    uint64_t *limit_tried;       /* by site: the barrier time at which its shared array was last found part written */
+    VEC(uint32_t) shared_limits; /* the sites whose limits hold for this block only */
+    InitMap shared_init;
+    uint32_t *shared_tags, *local_tags; /* by word, in a traced kernel */
+
+    uint64_t *shared_cells;
+    uint64_t barrier_time, resume_time; /* accesses before the first are ordered with all that follow */
+    struct BlockOrder *order;
+};
+
+struct WorkerChecker {
+    _Alignas(64) uint64_t now; /* moves on at each barrier, fence and change of block */
+    unsigned running_blocks;
+    VEC(BlockChecker *) blocks;
+    struct Screen *screen;
+    struct SyncGraph *graph;
+    Object recent; /* the last one looked up */
+};
+
+typedef struct {
+    uint64_t time, block;
+} Turn;
+
+struct Checker {
+    CheckedKernel kernel;
+    const Launch *launch;
+    Attempt attempt;
+    uint64_t serial, attempts;
+    unsigned checks, threads_per_block;
+    uint32_t shared_bytes, shared_granule, global_granule, local_words;
+    size_t shared_cell_stride; /* each of a cell's stamps is in an array of its own, this long */
+    bool writes_anywhere, has_global_atomics, guards_shared;
+    atomic_bool kept_proved_input;
+    Object *origins;
+    SiteLimit *limits;
+    WorkerChecker *workers;
+
+    pthread_mutex_t enlisting;
+    VEC(Allocation *) buffers; /* those that the launch uses */
+    atomic_bool wants_trace, contended;
+    bool knows_contention; /* an earlier attempt ran to its end and marked where */
+    uint64_t cell_budget;
+    VEC(Turn) turns; /* when exact: which block ran from each time on */
+};
+
+static inline ThreadId thread_id(const BlockChecker *b, uint32_t thread) { return b->number << THREAD_BITS | thread; }
+
+static inline Scene scene_of(const Checker *c) {
+    return (Scene){&c->kernel, c->launch, c->attempt.sites, c->attempt.origins, c->attempt.site_count};
+}
+static inline void want_trace(Checker *c) {
+    if (!c->attempt.traced) atomic_store_explicit(&c->wants_trace, true, memory_order_relaxed);
+}
+
+/* objects.c */
+void resolve_origins(Checker *c);
+Object object_holding(BlockChecker *b, uint64_t address); /* OBJECT_UNKNOWN if none does */
+Object object_missed(const BlockChecker *b, uint64_t address);
+
+/* faults.c */
+Fault *record_fault(BlockChecker *b, Fault fault, uint32_t warp, uint32_t mask, const uint64_t *addresses);
+Faults merge_faults(Checker *c);
+
+/* definedness.c */
+void track_definedness(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes);
+void track_stored_values(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes);
+void use_tag(BlockChecker *b, uint32_t thread, uint32_t tag, uint32_t site);
+
+/* races.c */
+void detect_shared_races(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes);
+void detect_global_races(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes);
+enum { STAMPS_PER_CELL = 4 };
+
+/* proved.c */
+void restore_proved_input(Checker *c);
+
+#endif

@@ -1,0 +1,40 @@
+/* instrumenter.h - the parts of instrument_function. */
+#ifndef HEDDLE_CHECK_PASSES_INSTRUMENTER_H
+#define HEDDLE_CHECK_PASSES_INSTRUMENTER_H
+
+#include "check/passes/instrument.h"
+#include "ir/provenance.h"
+
+enum { MAY_BE_UNDEFINED = 1, MAY_BE_NONFINITE = 2, MAY_HAVE_WRAPPED = 4 };
+
+typedef struct {
+    Module *module;
+    Function *function;
+    unsigned checks;
+    bool traced, guards_values;
+    OriginSet proved;
+    /* These are by Reg, for the registers that there were at the start. */
+    Provenance *provenance;
+    Reg *anchors, *tags;
+    uint8_t *suspicions; /* MAY_* */
+    bool *feeds_address, *is_field, *is_logarithms_failure;
+    Reg *local_arrays; /* by the index of OP_LOCAL */
+} Instrumenter;
+
+/* exemptions.c: sets the flags of the accesses' sites that bear on races. */
+void mark_race_exemptions(const Instrumenter *in);
+
+/* anchors.c */
+Operand anchor_of(Instrumenter *in, Builder *builder, Operand pointer);
+void anchor_parameters(Instrumenter *in, Builder *builder);
+void update_anchors(Instrumenter *in, Builder *builder, const Inst *inst); /* after the instruction */
+
+/* tags.c */
+void find_suspects(Instrumenter *in);
+Operand tag_of(const Instrumenter *in, Operand value);
+void set_tags(const Instrumenter *in, Builder *builder, const Inst *inst, Operand tag);
+void use_operand(const Instrumenter *in, Builder *builder, const Inst *user, Operand value);
+/* Appends an instruction that is no access, with what keeps its results' tags. */
+void append_with_tags(Instrumenter *in, Builder *builder, Inst inst);
+
+#endif

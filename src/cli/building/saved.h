@@ -1,0 +1,15 @@
+/* saved.h - gives compilers a source and its headers as source_read reads them, however they were saved. */
+#ifndef HEDDLE_CLI_BUILDING_SAVED_H
+#define HEDDLE_CLI_BUILDING_SAVED_H
+
+#include "cli/refusals/dialect.h"
+
+/* Both also add the notes on how the source was taken to the build's messages. */
+
+/* Adds a clean copy of each file that needs one, which clang then reads under the original's name. */
+void saved_for_clang(Build *build, const Input *input, Dialect *dialect);
+/* The file to compile in place of the input. nvcc cannot swap files, so copies include each other and say by #line
+ * whose text they hold. */
+const char *saved_for_nvcc(Build *build, const Input *input);
+
+#endif
