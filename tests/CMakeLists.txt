@@ -35,7 +35,8 @@ if(Python3_FOUND)
                                                      ENVIRONMENT HEDDLE_BUILD=${PROJECT_BINARY_DIR})
   endforeach()
   # The longest start first, so that no core is idle at the end.
-  set_tests_properties(commands/test_conformance commands/test_corpus commands/test_instructions PROPERTIES COST 100)
+  set_tests_properties(commands/test_conformance commands/test_corpus commands/test_gpu_kernels
+                       commands/test_instructions commands/test_random_kernels PROPERTIES COST 100)
 else()
   message(STATUS "No Python 3.10 or later: the tests of the command are left out")
 endif()

@@ -35,11 +35,11 @@ static inline void order_learn(const volatile void *address) {
 
 /* Brackets heddle's own work on a thread. */
 static inline void own_work_begin(void) {
-    if (thread_sanitizer_needs_telling()) sanitizer_look_away(__FILE__, __LINE__);
+    if (thread_sanitizer_needs_telling()) sanitizer_look_away("heddle", __LINE__);
 }
 
 static inline void own_work_end(void) {
-    if (thread_sanitizer_needs_telling()) sanitizer_look_again(__FILE__, __LINE__);
+    if (thread_sanitizer_needs_telling()) sanitizer_look_again("heddle", __LINE__);
 }
 
 #endif

@@ -26,7 +26,10 @@ static Buffers owned;
 
 bool rehearsal_is_asked(void) {
     static int is_asked = -1;
-    if (is_asked < 0) is_asked = getenv("HEDDLE_GPU_CHECKS") && strcmp(getenv("HEDDLE_GPU_CHECKS"), "1") == 0;
+    if (is_asked < 0) {
+        const char *value = getenv("HEDDLE_GPU_CHECKS");
+        is_asked = value && strcmp(value, "1") == 0;
+    }
     return is_asked;
 }
 

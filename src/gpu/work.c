@@ -52,7 +52,7 @@ cudaError_t gpu_submit(Operation *operation) {
     int status = 0;
     if (runtime.checks) gpu_allow_for_libraries();
     if (is_work && failure())
-        status = operation->kind == OPERATION_COPY && operation->is_synchronous ? failure() : cudaSuccess;
+        status = operation->kind == OPERATION_COPY && operation->is_synchronous ? (int)failure() : 0;
     else if (operation->kind == OPERATION_FREE)
         status = gpu_free(operation);
     else if (operation->kind == OPERATION_LAUNCH && current_gpu()->station)

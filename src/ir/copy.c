@@ -51,10 +51,11 @@ Module *module_copy(const Module *module, Function *kernel) {
         variable->initial = (__typeof__(variable->initial)){0};
         variable->relocations = (__typeof__(variable->relocations)){0};
     }
-    FOR_EACH (function, module->functions) VEC_ADD(copy->functions, copy_heading(function));
+    COPY_ITEMS(copy->functions, module->functions);
+    FOR_EACH (function, copy->functions) *function = copy_heading(function);
     Functions reachable = module_reachable(module, kernel);
-    FOR_EACH (function, reachable)
-        copy_body(copy, &copy->functions.items[*function - module->functions.items], *function);
+    for (size_t i = 0; i < reachable.count && copy->functions.items; i++)
+        copy_body(copy, &copy->functions.items[reachable.items[i] - module->functions.items], reachable.items[i]);
     VEC_FREE(reachable);
     return copy;
 }

@@ -130,7 +130,7 @@ static void write_access(Writer *w, const Inst *inst) {
     unsigned space = strstr(spelling, ".shared") ? SPACE_SHARED : strstr(spelling, ".local") ? SPACE_LOCAL : 0;
     const char *address = address_in(w, inst, space);
     const char *allowed = is_guarded ? source(w, inst, inst->source_count - 1) : NULL;
-    ADD(w, is_guarded ? "@%s " : "", allowed);
+    if (allowed) ADD(w, "@%s ", allowed);
     ADD(w, "%s %s", spelling, inst->result_count > 1 ? "{" : "");
     for (unsigned i = 0; i < inst->result_count; i++) {
         const char *name = loaded_name(w, inst, i);

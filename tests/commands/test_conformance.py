@@ -1,5 +1,6 @@
 """The programs in corpus/conformance print what they printed on a GPU."""
 
+from harness import REHEARSED
 from test_corpus import CORPUS, PLAIN, Scored
 
 FOLDERS = [CORPUS / "conformance" / name for name in ("core", "hip", "wide", "dialect")]
@@ -14,3 +15,7 @@ class Conformance(Scored):
 
     def test_outputs_match_in_plain_mode(self):
         self.score("outputs", *FOLDERS, env=PLAIN)
+
+    def test_outputs_match_with_every_guard_of_a_gpus(self):
+        names = "calls_rec|symbols|shuffle|kernel_par|vector_ty|indirect|inline_ptx|half_bf|grid_sync|warp_spin"
+        self.score("outputs", FOLDERS[0], FOLDERS[2], "--check", "all", "--only", names, env=REHEARSED | PLAIN)

@@ -2,7 +2,7 @@
 
 import sys
 
-from harness import HEDDLE, ROOT, SharedFolderCase
+from harness import HEDDLE, REHEARSED, ROOT, SharedFolderCase
 
 CORPUS = ROOT / "corpus"
 PLAIN = {"HEDDLE_PLAIN": "1"}
@@ -20,6 +20,9 @@ class Corpus(Scored):
 
     def test_the_same_in_plain_mode(self):
         self.score("bugs", CORPUS / "bugs", env=PLAIN)
+
+    def test_the_bugs_in_kernels_with_a_gpus_checks(self):
+        self.score("bugs", CORPUS / "bugs", "--only", "^(?!deadlock|bad_|launch_|leak|device_|missing)", env=REHEARSED)
 
     def test_benchmarks_get_the_right_answers(self):
         for source in sorted((ROOT / "bench").glob("*.cu")):

@@ -4,6 +4,7 @@ import test_kernel_memory
 import test_kernel_races
 import test_kernel_sync
 import test_kernel_values
+from harness import REHEARSED
 from kernel_cases import KernelCase
 
 # A GPU finds no deadlock.
@@ -30,7 +31,7 @@ class Rehearsed(Lowered):
     """The same PTX as the CPU's checks get, so every word of a finding is the same."""
 
     def run_program(self, *options, env=None):
-        return super().run_program(*options, env={"HEDDLE_GPU_CHECKS": "1"})
+        return super().run_program(*options, env=REHEARSED)
 
 
 class OnGpu(Lowered):

@@ -1,5 +1,6 @@
 """How checked launches are run for a GPU: proofs, hoisted guards, second attempts, waits, and what passes through."""
 
+from harness import REHEARSED
 from kernel_cases import KernelCase, program
 
 
@@ -7,7 +8,7 @@ class Launches(KernelCase):
     """On the CPU back end. LaunchesOnGpu runs the same."""
 
     def run_program(self, *options, env=None):
-        return super().run_program(*options, env={"HEDDLE_GPU_CHECKS": "1"})
+        return super().run_program(*options, env=REHEARSED)
 
     def run_every_way(self, *options):
         return self.run_program(*options)

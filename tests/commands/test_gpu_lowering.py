@@ -2,43 +2,14 @@
 
 import os
 import shutil
-import sys
 import unittest
 
-from harness import BUILD, HEDDLE, ROOT, Case, SharedFolderCase
-
-sys.path.append(str(ROOT / "tests/instructions"))
-import table
+from harness import BUILD, ROOT, Case
 
 CONFORMANCE = ROOT / "corpus/conformance"
-REHEARSED = {"HEDDLE_GPU_CHECKS": "1"}
 # Between them: calls, pointers to functions, variables, collectives, atomics, tensor cores, textures and inline PTX.
 SAMPLES = ["core/calls_recursion", "core/symbols", "core/shuffle_vote", "core/atomics", "wide/indirect_calls"]
 SAMPLES += ["wide/mma_ldmatrix", "wide/texture_objects", "wide/inline_ptx", "wide/grid_sync"]
-
-
-class Rehearsed(SharedFolderCase):
-    def score(self, *words, env=REHEARSED):
-        words = [ROOT / "corpus/score", *words, "--heddle", HEDDLE]
-        self.assert_status(self.execute(sys.executable, *words, env=env, seconds=600), 0)
-
-    def test_the_bugs_in_kernels_are_found(self):
-        self.score("bugs", ROOT / "corpus/bugs", "--only", "^(?!deadlock|bad_|launch_|leak|device_|missing)")
-
-    def test_programs_still_work_with_every_guard(self):
-        names = "calls_rec|symbols|shuffle|kernel_par|vector_ty|indirect|inline_ptx|half_bf|grid_sync|warp_spin"
-        folders = [CONFORMANCE / "core", CONFORMANCE / "wide"]
-        self.score("outputs", *folders, "--check", "all", "--only", names, env=REHEARSED | {"HEDDLE_PLAIN": "1"})
-
-    def test_every_instruction_survives_being_written(self):
-        source = self.write("table.cu", table.program())
-        plain = REHEARSED | {"HEDDLE_PLAIN": "1", "HEDDLE_HASTY": "1"}
-        result = self.run_file(source, "--check", "api", "-DUNIFORM", env=plain, seconds=600)
-        self.assert_status(result, 0)
-        self.assertNotIn("unchecked", result.report)
-        got, wanted = table.summarise(result.stdout), table.recorded()
-        exact = [form.name for form in table.FORMS if not form.tolerance]
-        self.assertEqual({name: got[name] for name in exact}, {name: wanted[name] for name in exact})
 
 
 @unittest.skipUnless(shutil.which("ptxas") and shutil.which("nvcc"), "NVIDIA's toolkit is not on the PATH")
@@ -115,6 +86,28 @@ class WithToolkit(Case):
         )
         self.assertNotIn("heddle_race, (", guarded)
         self.assertIn("heddle_stray, (", guarded)
+
+    def test_a_very_large_kernel_keeps_only_its_bounds(self):
+        result, (guarded,) = self.run_idly("""
+            __global__ void chase(const int *next, float *out) {
+                int at = threadIdx.x;
+                #pragma unroll
+                for (int i = 0; i < 800; i++) at = next[at], out[at] = out[at + 1] * 3;
+            }
+            int main() {
+                int *next;
+                float *out, back[64];
+                cudaMalloc(&next, 256), cudaMalloc(&out, 256);
+                cudaMemset(next, 0, 256);
+                chase<<<1, 32>>>(next, out);
+                cudaMemcpy(back, out, 256, cudaMemcpyDeviceToHost);
+                cudaFree(next), cudaFree(out);
+            }
+        """)
+        self.assertIn("data races, unwritten memory and NaNs in kernel `chase`, which is too large", result.stderr)
+        self.assertNotIn("heddle_race, (", guarded)
+        self.assertIn("heddle_stray, (", guarded)
+        self.assertEqual(result.findings, [])
 
     def test_a_kernel_with_no_ptx_runs_unchecked(self):
         self.write("kernel.cu", "__global__ void bare() {}\nvoid launch() { bare<<<1, 1>>>(); }\n")

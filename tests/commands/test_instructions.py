@@ -6,7 +6,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import ROOT, Case
+from harness import REHEARSED, ROOT, SharedFolderCase
 
 sys.path.append(str(ROOT / "tests/instructions"))
 import table
@@ -16,10 +16,11 @@ def as_float(bits):
     return struct.unpack("<f", int(bits, 16).to_bytes(4, "little"))[0]
 
 
-class Instructions(Case):
-    def check_table(self, *options, env=None):
-        result = self.run_source(table.program(), "--check", "none", *options, env=env, seconds=600)
+class Instructions(SharedFolderCase):
+    def check_table(self, *options, check="none", env=None):
+        result = self.run_source(table.program(), "--check", check, *options, env=env, seconds=600)
         self.assert_status(result, 0)
+        self.assertNotIn("unchecked", result.report)
         got, wanted = table.summarise(result.stdout), table.recorded()
         self.assertEqual(list(got), list(wanted), "the table has changed: record it again")
         for form in table.FORMS:
@@ -39,6 +40,9 @@ class Instructions(Case):
 
     def test_in_plain_mode(self):
         self.check_table("-DUNIFORM", env={"HEDDLE_PLAIN": "1"})
+
+    def test_after_being_written_as_ptx(self):
+        self.check_table("-DUNIFORM", check="api", env=REHEARSED | {"HEDDLE_PLAIN": "1"})
 
     @unittest.skipUnless(platform.machine() == "x86_64", "this is no x86-64 processor")
     def test_on_an_older_processor(self):

@@ -2,6 +2,7 @@
  * samples that its guards took. */
 #include "base/i18n.h"
 #include "check/gpu/run.h"
+#include "report/groups.h"
 
 static void list_samples(const Run *run, const Item *item, Footprint *footprint) {
     uint64_t samples[USE_KINDS][SAMPLES];
@@ -38,7 +39,8 @@ void account_for_run(const Run *run, const Setup *setup, const DeviceObject *obj
         footprint.may_write |= (features->writes & item->origins) != 0;
         if (objects && !item->is_proved)
             account_for_guarded(run, item, setup, &objects[item - run->inventory.items.items], &footprint);
-        if (is_unseen && !item->is_proved && item->may_write) init_map_fill(&footprint.allocation->init);
+        bool is_unmarked = is_unseen || !(run->checks & CHECK_INIT);
+        if (is_unmarked && !item->is_proved && item->may_write) init_map_fill(&footprint.allocation->init);
         if (footprint.may_read || footprint_writes(&footprint) || item->origins) VEC_ADD(result->footprints, footprint);
     }
     if (!is_unseen) return;

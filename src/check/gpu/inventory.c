@@ -18,8 +18,9 @@ static Scene scene_for(const InventoryRequest *r) {
 
 static void add_shared(Inventory *inventory, const InventoryRequest *r) {
     Scene scene = scene_for(r);
+    VEC_ADD(inventory->items, (Item){0}); /* NO_OBJECT, then ALL_SHARED */
+    VEC_ADD(inventory->items, (Item){.object = {.kind = OBJECT_SHARED, .base = SHARED_WINDOW}});
     while (inventory->items.count < r->kernel->first_allocation) VEC_ADD(inventory->items, (Item){0});
-    inventory->items.items[ALL_SHARED].object = (Object){.kind = OBJECT_SHARED, .base = SHARED_WINDOW};
     for (size_t i = 0; i < r->shape->module->variables.count; i++)
         if (r->kernel->shared_objects[i])
             inventory->items.items[r->kernel->shared_objects[i]].object = object_of_shared(&scene, i);

@@ -40,7 +40,9 @@ static const char *first_problem(const Module *ir, Function *function) {
 GuardedKernel *guarded_kernel_new(const LoadedModule *module, Function *function) {
     Module *ir = module->ir;
     GuardedKernel *kernel = xcalloc(1, sizeof *kernel);
-    *kernel = (GuardedKernel){.module = module, .function = function, .checked = {ir, function, module->variables}};
+    *kernel = (GuardedKernel){.module = module,
+                              .function = function,
+                              .checked = {.module = ir, .function = function, .variables = module->variables}};
     function->problem = first_problem(ir, function);
     if (function->problem) return kernel;
     inline_calls(ir, function);

@@ -48,6 +48,9 @@ typedef struct {
     uint32_t site_count;
 } Lowered;
 
+/* What a kernel has given up, since the driver's time to compile grows much faster than the PTX. */
+typedef enum { THRIFT_NONE, THRIFT_TRACE, THRIFT_SHADOWS } Thrift;
+
 typedef struct {
     const LoadedModule *module;
     Function *function;
@@ -56,6 +59,7 @@ typedef struct {
     uint32_t first_allocation;
     Prover *prover;
     bool is_librarys, needs_trace;
+    Thrift thrift;
     VEC(Shape *) shapes;
     VEC(Lowered *) variants;
 } GuardedKernel;

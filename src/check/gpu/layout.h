@@ -24,7 +24,8 @@ typedef struct {
 /* The first objects of a table. Shared arrays follow, then the allocations in order. */
 enum { NO_OBJECT, ALL_SHARED, FIRST_SHARED };
 /* What heddle_locate gives instead of an object's number, above OFFSET_BITS, and an offset. */
-enum { LOCATED_NOWHERE, LOCATED_STRAY, LOCATED_ONCE_TOO_OFTEN, OFFSET_BITS = 40 };
+enum { LOCATED_NOWHERE, LOCATED_STRAY, LOCATED_ONCE_TOO_OFTEN };
+enum { OFFSET_BITS = 40 };
 
 /* A granule's cell holds the stamps of the last store, the last atomic and two loads, or just the first of those.
  * From the lowest bit, a stamp is a thread, its time, the class of its site, and its block, whose unused bits hold a

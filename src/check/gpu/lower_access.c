@@ -99,8 +99,7 @@ static void allow(Guard *g) {
 static void find_object(Guard *g) {
     const Lowering *l = g->lowering;
     Origin origin = l->module->origins.items[g->site.origin];
-    const Variable *variable = origin.kind == ORIGIN_VARIABLE ? &l->module->variables.items[origin.index] : NULL;
-    unsigned space = variable ? variable->space : 0;
+    unsigned space = origin_space(l->module, g->site.origin);
     if (g->site.flags & SITE_IS_PROVED || space == SPACE_LOCAL) {
         allow(g);
         return;
@@ -111,7 +110,7 @@ static void find_object(Guard *g) {
     else if (space == SPACE_PARAM)
         compare_bounds(g,
                        variable_address(g->builder, origin.index, strstr(g->access->text, ".param") ? 0 : SPACE_PARAM),
-                       immediate(variable->size));
+                       immediate(l->module->variables.items[origin.index].size));
     else if (space == SPACE_SHARED)
         bound_by_origin(g, true);
     else if (origin_bit(g->site.origin) & (l->variant.stray | origin_bit(0)) || !g->builder->function->is_kernel)

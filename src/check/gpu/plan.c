@@ -10,6 +10,9 @@
 #define LEAST_UNTRACED_WORK 3e7
 /* Nor is a copy of the input worth more than this for each thread, or in more pieces. */
 enum { MOST_COPIED_PER_THREAD = 256, ALWAYS_COPIED = 8 << 20, MOST_COPIED_RANGES = 16 };
+/* ptxas has taken 9 seconds for 1 MiB, and over 2 minutes for 5. */
+enum { MOST_PTX_BYTES = 2 << 20 };
+enum { SHADOWED_CHECKS = CHECK_INIT | CHECK_RACE | CHECK_NUMERIC };
 
 void note_unchecked_in(const Run *run, const char *format) {
     char *name = short_kernel_name(run->kernel->function->name), *message = format_string(format, name);
@@ -160,6 +163,18 @@ static bool changes_nothing(const Run *run, const GuardVariant *variant) {
            !(run->checks & CHECK_SYNC && f->has_collectives);
 }
 
+/* false: there is nothing left to give up. */
+static bool economise(const Run *run, const GuardVariant *variant) {
+    if (variant->traced) {
+        run->kernel->thrift = THRIFT_TRACE;
+        note_unchecked_in(run, _("undefined values and NaNs in kernel %s, which is too large"));
+    } else if (variant->raced || variant->unwritten) {
+        run->kernel->thrift = THRIFT_SHADOWS;
+        note_unchecked_in(run, _("data races, unwritten memory and NaNs in kernel %s, which is too large"));
+    }
+    return variant->traced || variant->raced || variant->unwritten;
+}
+
 static const char *find_variant(Run *run, const GuardVariant *variant) {
     FOR_EACH (known, run->kernel->variants)
         if (memcmp(&(*known)->variant, variant, sizeof *variant) == 0) run->lowered = *known;
@@ -167,31 +182,37 @@ static const char *find_variant(Run *run, const GuardVariant *variant) {
     if (flights_may_be_waiting(run->station)) return _("which cannot be loaded while another waits");
     Lowered *lowered = xcalloc(1, sizeof *lowered);
     memcpy(&lowered->variant, variant, sizeof *variant);
-    VEC_ADD(run->kernel->variants, lowered);
     Text ptx = {0}, error = {0};
     Addresses variables = {0};
     lower_kernel(run->kernel, run->shape, lowered, &ptx, &variables);
-    lowered->code = run->station->machine->load(ptx.data, run->kernel->function->symbol, &variables, &error);
-    if (!lowered->code)
-        lowered->problem = format_string(_("whose checked form the driver refuses (%s)"), text_string(&error));
+    if (ptx.length > MOST_PTX_BYTES && economise(run, variant)) {
+        free(lowered->sites);
+        free(lowered);
+    } else {
+        lowered->code = run->station->machine->load(ptx.data, run->kernel->function->symbol, &variables, &error);
+        if (!lowered->code)
+            lowered->problem = format_string(_("whose checked form the driver refuses (%s)"), text_string(&error));
+        VEC_ADD(run->kernel->variants, lowered);
+        run->lowered = lowered;
+    }
     text_free(&ptx);
     text_free(&error);
     VEC_FREE(variables);
-    run->lowered = lowered;
-    return lowered->problem;
+    return run->lowered ? run->lowered->problem : NULL;
 }
 
 /* An undefined value may be copied into any object, so following one takes every guard. */
-const char *plan_run(Run *run) {
-    fill_what_is_written_unseen(run);
+static const char *plan_within_thrift(Run *run) {
+    Thrift thrift = run->kernel->thrift;
+    if (thrift == THRIFT_SHADOWS) run->checks &= ~(unsigned)SHADOWED_CHECKS;
     run->lowered = NULL;
     run->proof = run->launch->is_plain ? NULL : prove_launch(run->kernel->prover, run->launch);
     run->kernel->needs_trace |= run->launch->is_plain && !run->kernel->is_librarys;
     take_inventory(run);
     /* A trace also tells where an index overflowed, which is worth no copy. */
-    bool may_want_trace = needs_tags(run) || (run->checks & CHECK_MEMORY && !is_wholly_proved(run));
+    bool may_want_trace = !thrift && (needs_tags(run) || (run->checks & CHECK_MEMORY && !is_wholly_proved(run)));
     run->may_repeat = may_want_trace && !run->kernel->needs_trace && !is_small(run) && plan_copies(run);
-    bool may_trace = !run->kernel->is_librarys || run->kernel->needs_trace || is_wholly_proved(run);
+    bool may_trace = !thrift && (!run->kernel->is_librarys || run->kernel->needs_trace || is_wholly_proved(run));
     bool needs_room = !is_wholly_proved(run) || run->may_repeat, has_room = !needs_room || find_room(run);
     if (has_room && may_trace && !run->may_repeat && run->inventory.loads_unwritten && run->proof) {
         run->proof = NULL;
@@ -206,4 +227,13 @@ const char *plan_run(Run *run) {
     if (run->shape->features.makes_calls && !run->station->machine->widen_stack(!flights_may_be_waiting(run->station)))
         return _("whose calls would need more stack with checks than the GPU can give");
     return find_variant(run, &variant);
+}
+
+const char *plan_run(Run *run) {
+    fill_what_is_written_unseen(run);
+    for (;;) {
+        Thrift before = run->kernel->thrift;
+        const char *problem = plan_within_thrift(run);
+        if (run->kernel->thrift == before) return problem;
+    }
 }
