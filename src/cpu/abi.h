@@ -59,6 +59,7 @@ typedef struct {
     uint64_t values[WARP_SIZE];
     uint32_t results[WARP_SIZE], flags[WARP_SIZE], result_tags[WARP_SIZE];
     uint32_t awaited[WARP_SIZE]; /* the live members that each lane found elsewhere when it arrived */
+    uint32_t leaving;            /* of the lanes elsewhere, those on their way to an early return */
 } Warp;
 
 typedef enum {

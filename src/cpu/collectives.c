@@ -103,7 +103,7 @@ bool collective_arrive(Resident *r, uint32_t warp_index, uint32_t site, uint32_t
     Warp *warp = resident_warp(r, warp_index);
     uint32_t named = 0;
     FOR_EACH_LANE (lane, mask) {
-        warp->awaited[lane] = warp->members[lane] & elsewhere;
+        warp->awaited[lane] = warp->members[lane] & elsewhere & ~warp->leaving;
         named |= warp->members[lane];
     }
     if (r->worker->run->code->sites[site].flags & SITE_MAY_PAUSE && named & (elsewhere | paused_lanes(r, warp)))

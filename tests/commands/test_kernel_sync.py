@@ -297,6 +297,27 @@ class NoAlarm(KernelCase):
         self.expect_clean(80 + 10)
 
     @program("""
+        __global__ void vote_and_leave(int *out, int turns) {
+            int votes = 0;
+            for (int turn = 0; turn < turns; turn++) {
+                votes += __popc(__ballot_sync(0xffffffff, 1));
+                if (threadIdx.x / 8 == turn) {
+                    out[id()] = __popc(__ballot_sync(0xffu << 8 * turn, 1));
+                    return;
+                }
+            }
+            out[id()] = votes;
+        }
+        MAIN {
+            int *out = fresh<int>(32);
+            vote_and_leave<<<1, 32>>>(out, 3);
+            show(out, 32, 31);
+        }
+    """)
+    def test_full_mask_names_lanes_that_vote_on_their_way_out(self):
+        self.expect_clean(32 + 24 + 16)
+
+    @program("""
         __global__ void mask_away(const int *table, int *out) {
             unsigned half = 0xffffu << (threadIdx.x & 16);
             int has_source = int(half * 0x4010000u) >> 31; // by an overflow, which is suspect too in an index

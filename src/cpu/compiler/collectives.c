@@ -86,7 +86,7 @@ static Value is_plainly_whole(Emitter *e, const Inst *inst) {
     return compare_with(e, LLVMIntEQ, binary(e, LLVMAnd, differing, e->mask), 0);
 }
 
-void emit_collective(Emitter *e, const Inst *inst, Value waiting, Label pause) {
+void emit_collective(Emitter *e, const Inst *inst, Value waiting, Value staying, Label pause) {
     bool can_be_inline =
         inst->op == OP_SHFL || inst->op == OP_VOTE || (inst->op == OP_SYNCWARP && !guards_some_accesses(e->variant));
     if (inst->mods & MOD_WAVE) can_be_inline = false;
@@ -105,6 +105,7 @@ void emit_collective(Emitter *e, const Inst *inst, Value waiting, Label pause) {
         start_at(e, partial);
     }
     hand_over(e, inst);
+    store(e, binary(e, LLVMXor, waiting, staying), WARP_FIELD(e, leaving), REGION_ANY);
     Value is_complete = compare_with(e, LLVMIntNE, call_hook(e, HOOK_COLLECTIVE, inst->site, e->mask, waiting), 0);
     if (pause) {
         Label complete = new_label(e);

@@ -120,11 +120,12 @@ static void emit_yield(Flow *f, const Inst *inst, uint32_t header, Label pause) 
     store(e, turns, f->blocks[header].turns_so_far, REGION_ANY);
 }
 
-static Value lanes_waiting(Flow *f) {
+/* Lanes that pause on their way to an early return may yet join this collective, but need not. */
+static Value lanes_waiting(Flow *f, bool only_staying) {
     Emitter *e = f->e;
     Value lanes = constant(e, 32, 0);
     if (next_waited_at(e, 0) == NO_BIT) return lanes;
-    Bitset returned = blocks_of_early_returns(e->function, e->block);
+    Bitset returned = blocks_of_early_returns(e->function, e->block, only_staying);
     for (uint32_t other = next_waited_at(e, 0); other != NO_BIT; other = next_waited_at(e, other + 1))
         if (!bitset_has(returned, other)) lanes = binary(e, LLVMOr, lanes, read_mask(e, f->blocks[other].waiting));
     free(returned.words);
@@ -183,7 +184,7 @@ static void emit_instruction(Flow *f, const Block *block, const Inst *inst, Labe
         break;
     default:
         if (inst_is(inst, COLLECTIVE))
-            emit_collective(e, inst, lanes_waiting(f), pause);
+            emit_collective(e, inst, lanes_waiting(f, false), lanes_waiting(f, e->variant.checks != 0), pause);
         else
             emit_pure(e, inst);
     }

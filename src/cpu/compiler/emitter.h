@@ -75,7 +75,7 @@ enum { ALL_LANES = -1 }; /* in place of a run's number */
 static inline bool is_hasty(const Emitter *e) { return e->variant.flags & VARIANT_HASTY; }
 
 /* returns.c: the blocks from which lanes only return, ahead of the collective that ends that block. */
-Bitset blocks_of_early_returns(const Function *function, uint32_t collective);
+Bitset blocks_of_early_returns(const Function *function, uint32_t collective, bool may_pause);
 
 /* values.c */
 LLVMTypeRef int_type(const Emitter *e, unsigned bits);
@@ -207,8 +207,9 @@ void emit_service(Emitter *e, const Inst *inst);
 void stop_unless(Emitter *e, Value condition, uint32_t site);
 Value device_function(Emitter *e, const Function *function);
 void receive_parameters(Emitter *e);
-/* Leaves the builder where the results are ready. Lanes that must wait for others go to `pause`. */
-void emit_collective(Emitter *e, const Inst *inst, Value waiting, Label pause);
+/* Leaves the builder where the results are ready. Lanes that must wait for others go to `pause`. `waiting` are the
+ * lanes in other branches, and `staying` those of them whose absence is a fault. */
+void emit_collective(Emitter *e, const Inst *inst, Value waiting, Value staying, Label pause);
 void collect_results(Emitter *e, const Inst *inst);
 
 /* addresses.c */

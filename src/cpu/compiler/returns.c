@@ -22,13 +22,13 @@ static Place horizon_of(const Function *function, uint32_t index) {
     return horizon;
 }
 
-Bitset blocks_of_early_returns(const Function *function, uint32_t collective) {
+Bitset blocks_of_early_returns(const Function *function, uint32_t collective, bool may_pause) {
     const Block *blocks = function->blocks.items;
     Place horizon = horizon_of(function, collective);
     Bitset early = bitsets_new(1, function->blocks.count);
     for (uint32_t b = 0; b < function->blocks.count; b++)
         if (block_only_returns(&blocks[b]) ||
-            (!block_pause(&blocks[b]) && precedes(block_end(&blocks[b])->place, horizon)))
+            ((may_pause || !block_pause(&blocks[b])) && precedes(block_end(&blocks[b])->place, horizon)))
             bitset_add(early, b);
     for (bool shrank = true; shrank;) {
         shrank = false;
