@@ -68,8 +68,9 @@ PROGRAM = """
         if (how == "overrun") cudaMemcpy(&first, out, sizeof(int), cudaMemcpyDeviceToHost);
         else if (how != "early") exchange();
         for (int *v : {out, in}) how == "pinned" || how == "early" ? cudaFreeHost(v) : cudaFree(v);
+        if (argv[2] && rank >= 2) signal(SIGTERM, SIG_IGN); // before any other rank can fail
         MPI_Finalize();
-        while (argv[2] && rank >= 2) signal(SIGTERM, SIG_IGN), pause();
+        while (argv[2] && rank >= 2) pause();
     }
 """
 # Each run stays on this machine's loopback interface.
