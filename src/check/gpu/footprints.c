@@ -37,7 +37,7 @@ void account_for_run(const Run *run, const Setup *setup, const DeviceObject *obj
         Footprint footprint = {.allocation = item->object.allocation, .may_read = item->may_read};
         if (run->proof) proof_account(run->proof, &footprint);
         footprint.may_write |= (features->writes & item->origins) != 0;
-        if (objects && !item->is_proved)
+        if (setup && objects && !item->is_proved)
             account_for_guarded(run, item, setup, &objects[item - run->inventory.items.items], &footprint);
         bool is_unmarked = is_unseen || !(run->checks & CHECK_INIT);
         if (is_unmarked && !item->is_proved && item->may_write) init_map_fill(&footprint.allocation->init);
