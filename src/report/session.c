@@ -111,6 +111,7 @@ static void learn_device(const Session *session, Summary *summary) {
         json_object_set_new(summary->journal, "nothing-ran", json_true());
         return;
     }
+    if (json_object_get(summary->journal, "built-for-gpu")) summary->device = DEVICE_GPU;
     if (summary->device == DEVICE_AUTO && json_object_get(summary->journal, "loaded"))
         summary->device = session->options->device == DEVICE_GPU ? DEVICE_GPU : DEVICE_CPU;
     if (summary->device != DEVICE_AUTO) summary->checks = session->options->checks;

@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "debug/debugger.h"
 #include "report/display.h"
+#include "report/journal.h"
 #include "runtime/handles.h"
 #include "runtime/state.h"
 
@@ -229,6 +230,7 @@ Module *__cudaRegisterFatBinary(const ImageWrapper *wrapper) {
     if (so_far != DEVICE_AUTO && so_far != built_for)
         runtime_cannot_run(
             _("this program mixes code for the CPU with code for the GPU; build all of it for one device"));
+    if (so_far == DEVICE_AUTO && is_nvidias) journal_add("built-for-gpu", json_true()); /* it may never start one */
     runtime.built_for = built_for;
     VEC_ADD(modules, module);
     runtime_unlock();

@@ -109,6 +109,11 @@ class WithToolkit(Case):
         self.assertIn("heddle_stray, (", guarded)
         self.assertEqual(result.findings, [])
 
+    def test_a_program_for_the_gpu_that_makes_no_call_is_not_said_to_run_on_the_cpu(self):
+        source = self.write("idle.cu", "__global__ void unused() {}\nint main() {}\n")
+        self.assert_status(self.heddle("cc", "--device", "gpu", "-arch=sm_90", source, "-o", "idle"), 0)
+        self.assertIn("ran on the GPU", self.heddle("run", "./idle").stderr)
+
     def test_a_kernel_with_no_ptx_runs_unchecked(self):
         self.write("kernel.cu", "__global__ void bare() {}\nvoid launch() { bare<<<1, 1>>>(); }\n")
         self.assert_status(self.execute("nvcc", "-gencode=arch=compute_90,code=sm_90", "-c", "kernel.cu"), 0)
