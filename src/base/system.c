@@ -187,3 +187,8 @@ bool range_is_mapped(uint64_t address, uint64_t size) {
     return address + size >= address &&
            (msync((void *)(uintptr_t)begin, address + size - begin, MS_ASYNC) == 0 || errno != ENOMEM);
 }
+
+bool switch_is_on(const char *name) {
+    const char *value = getenv(name);
+    return value && strcmp(value, "1") == 0;
+}

@@ -7,6 +7,9 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+/* Whether that environment variable is 1. */
+bool switch_is_on(const char *name);
+
 /* Appends the file's bytes. false, with errno, if it cannot be read. */
 bool file_read(const char *path, Text *contents);
 /* Writes beside `path` and renames, so that readers see all or nothing. false, with errno. */

@@ -156,14 +156,14 @@ static bool size_store(bool is_checked, Text *why_not) {
     return true;
 }
 
-static bool start(int *count, unsigned *checks, Text *why_not) { /* NOLINT(readability-non-const-parameter) */
+static bool start(int *count, Text *why_not) {
     if (!runtime.settings.threads)
         runtime.settings.threads =
             (unsigned)MIN(usable_cores(), MAX(addresses_left() / SHARE_OF_WORKERS / worker_addresses(), 1));
     *count = (int)run_options_inherited()->devices;
     reset();
-    if (!size_store(*checks != 0, why_not)) return false;
-    if (!address_space_reserve(store.usable, *checks != 0))
+    if (!size_store(runtime.checks != 0, why_not)) return false;
+    if (!address_space_reserve(store.usable, runtime.checks != 0))
         text_printf(why_not, _("cannot reserve addresses for device memory (%s); raise `ulimit -v`"), strerror(errno));
     else if (!queue_start())
         text_printf(why_not, _("cannot start the device's thread (%s); raise `ulimit -v` or `ulimit -u`"),

@@ -1,5 +1,6 @@
 #include "cpu/rehearsal.h"
 
+#include "base/system.h"
 #include "check/gpu/station.h"
 #include "cpu/address_space.h"
 #include "cpu/kernel.h"
@@ -26,10 +27,7 @@ static Buffers owned;
 
 bool rehearsal_is_asked(void) {
     static int is_asked = -1;
-    if (is_asked < 0) {
-        const char *value = getenv("HEDDLE_GPU_CHECKS");
-        is_asked = value && strcmp(value, "1") == 0;
-    }
+    if (is_asked < 0) is_asked = switch_is_on("HEDDLE_GPU_CHECKS");
     return is_asked;
 }
 

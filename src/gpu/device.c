@@ -30,8 +30,7 @@ static void wait_at_exit(void) {
     }
 }
 
-static bool start(int *count, unsigned *checks, Text *why_not) {
-    (void)checks;
+static bool start(int *count, Text *why_not) {
     gpu_has_foreign_library(); /* before heddle loads the driver itself */
     Text reason = {0};
     cu = driver_open(&reason);

@@ -11,7 +11,7 @@ enum { HOST_ALLOC_FLAGS = 7, HOST_REGISTER_FLAGS = 15 };
 enum { LEAST_GAP = 4 << 10, MOST_GAP = 1 << 20, MOST_RESTING = 1024, MOST_RESTING_BYTES = 256 << 20 };
 
 /* Freeing waits for the device. */
-static bool wake_resting(Gpu *gpu, size_t most, uint64_t most_bytes) {
+static void wake_resting(Gpu *gpu, size_t most, uint64_t most_bytes) {
     size_t woken = 0;
     for (; gpu->resting.count - woken > most || gpu->resting_bytes > most_bytes; woken++) {
         cu->cuMemFree(gpu->resting.items[woken].address);
@@ -19,7 +19,6 @@ static bool wake_resting(Gpu *gpu, size_t most, uint64_t most_bytes) {
     }
     gpu->resting.count -= woken;
     if (woken) memmove(gpu->resting.items, gpu->resting.items + woken, gpu->resting.count * sizeof(Resting));
-    return woken > 0;
 }
 
 cudaError_t gpu_available_memory(size_t *bytes) {

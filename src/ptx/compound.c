@@ -55,7 +55,7 @@ static void append_escaped(Text *format, const char *text) {
 }
 
 __attribute__((format(printf, 2, 0))) static const char *filled(Compound *c, const char *format, va_list values) {
-    Text named = {0}, text = {0};
+    Text named = {0};
     for (const char *at = format; *at; at++) {
         if (*at == '$') {
             text_printf(&named, "%%%%$%u", c->serial);
@@ -67,9 +67,7 @@ __attribute__((format(printf, 2, 0))) static const char *filled(Compound *c, con
             text_append(&named, at, 1);
         }
     }
-    text_vprintf(&text, text_string(&named), values);
-    const char *kept = arena_strndup(&c->parser->build.module->arena, text_string(&text), text.length);
-    text_free(&text);
+    const char *kept = arena_vprintf(&c->parser->build.module->arena, text_string(&named), values);
     text_free(&named);
     declare_temporaries(c, kept);
     return kept;

@@ -4,10 +4,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const char *space_name(unsigned space) {
+const char *space_name(unsigned space) {
     return space == SPACE_SHARED  ? "shared"
            : space == SPACE_LOCAL ? "local"
            : space == SPACE_CONST ? "const"
+           : space == SPACE_PARAM ? "param"
                                   : "global";
 }
 
@@ -17,7 +18,7 @@ void ptx_write_variable_name(const Module *module, uint32_t index, Text *out) {
     if (variable->space & (SPACE_GLOBAL | SPACE_CONST))
         text_printf(out, "%s", variable->symbol);
     else
-        text_printf(out, "heddle_%s%u", variable->space == SPACE_PARAM ? "param" : space_name(variable->space), index);
+        text_printf(out, "heddle_%s%u", space_name(variable->space), index);
 }
 
 static void mark_variables(const Function *function, bool *used) {

@@ -9,14 +9,6 @@ enum { MOST_STEPS_BACK = 64 };
 
 #define ADD(w, ...) text_printf(&(w)->line, __VA_ARGS__)
 
-static const char *space_modifier(unsigned space) {
-    return space == SPACE_SHARED  ? ".shared"
-           : space == SPACE_LOCAL ? ".local"
-           : space == SPACE_CONST ? ".const"
-           : space == SPACE_PARAM ? ".param"
-                                  : ".global";
-}
-
 static void write_spelling(Writer *w, const Inst *inst) {
     if (inst->text) {
         ADD(w, "%s ", inst->text);
@@ -24,7 +16,7 @@ static void write_spelling(Writer *w, const Inst *inst) {
     }
     ADD(w, "%s", op_info[inst->op].spelling);
     if (inst->mode) ADD(w, ".%s", mode_name(inst->mode));
-    if (inst->op == OP_CVTA || inst->op == OP_ISSPACEP) ADD(w, "%s", space_modifier(inst->spaces));
+    if (inst->op == OP_CVTA || inst->op == OP_ISSPACEP) ADD(w, ".%s", space_name(inst->spaces));
     bool is_untyped = inst->op == OP_SHL;
     if (inst->type) ADD(w, ".%s", type_name(is_untyped ? type_of_bits(type_bits(inst->type)) : inst->type));
     ADD(w, inst->source_type ? ".%s " : " ", type_name(inst->source_type));
@@ -110,7 +102,7 @@ static const char *address_in(Writer *w, const Inst *access, unsigned space) {
     const char *address = source_name(w, (conversion ? conversion : access)->sources[0], TY_U64);
     if (conversion || !space) return address;
     const char *converted = result_name(w, 0, TY_U64);
-    text_printf(&w->body, "\tcvta.to%s.u64 %s, %s;\n", space_modifier(space), converted, address);
+    text_printf(&w->body, "\tcvta.to.%s.u64 %s, %s;\n", space_name(space), converted, address);
     return converted;
 }
 

@@ -35,8 +35,8 @@ typedef struct {
 /* Members marked optional are NULL where there is nothing to do. */
 typedef struct {
     DeviceChoice kind;
-    /* May drop from `checks` the groups that it cannot run. false: `why_not` says why. */
-    bool (*start)(int *count, unsigned *checks, Text *why_not);
+    /* false: `why_not` says why. */
+    bool (*start)(int *count, Text *why_not);
     void (*identify)(DeviceIdentity *identity, int ordinal);
     cudaError_t (*enter)(void); /* optional: at the start of each call, on the calling thread */
     void (*reset)(void);        /* after every buffer, stream and event was released */

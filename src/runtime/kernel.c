@@ -1,5 +1,6 @@
 #include "runtime/kernel.h"
 
+#include "base/system.h"
 #include "runtime/checks/calls.h"
 #include "runtime/checks/watch.h"
 #include "runtime/graph/capture.h"
@@ -40,8 +41,7 @@ static void map_registered_pointer(uint8_t *argument) {
 
 static bool is_plain_mode(void) {
     static int is_plain = -1;
-    const char *setting = is_plain < 0 ? getenv("HEDDLE_PLAIN") : NULL;
-    if (is_plain < 0) is_plain = setting && strcmp(setting, "1") == 0;
+    if (is_plain < 0) is_plain = switch_is_on("HEDDLE_PLAIN");
     return is_plain;
 }
 

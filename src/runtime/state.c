@@ -89,8 +89,7 @@ static void start_device(void) {
     const Device *device = choose_device();
     Text why_not = {0};
     runtime.checks = runtime.settings.checks;
-    if (!device->start(&runtime.device_count, &runtime.checks, &why_not))
-        runtime_cannot_run("%s", text_string(&why_not));
+    if (!device->start(&runtime.device_count, &why_not)) runtime_cannot_run("%s", text_string(&why_not));
     device->identify(&runtime.identity, 0);
     findings_enable(runtime.checks);
     runtime.device = dump_wrap(lockstep_wrap(device));

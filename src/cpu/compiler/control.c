@@ -183,10 +183,12 @@ static void emit_instruction(Flow *f, const Block *block, const Inst *inst, Labe
         go_to_waiting(f);
         break;
     default:
-        if (inst_is(inst, COLLECTIVE))
-            emit_collective(e, inst, lanes_waiting(f, false), lanes_waiting(f, e->variant.checks != 0), pause);
-        else
+        if (inst_is(inst, COLLECTIVE)) {
+            Value waiting = lanes_waiting(f, false);
+            emit_collective(e, inst, waiting, e->variant.checks ? lanes_waiting(f, true) : waiting, pause);
+        } else {
             emit_pure(e, inst);
+        }
     }
 }
 
