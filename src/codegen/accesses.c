@@ -98,13 +98,13 @@ static LocalRow local_row(Emitter *e, const Access *a, unsigned offset) {
     Value byte = a->bits < 32 ? binary_with(e, LLVMAnd, address, 3) : like(address, 0);
     return (LocalRow){
         byte_offset(e, warp_locals(e), binary_with(e, LLVMMul, binary(e, LLVMSub, address, byte), WARP_SIZE)),
-        splat(e, resize(e, binary_with(e, LLVMMul, byte, 8), 32, false), WARP_SIZE)};
+        splat(e, resize(e, binary_with(e, LLVMMul, byte, 8), 32, false), e->lanes)};
 }
 
 static Value load_piece(Emitter *e, const Access *a, Form form, unsigned offset) {
     if (form == FORM_SCATTERED) return load_scattered(e, a->inst, offset, piece_bits(a), a->mask);
     LocalRow row = local_row(e, a, offset);
-    Value words = binary(e, LLVMLShr, load(e, lanes_of(int_type(e, 32)), row.pointer, REGION_LOCAL), row.shift);
+    Value words = binary(e, LLVMLShr, load(e, lanes_of(e, int_type(e, 32)), row.pointer, REGION_LOCAL), row.shift);
     if (a->mask != e->mask) words = blend(e, a->mask, words, like(words, 0));
     return resize(e, words, piece_bits(a), false);
 }
@@ -115,7 +115,7 @@ static void store_piece(Emitter *e, const Access *a, Form form, unsigned offset,
         return;
     }
     LocalRow row = local_row(e, a, offset);
-    Value old = load(e, lanes_of(int_type(e, 32)), row.pointer, REGION_LOCAL);
+    Value old = load(e, lanes_of(e, int_type(e, 32)), row.pointer, REGION_LOCAL);
     Value kept = binary(e, LLVMAnd, old,
                         invert(e, binary(e, LLVMShl, like(old, truncate_bits(UINT64_MAX, bits_of(piece))), row.shift)));
     Value words = binary(e, LLVMOr, kept, binary(e, LLVMShl, resize(e, piece, 32, false), row.shift));
@@ -154,7 +154,7 @@ static void load_contiguous(Emitter *e, const Access *a, Lanes *values) {
                         ? load(e, type, unmasked_run(e, a, run), a->region)
                         : load_masked(e, type, run_pointer(e, a, run), contiguous_mask(e, a, run), a->region);
     Value all = concatenate(e, runs, e->runs);
-    for (unsigned i = 0; i < a->elements; i++) values[i].vector = every_nth(e, all, i, a->elements, WARP_SIZE);
+    for (unsigned i = 0; i < a->elements; i++) values[i].vector = every_nth(e, all, i, a->elements, e->lanes);
 }
 
 /* Between memory and `wholes`, which holds each lane's elements in turn. */
@@ -172,11 +172,11 @@ static void move_lane_by_lane(Emitter *e, const Access *a, Value wholes) {
 }
 
 static void load_lane_by_lane(Emitter *e, const Access *a, Lanes *values) {
-    LLVMTypeRef type = LLVMVectorType(a->element, WARP_SIZE * a->elements);
+    LLVMTypeRef type = LLVMVectorType(a->element, e->lanes * a->elements);
     Value wholes = spill(e, LLVMConstNull(type));
     move_lane_by_lane(e, a, wholes);
     Value all = load(e, type, wholes, REGION_ANY);
-    for (unsigned i = 0; i < a->elements; i++) values[i].vector = every_nth(e, all, i, a->elements, WARP_SIZE);
+    for (unsigned i = 0; i < a->elements; i++) values[i].vector = every_nth(e, all, i, a->elements, e->lanes);
 }
 
 void emit_load(Emitter *e, const Inst *inst) {
@@ -213,7 +213,7 @@ static void store_scalars(Emitter *e, const Access *a) {
 static Value stored_by_lane(Emitter *e, const Access *a) {
     Value elements[MAX_ELEMENTS] = {0};
     for (unsigned i = 0; i < a->elements; i++) elements[i] = stored_element(e, a, i, ALL_LANES);
-    return picked(e, concatenate(e, elements, a->elements), WARP_SIZE, a->elements, 1, WARP_SIZE);
+    return picked(e, concatenate(e, elements, a->elements), e->lanes, a->elements, 1, e->lanes);
 }
 
 static void store_contiguous(Emitter *e, const Access *a) {

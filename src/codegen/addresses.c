@@ -33,7 +33,8 @@ Region access_region(const Inst *inst) {
 Value warp_locals(Emitter *e) {
     Value start =
         binary(e, LLVMMul, resize(e, e->warp_index, 64, false), CONTEXT_VALUE(e, int_type(e, 64), local_stride));
-    return byte_offset(e, CONTEXT_VALUE(e, pointer_type(e), locals), start);
+    return element_at(e, byte_offset(e, CONTEXT_VALUE(e, pointer_type(e), locals), start), int_type(e, 32),
+                      e->part_start);
 }
 
 /* 32-bit offsets let one instruction gather twice as many lanes. */
@@ -96,7 +97,7 @@ void note_misalignment(Emitter *e, const Inst *inst, Value mask) {
     unsigned bytes = access_bytes(inst);
     Shape shape = source_shape(e, inst, 0);
     if (bytes == 1 || e->variant.checks & CHECK_MEMORY || access_region(inst) == REGION_LOCAL) return;
-    Value found = load(e, int_type(e, 32), e->misaligned, REGION_ANY);
+    Value found = load(e, mask_type(e), e->misaligned, REGION_ANY);
     if (!shape_has_bases(shape) || shape.stride % bytes) {
         Value low_bits = binary_with(e, LLVMAnd, resize(e, read_source(e, inst, 0, ALL_LANES), 32, false), bytes - 1);
         found = binary(e, LLVMOr, found,
@@ -104,7 +105,7 @@ void note_misalignment(Emitter *e, const Inst *inst, Value mask) {
     } else if (shape.zero_bits < (unsigned)__builtin_ctz(bytes)) {
         for (unsigned run = 0, runs = base_count(e, shape); run < runs; run++) {
             Value low_bits =
-                binary_with(e, LLVMAnd, resize(e, read_source(e, inst, 0, (int)run), 32, false), bytes - 1);
+                binary_with(e, LLVMAnd, resize(e, read_source(e, inst, 0, (int)run), e->lanes, false), bytes - 1);
             if (runs > 1)
                 low_bits =
                     choose(e, compare_with(e, LLVMIntNE, run_mask(e, mask, run), 0), low_bits, like(low_bits, 0));

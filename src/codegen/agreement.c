@@ -1,4 +1,4 @@
-/* agreement.c - whether all 32 lanes take a branch the same way. For `i < n` and its kin, where `i` is affine, the ends
+/* agreement.c - whether all lanes take a branch the same way. For `i < n` and its kin, where `i` is affine, the ends
  * of each run decide it without a vector. */
 #include "codegen/emitter.h"
 

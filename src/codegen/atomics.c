@@ -78,7 +78,7 @@ void emit_atomic(Emitter *e, const Inst *inst) {
     note_misalignment(e, inst, u.mask);
     for (unsigned i = 0; i < 1U + (inst->mode == MODE_CAS); i++)
         u.operands[i] = spill(e, read_source(e, inst, 1 + i, ALL_LANES));
-    u.olds = spill(e, LLVMConstNull(lanes_of(u.type)));
+    u.olds = spill(e, LLVMConstNull(lanes_of(e, u.type)));
     if (source_shape(e, inst, 0).kind == SHAPE_UNIFORM && !(inst->spaces & SPACE_LOCAL)) {
         update_at(e, &u, or_nowhere(e, inst, host_pointer(e, inst, read_source(e, inst, 0, 0)), u.mask), NULL);
     } else {
@@ -88,7 +88,7 @@ void emit_atomic(Emitter *e, const Inst *inst) {
                   loop.lane);
         end_lanes(e, &loop);
     }
-    write_vector(e, inst, 0, load(e, lanes_of(u.type), u.olds, REGION_ANY));
+    write_vector(e, inst, 0, load(e, lanes_of(e, u.type), u.olds, REGION_ANY));
 }
 
 void emit_fence(Emitter *e, const Inst *inst) {

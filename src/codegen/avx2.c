@@ -40,14 +40,14 @@ Value avx2_gather(Emitter *e, LLVMTypeRef type, LanePointers pointers, Value mas
     Value offsets = pointers.offsets;
     unsigned bits = LLVMGetIntTypeWidth(LLVMGetElementType(type)), width = VECTOR_BITS / MAX(bits, bits_of(offsets));
     Value parts[MAX_PARTS] = {0};
-    for (unsigned first = 0; first < WARP_SIZE; first += width) {
+    for (unsigned first = 0; first < e->lanes; first += width) {
         Value signs = mask_to_signs(e, mask, first, width, bits);
         parts[first / width] = call(e, names[bits_of(offsets) == 32][bits == 64],
                                     (Value[]){like(signs, 0), pointers.base, every_nth(e, offsets, first, 1, width),
                                               signs, constant(e, 8, pointers.scale)},
                                     5, region);
     }
-    return concatenate(e, parts, WARP_SIZE / width);
+    return concatenate(e, parts, e->lanes / width);
 }
 
 /* Where the lanes turn out to be constants, LLVM folds this to the few moves that are needed. */

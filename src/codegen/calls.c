@@ -18,7 +18,7 @@ Value device_function(Emitter *e, const Function *function) {
     return known;
 }
 
-static LLVMTypeRef slot_type(const Emitter *e) { return lanes_of(int_type(e, 64)); }
+static LLVMTypeRef slot_type(const Emitter *e) { return lanes_of(e, int_type(e, 64)); }
 
 static Value slot_at(Emitter *e, Value slots, size_t index) { return field_at(e, slots, index * sizeof(LaneValues)); }
 

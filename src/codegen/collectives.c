@@ -5,7 +5,7 @@
 static Value permuted(Emitter *e, Value values, Value lanes) {
     enum { HALF = WARP_SIZE / 2 };
     if (e->target->has_avx2_only) return avx2_permute(e, values, lanes);
-    if (!e->target->has_masks)
+    if (!e->target->has_avx512)
         return gather(e, LLVMTypeOf(values), (LanePointers){spill(e, values), lanes, sizeof(uint32_t)},
                       constant(e, 32, UINT32_MAX), REGION_ANY);
     Value halves[2];
@@ -73,7 +73,7 @@ static void hand_over(Emitter *e, const Inst *inst) {
 void collect_results(Emitter *e, const Inst *inst) {
     Value fields[] = {WARP_FIELD(e, results), WARP_FIELD(e, flags), WARP_FIELD(e, result_taints)};
     for (unsigned i = 0; i < MIN(inst->result_count, COUNT_OF(fields)); i++) {
-        Value words = load(e, lanes_of(int_type(e, 32)), fields[i], REGION_ANY);
+        Value words = load(e, lanes_of(e, int_type(e, 32)), fields[i], REGION_ANY);
         write_vector(e, inst, i, resize(e, words, type_bits(inst_result_type(inst, i)), false));
     }
 }

@@ -1,6 +1,6 @@
 /* control.c - a function's blocks and the branches between them. Each block has a mask of the lanes that wait at it.
  * A branch on which all lanes agree stays a branch, unless it would pass a block at which others may wait.
- * A block has up to two copies. The whole one runs while all 32 lanes are together, and needs no masks. */
+ * A block has up to two copies. The whole one runs while all lanes are together, and needs no masks. */
 #include "codegen/pauses.h"
 
 /* A warp needs 32 turns to settle a compare-and-swap among its own lanes; a loop that goes on longer is waiting. */
@@ -24,7 +24,7 @@ typedef struct {
     SavedState state;
 } Flow;
 
-static Value read_mask(Emitter *e, Value slot) { return load(e, int_type(e, 32), slot, REGION_ANY); }
+static Value read_slot(Emitter *e, Value slot) { return load(e, LLVMGetAllocatedType(slot), slot, REGION_ANY); }
 
 static uint32_t next_waited_at(const Emitter *e, uint32_t from) {
     return is_all_ones(e->mask) ? NO_BIT : bitset_next(bitset_row(e->divergence.frontiers, e->block), from);
@@ -40,10 +40,10 @@ static void go_to_waiting(Flow *f) { go_to_earliest(f, next_waited_at(f->e, 0));
 
 static void send_lanes(Flow *f, uint32_t block, Value lanes) {
     Value slot = f->blocks[block].waiting;
-    store(f->e, binary(f->e, LLVMOr, read_mask(f->e, slot), lanes), slot, REGION_ANY);
+    store(f->e, binary(f->e, LLVMOr, read_slot(f->e, slot), lanes), slot, REGION_ANY);
 }
 
-/* `may_be_all`: the lanes have not been found to be fewer than 32. */
+/* `may_be_all`: the lanes have not been found to be fewer than all. */
 static void enter_body(Flow *f, uint32_t block, Value lanes, bool may_be_all) {
     const BlockCode *code = &f->blocks[block];
     Label copy = !code->whole || !code->partial || code->always_chooses ? code->choice
@@ -55,7 +55,7 @@ static void enter_body(Flow *f, uint32_t block, Value lanes, bool may_be_all) {
 }
 
 static Value take_waiting(Flow *f, uint32_t block) {
-    Value lanes = read_mask(f->e, f->blocks[block].waiting);
+    Value lanes = read_slot(f->e, f->blocks[block].waiting);
     store(f->e, like(lanes, 0), f->blocks[block].waiting, REGION_ANY);
     return lanes;
 }
@@ -112,7 +112,7 @@ static void emit_poll(Emitter *e, const Inst *inst) {
 static void emit_yield(Flow *f, const Inst *inst, uint32_t header, Label pause) {
     Emitter *e = f->e;
     bool always = e->module->sites.items[inst->site].flags & SITE_ALWAYS_YIELDS;
-    Value turns = binary_with(e, LLVMAdd, read_mask(e, f->blocks[header].turns), 1);
+    Value turns = binary_with(e, LLVMAdd, read_slot(e, f->blocks[header].turns), 1);
     Label again = new_label(e);
     branch_mostly(e, compare_with(e, LLVMIntULT, turns, always ? 0 : TURNS_BEFORE_YIELD), again, pause);
     start_at(e, again);
@@ -122,11 +122,11 @@ static void emit_yield(Flow *f, const Inst *inst, uint32_t header, Label pause) 
 /* Lanes that pause on their way to an early return may yet join this collective, but need not. */
 static Value lanes_waiting(Flow *f, bool only_staying) {
     Emitter *e = f->e;
-    Value lanes = constant(e, 32, 0);
+    Value lanes = constant(e, e->lanes, 0);
     if (next_waited_at(e, 0) == NO_BIT) return lanes;
     Bitset returned = blocks_of_early_returns(e->function, e->block, only_staying);
     for (uint32_t other = next_waited_at(e, 0); other != NO_BIT; other = next_waited_at(e, other + 1))
-        if (!bitset_has(returned, other)) lanes = binary(e, LLVMOr, lanes, read_mask(e, f->blocks[other].waiting));
+        if (!bitset_has(returned, other)) lanes = binary(e, LLVMOr, lanes, read_slot(e, f->blocks[other].waiting));
     free(returned.words);
     return lanes;
 }
@@ -204,10 +204,10 @@ static void set_line(Emitter *e, Place place) {
 static void emit_copy(Flow *f, const Block *block, const BlockCode *code, bool is_whole) {
     Emitter *e = f->e;
     start_at(e, is_whole ? code->whole : code->partial);
-    e->mask = is_whole ? constant(e, 32, UINT32_MAX) : read_mask(e, f->current);
+    e->mask = is_whole ? constant(e, e->lanes, UINT32_MAX) : read_slot(e, f->current);
     e->blends = !is_whole;
     if (code->turns) {
-        store(e, read_mask(e, code->turns_so_far), code->turns, REGION_ANY);
+        store(e, read_slot(e, code->turns_so_far), code->turns, REGION_ANY);
         store(e, constant(e, 32, 0), code->turns_so_far, REGION_ANY);
     }
     Label pause = real_pause(e, block) ? new_label(e) : NULL;
@@ -248,7 +248,7 @@ static void emit_block(Flow *f, uint32_t index) {
 
     start_at(e, code->choice);
     if (code->whole && code->partial)
-        LLVMBuildCondBr(e->builder, compare_with(e, LLVMIntEQ, read_mask(e, f->current), UINT32_MAX), code->whole,
+        LLVMBuildCondBr(e->builder, compare_with(e, LLVMIntEQ, read_slot(e, f->current), UINT32_MAX), code->whole,
                         code->partial);
     else
         LLVMBuildBr(e->builder, code->whole ? code->whole : code->partial);
@@ -267,7 +267,7 @@ static bool is_worth_two_copies(const Emitter *e) {
     for (uint32_t b = 0; b < e->function->blocks.count; b++)
         size += has_every_lane(e, b) ? 0 : e->function->blocks.items[b].insts.count;
     return size <= MAX_COPIED_INSTRUCTIONS && !e->model.plain && !is_baseline(e) && !guards_every_access(e->variant) &&
-           dim3_volume(e->model.block) >= WARP_SIZE;
+           dim3_volume(e->model.block) >= e->lanes;
 }
 
 static void plan_blocks(Flow *f) {
@@ -280,7 +280,7 @@ static void plan_blocks(Flow *f) {
                                    .choice = new_label(e),
                                    .whole = has_two_copies || has_every_lane(e, b) ? new_label(e) : NULL,
                                    .partial = has_every_lane(e, b) ? NULL : new_label(e),
-                                   .waiting = spill(e, zero)};
+                                   .waiting = spill(e, constant(e, e->lanes, 0))};
     FOR_EACH (loop, function->loops) {
         BlockCode *header = &f->blocks[loop->header];
         for (uint32_t b = loop->header; b <= loop->latch; b++)
@@ -294,10 +294,7 @@ static void plan_blocks(Flow *f) {
 static void emit_entries(Flow *f, Value mask) {
     Emitter *e = f->e;
     Label start = new_label(e);
-    Value site = e->lockstep.applies
-                     ? e->lockstep.site
-                     : load(e, int_type(e, 32), field_at(e, e->group, offsetof(Group, site)), REGION_STATE);
-    Value choice = LLVMBuildSwitch(e->builder, e->info.has_pauses ? site : like(site, 0), start, 0);
+    Value choice = LLVMBuildSwitch(e->builder, e->info.has_pauses ? e->site : constant(e, 32, 0), start, 0);
     e->mask = mask;
     FOR_EACH (block, e->function->blocks) {
         const Inst *pause = real_pause(e, block);
@@ -326,7 +323,7 @@ static void clear_unassigned(Emitter *e) {
 }
 
 static void raise_alert(Emitter *e, Value slot, uint32_t alert) {
-    Label done = begin_rare(e, compare_with(e, LLVMIntEQ, read_mask(e, slot), 0));
+    Label done = begin_rare(e, compare_with(e, LLVMIntEQ, read_slot(e, slot), 0));
     Value alerts = CONTEXT_FIELD(e, alerts);
     store(e, binary_with(e, LLVMOr, load(e, int_type(e, 32), alerts, REGION_STATE), alert), alerts, REGION_STATE);
     fall_into(e, done);
@@ -334,7 +331,7 @@ static void raise_alert(Emitter *e, Value slot, uint32_t alert) {
 
 void emit_body(Emitter *e, Value mask) {
     const Function *function = e->function;
-    Value zero = constant(e, 32, 0);
+    Value zero = constant(e, e->lanes, 0);
     Flow f = {e, xcalloc(function->blocks.count, sizeof(BlockCode)), spill(e, mask), new_label(e), {0}};
     e->misaligned = spill(e, zero);
     e->nonfinite = spill(e, zero);

@@ -1,5 +1,6 @@
 /* emitter.h - the state that the files which write LLVM IR share, and their vocabulary.
- * A warp is a vector of 32 lanes. The helpers for arithmetic work alike on scalars and on vectors. */
+ * A vector has a lane for each thread of a warp, or of one part of it. The helpers for arithmetic work alike on
+ * scalars and on vectors. */
 #ifndef HEDDLE_CODEGEN_EMITTER_H
 #define HEDDLE_CODEGEN_EMITTER_H
 
@@ -35,7 +36,6 @@ typedef struct {
     bool applies;
     bool keeps_groups;   /* each warp's Group is needed, since its threads may have left or be asked about */
     Divergence block;    /* as if the block were one warp */
-    Value site;          /* where the warps start */
     Value before, after; /* the common values: where they go on from, then one for each register */
     uint32_t common_bytes;
 } Lockstep;
@@ -51,8 +51,8 @@ typedef struct {
     LLVMBuilderRef builder;
     LLVMDIBuilderRef debug;
     Value regions[REGION_COUNT];
-    unsigned run_length, runs;
-    bool names_its_block; /* it calls the runtime for something that must know which block is running */
+    unsigned lanes, run_length, runs; /* in one vector */
+    bool names_its_block;             /* it calls the runtime for something that must know which block is running */
     Lockstep lockstep;
 
     /* The function being written. */
@@ -62,18 +62,36 @@ typedef struct {
     LLVMMetadataRef scope;
     Label allocations;
     Value block_context, warp_index, warp, group, neighbour, frame, call_slots;
+    Value site;                  /* where a kernel's lanes go on from, or 0 */
+    Value part_start;            /* the number in its warp of a vector's first lane, in 32 bits */
     Lanes *registers;            /* the stack slots of each, once used */
     Value misaligned, nonfinite; /* nonzero once any lane has made such an access */
 
     /* The block being written. */
     uint32_t block;
-    Value mask;  /* 32 bits */
+    Value mask;  /* a bit for each lane of a vector */
     bool blends; /* other lanes may be waiting, with values of their own */
 } Emitter;
 
 enum { ALL_LANES = -1 }; /* in place of a run's number */
 
 static inline bool is_baseline(const Emitter *e) { return e->variant.flags & VARIANT_BASELINE; }
+
+/* The parameters of the function that takes a kernel's lanes from one pause to the next. A StepFunction has the first
+ * five, in lockstep it has all but the last, and for a part of a warp it has all. */
+enum {
+    STEP_CONTEXT,
+    STEP_WARP_INDEX,
+    STEP_WARP,
+    STEP_GROUP,
+    STEP_NEIGHBOUR,
+    STEP_MASK,
+    STEP_SITE,
+    STEP_BEFORE,
+    STEP_AFTER,
+    STEP_PART_START,
+    STEP_PARAMETERS
+};
 
 /* returns.c: the blocks from which lanes only return, ahead of the collective that ends that block. */
 Bitset blocks_of_early_returns(const Function *function, uint32_t collective, bool may_pause);
@@ -82,7 +100,8 @@ Bitset blocks_of_early_returns(const Function *function, uint32_t collective, bo
 LLVMTypeRef int_type(const Emitter *e, unsigned bits);
 LLVMTypeRef pointer_type(const Emitter *e);
 LLVMTypeRef scalar_type(const Emitter *e, Type type);
-LLVMTypeRef lanes_of(LLVMTypeRef element);
+LLVMTypeRef lanes_of(const Emitter *e, LLVMTypeRef element);
+LLVMTypeRef mask_type(const Emitter *e);
 LLVMTypeRef shaped_like(Value model, LLVMTypeRef element);
 bool is_vector(Value value);
 unsigned bits_of(Value value); /* in one lane */
@@ -127,6 +146,7 @@ void fall_into(Emitter *e, Label label);
 Label begin_if(Emitter *e, Value condition);
 Label begin_rare(Emitter *e, Value is_usual);
 void ask_to_unroll(Emitter *e); /* the loop that the last branch closed, if LLVM can count its turns */
+void forbid_unrolling(Emitter *e, Label latch);
 Value join_values(Emitter *e, Value a, Label from_a, Value b, Label from_b);
 Value stack_slot(Emitter *e, LLVMTypeRef type);
 Value spill(Emitter *e, Value value);
@@ -140,8 +160,14 @@ Value load_constant(Emitter *e, LLVMTypeRef type, Value pointer);
 #define CONTEXT_FIELD(e, field) field_at(e, (e)->block_context, offsetof(BlockContext, field))
 #define CONTEXT_VALUE(e, type, field) load_constant(e, type, CONTEXT_FIELD(e, field))
 #define EXCHANGE_FIELD(e, field) field_at(e, CONTEXT_VALUE(e, pointer_type(e), exchange), offsetof(Exchange, field))
+#define GROUP_FIELD(e, field) field_at(e, (e)->group, offsetof(Group, field))
 #define WARP_FIELD(e, field) field_at(e, (e)->warp, offsetof(Warp, field))
 Value exchange_values(Emitter *e, unsigned index);
+/* The runtime sees whole warps. These give it a vector's own lanes of an array or a mask, and take them back. */
+void store_lanes(Emitter *e, Value vector, Value array);
+Value load_lanes(Emitter *e, LLVMTypeRef element, Value array);
+Value mask_in_warp(Emitter *e, Value mask);
+Value mask_in_part(Emitter *e, Value warps_mask);
 Value call_hook(Emitter *e, Hook hook, uint32_t site, Value mask, Value extra);
 void add_attribute(Emitter *e, Value function, const char *name);
 Value new_function(Emitter *e, const char *name, LLVMTypeRef type, LLVMLinkage linkage);
@@ -261,6 +287,10 @@ Value avx2_load(Emitter *e, LLVMTypeRef type, Value pointer, Value mask, Region 
 void avx2_store(Emitter *e, Value value, Value pointer, Value mask, Region region);
 Value avx2_gather(Emitter *e, LLVMTypeRef type, LanePointers pointers, Value mask, Region region);
 Value avx2_permute(Emitter *e, Value words, Value lanes);
+
+/* parts.c */
+/* The body of a warp's step, which calls `part` for each part that has any of the mask's 32 lanes. */
+void emit_parts(Emitter *e, Value part, Value mask);
 
 /* control.c */
 void emit_body(Emitter *e, Value mask);

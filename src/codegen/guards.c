@@ -5,8 +5,8 @@
 
 static Value is_inside(Emitter *e, Value address, Value base, Value limit, unsigned bytes) {
     if (is_vector(address)) {
-        base = splat(e, base, WARP_SIZE);
-        limit = splat(e, limit, WARP_SIZE);
+        base = splat(e, base, e->lanes);
+        limit = splat(e, limit, e->lanes);
     }
     Value is_aligned = compare_with(e, LLVMIntEQ, binary_with(e, LLVMAnd, address, bytes - 1), 0);
     return binary(e, LLVMAnd, compare(e, LLVMIntULT, binary(e, LLVMSub, address, base), limit), is_aligned);
@@ -56,19 +56,19 @@ static Value exchange_taints(Emitter *e, unsigned index) {
 
 static Value ask_runtime(Emitter *e, const Inst *guard, const Site *site) {
     bool tracks_taint = e->variant.flags & VARIANT_TAINT;
-    store(e, read_source(e, guard, GUARD_ADDRESS, ALL_LANES), EXCHANGE_FIELD(e, addresses), REGION_ANY);
+    store_lanes(e, read_source(e, guard, GUARD_ADDRESS, ALL_LANES), EXCHANGE_FIELD(e, addresses));
     if (site->flags & SITE_HAS_ANCHOR)
-        store(e, read_source(e, guard, GUARD_ANCHOR, ALL_LANES), EXCHANGE_FIELD(e, anchors), REGION_ANY);
+        store_lanes(e, read_source(e, guard, GUARD_ANCHOR, ALL_LANES), EXCHANGE_FIELD(e, anchors));
     if (tracks_taint)
-        store(e, read_source(e, guard, GUARD_ADDRESS_TAINT, ALL_LANES), EXCHANGE_FIELD(e, address_taints), REGION_ANY);
+        store_lanes(e, read_source(e, guard, GUARD_ADDRESS_TAINT, ALL_LANES), EXCHANGE_FIELD(e, address_taints));
     for (unsigned i = 0; GUARD_VALUES + 2 * i < guard->source_count; i++) {
         const Operand *pair = &guard->sources[GUARD_VALUES + 2 * i];
-        store(e, read_operand(e, pair[0], site->type, ALL_LANES), exchange_values(e, i), REGION_ANY);
-        if (tracks_taint) store(e, read_operand(e, pair[1], TY_U32, ALL_LANES), exchange_taints(e, i), REGION_ANY);
+        store_lanes(e, read_operand(e, pair[0], site->type, ALL_LANES), exchange_values(e, i));
+        if (tracks_taint) store_lanes(e, read_operand(e, pair[1], TY_U32, ALL_LANES), exchange_taints(e, i));
     }
-    Value allowed = resize(e, call_hook(e, HOOK_GUARD, guard->site, e->mask, NULL), 32, false);
+    Value allowed = mask_in_part(e, call_hook(e, HOOK_GUARD, guard->site, e->mask, NULL));
     for (unsigned i = 1; i < guard->result_count; i++)
-        write_vector(e, guard, i, load(e, lanes_of(int_type(e, 32)), exchange_taints(e, i - 1), REGION_ANY));
+        write_vector(e, guard, i, load_lanes(e, int_type(e, 32), exchange_taints(e, i - 1)));
     return allowed;
 }
 
@@ -93,7 +93,7 @@ void emit_use(Emitter *e, const Inst *inst) {
     Value taints = read_source(e, inst, 0, ALL_LANES);
     Value lanes = binary(e, LLVMAnd, lanes_to_mask(e, compare_with(e, LLVMIntUGE, taints, TAINT_UNDEFINED)), e->mask);
     Label done = begin_rare(e, compare_with(e, LLVMIntEQ, lanes, 0));
-    store(e, taints, exchange_taints(e, 0), REGION_ANY);
+    store_lanes(e, taints, exchange_taints(e, 0));
     call_hook(e, HOOK_USE, inst->site, lanes, NULL);
     fall_into(e, done);
 }
@@ -103,7 +103,7 @@ void note_nonfinite(Emitter *e, const Inst *store_inst) {
     if (!store_inst->site || e->variant.flags & VARIANT_TAINT || store_inst->spaces == SPACE_LOCAL ||
         !(e->module->sites.items[store_inst->site].flags & SITE_STORES_RESULT))
         return;
-    Value found = load(e, int_type(e, 32), e->nonfinite, REGION_ANY), mask = access_mask(e, store_inst);
+    Value found = load(e, mask_type(e), e->nonfinite, REGION_ANY), mask = access_mask(e, store_inst);
     for (unsigned element = 1; element <= access_elements(store_inst); element++) {
         Value bits = as_integer(e, read_source(e, store_inst, element, ALL_LANES));
         uint64_t exponent = 0;
@@ -118,6 +118,6 @@ void note_nonfinite(Emitter *e, const Inst *store_inst) {
 
 /* Hands the running lanes, and an access's addresses, to the observer. */
 void emit_probe(Emitter *e, const Inst *probe) {
-    if (probe->source_count) store(e, read_source(e, probe, 0, ALL_LANES), EXCHANGE_FIELD(e, addresses), REGION_ANY);
+    if (probe->source_count) store_lanes(e, read_source(e, probe, 0, ALL_LANES), EXCHANGE_FIELD(e, addresses));
     call_hook(e, HOOK_PROBE, probe->site, e->mask, NULL);
 }

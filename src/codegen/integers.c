@@ -51,7 +51,7 @@ static Value safe_quotient(Emitter *e, Value a, Value b, bool is_signed) {
     LLVMOpcode op = is_signed ? LLVMSDiv : LLVMUDiv;
     if (!is_vector(a) || LLVMIsConstant(b)) return binary(e, op, a, b);
     if (bits_of(a) <= 32) {
-        LLVMTypeRef real = lanes_of(scalar_type(e, TY_F64));
+        LLVMTypeRef real = lanes_of(e, scalar_type(e, TY_F64));
         LLVMOpcode widen = is_signed ? LLVMSIToFP : LLVMUIToFP;
         Value ratio = binary(e, LLVMFDiv, LLVMBuildCast(e->builder, widen, a, real, ""),
                              LLVMBuildCast(e->builder, widen, b, real, ""));

@@ -68,15 +68,25 @@ static void end_function(Emitter *e) {
     LLVMBuildBr(e->builder, LLVMGetNextBasicBlock(e->allocations));
 }
 
+static void receive_warp(Emitter *e, Value function) {
+    e->warp_index = LLVMGetParam(function, STEP_WARP_INDEX);
+    e->warp = LLVMGetParam(function, STEP_WARP);
+    e->neighbour = e->part_start = constant(e, 32, 0);
+}
+
 /* Returns the lanes that take the step. */
 static Value receive_step(Emitter *e, Value step) {
-    if (!e->lockstep.applies)
-        return load(e, int_type(e, 32), field_at(e, e->group, offsetof(Group, mask)), REGION_STATE);
-    e->neighbour = LLVMGetParam(step, 4);
-    e->lockstep.site = LLVMGetParam(step, 6);
-    e->lockstep.before = LLVMGetParam(step, 7);
-    e->lockstep.after = LLVMGetParam(step, 8);
-    return LLVMGetParam(step, 5);
+    e->group = LLVMGetParam(step, STEP_GROUP);
+    if (LLVMCountParams(step) == STEP_MASK) {
+        e->site = load(e, int_type(e, 32), GROUP_FIELD(e, site), REGION_STATE);
+        return load(e, int_type(e, 32), GROUP_FIELD(e, mask), REGION_STATE);
+    }
+    e->neighbour = LLVMGetParam(step, STEP_NEIGHBOUR);
+    e->site = LLVMGetParam(step, STEP_SITE);
+    e->lockstep.before = LLVMGetParam(step, STEP_BEFORE);
+    e->lockstep.after = LLVMGetParam(step, STEP_AFTER);
+    if (LLVMCountParams(step) == STEP_PARAMETERS) e->part_start = LLVMGetParam(step, STEP_PART_START);
+    return LLVMGetParam(step, STEP_MASK);
 }
 
 static void emit_function(Emitter *e, const Function *source, Value function) {
@@ -84,14 +94,11 @@ static void emit_function(Emitter *e, const Function *source, Value function) {
     if (!source->is_kernel) e->divergence = analyse_divergence(&e->model, source); /* the kernel came with its own */
     e->registers = xcalloc(source->registers.count, sizeof(Lanes));
     begin_function(e, source, function);
-    e->warp_index = LLVMGetParam(function, 1);
-    e->warp = LLVMGetParam(function, 2);
-    e->neighbour = constant(e, 32, 0);
+    receive_warp(e, function);
     if (source->is_kernel) {
         e->info.splits = e->divergence.splits;
-        e->group = LLVMGetParam(function, 3);
         e->frame = constant(e, 64, 0);
-        emit_body(e, receive_step(e, function));
+        emit_body(e, resize(e, receive_step(e, function), e->lanes, false));
     } else {
         e->frame = LLVMGetParam(function, 4);
         e->call_slots = LLVMGetParam(function, 5);
@@ -102,6 +109,15 @@ static void emit_function(Emitter *e, const Function *source, Value function) {
     free(e->registers);
 }
 
+static void emit_step_in_parts(Emitter *e, const Function *kernel, Value step, Value part) {
+    add_attribute(e, part, "alwaysinline");
+    begin_function(e, kernel, step);
+    receive_warp(e, step);
+    e->lockstep.before = e->lockstep.after = LLVMConstNull(pointer_type(e));
+    emit_parts(e, part, receive_step(e, step));
+    end_function(e);
+}
+
 static void emit_block_function(Emitter *e, const Function *kernel, Value step) {
     LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(e->context), (LLVMTypeRef[]){pointer_type(e)}, 1, false);
     add_attribute(e, step, "alwaysinline");
@@ -110,14 +126,11 @@ static void emit_block_function(Emitter *e, const Function *kernel, Value step) 
     end_function(e);
 }
 
-/* A StepFunction, which in lockstep also takes the lanes, the site and the common values. */
-static Value step_function(Emitter *e) {
-    enum { SCHEDULED_PARAMETERS = 5 };
+static Value step_function(Emitter *e, const char *name, unsigned count) {
     LLVMTypeRef pointer = pointer_type(e), word = int_type(e, 32);
-    LLVMTypeRef parameters[] = {pointer, word, pointer, pointer, word, word, word, pointer, pointer};
-    unsigned count = e->lockstep.applies ? COUNT_OF(parameters) : SCHEDULED_PARAMETERS;
-    return new_function(e, STEP_SYMBOL, LLVMFunctionType(LLVMVoidTypeInContext(e->context), parameters, count, false),
-                        e->lockstep.applies ? LLVMInternalLinkage : LLVMExternalLinkage);
+    LLVMTypeRef parameters[] = {pointer, word, pointer, pointer, word, word, word, pointer, pointer, word};
+    return new_function(e, name, LLVMFunctionType(LLVMVoidTypeInContext(e->context), parameters, count, false),
+                        count == STEP_MASK ? LLVMExternalLinkage : LLVMInternalLinkage);
 }
 
 static void export_bytes(Emitter *e, const char *name, const void *bytes, size_t size) {
@@ -145,8 +158,10 @@ static void emit_module(Emitter *e, Functions functions) {
     describe_regions(e);
     start_debug_info(e, kernel);
     plan_lockstep(e, kernel);
-    Value step = step_function(e);
-    FOR_EACH (each, functions) emit_function(e, *each, (*each)->is_kernel ? step : device_function(e, *each));
+    Value step = step_function(e, STEP_SYMBOL, e->lockstep.applies ? STEP_PART_START : STEP_MASK);
+    Value part = e->lanes < WARP_SIZE ? step_function(e, "part", STEP_PARAMETERS) : step;
+    FOR_EACH (each, functions) emit_function(e, *each, (*each)->is_kernel ? part : device_function(e, *each));
+    if (part != step) emit_step_in_parts(e, kernel, step, part);
     if (e->lockstep.applies) emit_block_function(e, kernel, step);
     divergence_free(&e->lockstep.block);
     LLVMDIBuilderFinalize(e->debug);
@@ -173,7 +188,8 @@ bool compile_kernel(Module *module, Function *kernel, Variant variant, const Tar
             (WarpModel){variant.block, .plain = variant.flags & VARIANT_PLAIN, .is_huge = variant.flags & VARIANT_HUGE};
         e.divergence = is_baseline(&e) ? analyse_divergence(&e.model, kernel) : analyse_in_best_runs(&e.model, kernel);
         e.run_length = warp_run_length(&e.model);
-        e.runs = WARP_SIZE / e.run_length;
+        e.lanes = warp_lanes(&e.model);
+        e.runs = e.lanes / e.run_length;
         e.output = LLVMModuleCreateWithNameInContext(kernel->symbol, e.context);
         e.builder = LLVMCreateBuilderInContext(e.context);
         emit_module(&e, functions);

@@ -25,8 +25,8 @@ static const char *accuracy_for(const Inst *inst, const MathFunction *math) {
 
 /* A scalar takes the same route as a vector, so that a result never depends on what the analyses found. */
 static Value call_sleef(Emitter *e, const Inst *inst, const MathFunction *math, Value *sources) {
-    unsigned width = e->target->vector_bits / type_bits(inst->type),
-             parts = is_vector(sources[0]) ? WARP_SIZE / width : 1;
+    unsigned width = e->target->sleef_bits / type_bits(inst->type),
+             parts = is_vector(sources[0]) ? e->lanes / width : 1;
     char *name = format_string("Sleef_%s%c%u_%s%s", math->name, inst->type == TY_F32 ? 'f' : 'd', width,
                                accuracy_for(inst, math), e->target->sleef_suffix);
     Value function = external_function(e, name, LLVMVectorType(scalar_type(e, inst->type), width), math->arity);
@@ -54,7 +54,7 @@ static Value call_libm(Emitter *e, const Inst *inst, const MathFunction *math, V
         arguments[i] = load(e, type, element_at(e, arrays[i], type, loop.lane), REGION_ANY);
     store(e, call_function(e, function, arguments), element_at(e, arrays[0], type, loop.lane), REGION_ANY);
     end_lanes(e, &loop);
-    return load(e, lanes_of(type), arrays[0], REGION_ANY);
+    return load(e, lanes_of(e, type), arrays[0], REGION_ANY);
 }
 
 Value compute_math(Emitter *e, const Inst *inst, Value *sources) {

@@ -9,7 +9,7 @@ enum { LANES_PER_ROW = 4, TILE_ROWS = 8, ROW_WORDS = 4, MAX_RESULTS = 4 };
 static Value slot_of(Emitter *e, Value slots, unsigned index) { return field_at(e, slots, index * sizeof(LaneValues)); }
 
 static Value load_source(Emitter *e, const Inst *inst, Value slots, unsigned index) {
-    return load(e, lanes_of(scalar_type(e, inst->source_type)), slot_of(e, slots, index), REGION_ANY);
+    return load(e, lanes_of(e, scalar_type(e, inst->source_type)), slot_of(e, slots, index), REGION_ANY);
 }
 
 static Value picked(Emitter *e, Value vector, const unsigned *positions) {
@@ -63,7 +63,8 @@ static void multiply(Emitter *e, const Inst *inst, Value slots, Value *results) 
     MatrixOperation operation = {inst->index};
     unsigned tiles = inst->result_count / 2, steps = inst->source_count / (tiles + 1);
     unsigned per_register = type_bits(inst->source_type) / matrix_format_bits(operation.a);
-    for (unsigned i = 0; i < inst->result_count; i++) results[i] = LLVMConstNull(lanes_of(scalar_type(e, inst->type)));
+    for (unsigned i = 0; i < inst->result_count; i++)
+        results[i] = LLVMConstNull(lanes_of(e, scalar_type(e, inst->type)));
     for (unsigned step = 0; step < steps; step++) {
         for (unsigned position = 0; position < per_register; position++) {
             Value b = element_of(e, load_source(e, inst, slots, tiles * steps + step), operation.b, position);
@@ -138,12 +139,12 @@ static Value operation_function(Emitter *e, const Inst *inst) {
 }
 
 void emit_matrix(Emitter *e, const Inst *inst) {
-    Value slots = stack_slot(e, LLVMArrayType2(lanes_of(int_type(e, 64)), inst->source_count + inst->result_count));
+    Value slots = stack_slot(e, LLVMArrayType2(lanes_of(e, int_type(e, 64)), inst->source_count + inst->result_count));
     for (unsigned i = 0; i < inst->source_count; i++)
         store(e, read_source(e, inst, i, ALL_LANES), slot_of(e, slots, i), REGION_ANY);
     call_function(e, operation_function(e, inst), &slots);
     for (unsigned i = 0; i < inst->result_count; i++)
         write_vector(
             e, inst, i,
-            load(e, lanes_of(scalar_type(e, inst->type)), slot_of(e, slots, inst->source_count + i), REGION_ANY));
+            load(e, lanes_of(e, scalar_type(e, inst->type)), slot_of(e, slots, inst->source_count + i), REGION_ANY));
 }

@@ -61,29 +61,40 @@ static bool is_common(const Emitter *e, Reg reg) {
 SavedState plan_saved_state(Emitter *e) {
     const Function *function = e->function;
     size_t count = function->registers.count;
-    SavedState state = {sole_definitions(function),       xcalloc(count, 1), xcalloc(count, sizeof(uint32_t)),
-                        xcalloc(count, sizeof(uint32_t)), find_changes(e),   0};
+    SavedState state = {sole_definitions(function),
+                        xcalloc(count, 1),
+                        xcalloc(count, sizeof(uint32_t)),
+                        xcalloc(count, sizeof(uint32_t)),
+                        find_changes(e),
+                        0,
+                        0,
+                        0};
     Bitset placed = bitsets_new(1, count);
-    uint32_t group_bytes = sizeof(Group), vector_bytes = 0;
+    uint32_t group_bytes = sizeof(Group), vector_bytes = 0, own_bytes = 0;
+    uint32_t align = MIN(VECTOR_ALIGN, e->lanes * (uint32_t)sizeof(uint32_t));
     FOR_EACH (block, function->blocks) {
         if (!real_pause(e, block)) continue;
         e->info.has_pauses = true;
         FOR_EACH_BIT (reg, live_after(e, block)) {
             if (!is_saved(e, &state, block, reg) || !bitset_add(placed, reg)) continue;
             Shape shape = e->divergence.shapes[reg];
-            uint32_t *scalar_bytes = is_common(e, reg) ? &e->lockstep.common_bytes : &group_bytes;
+            uint32_t *scalar_bytes = is_common(e, reg)      ? &e->lockstep.common_bytes
+                                     : e->lanes < WARP_SIZE ? &own_bytes
+                                                            : &group_bytes;
             state.scalar_at[reg] = *scalar_bytes;
             state.vector_at[reg] = vector_bytes;
             *scalar_bytes += scalar_count(e, shape) * (uint32_t)sizeof(uint64_t);
             if (shape_has_vector(shape))
-                vector_bytes += ROUND_UP(type_bits(function->registers.items[reg]) * WARP_SIZE / 8, VECTOR_ALIGN);
+                vector_bytes += ROUND_UP(type_bits(function->registers.items[reg]) * e->lanes / 8, align);
         }
     }
     free(placed.words);
-    state.vectors_start =
+    state.parts_start =
         ROUND_UP((uint32_t)sizeof(Warp) + group_bytes * (e->divergence.splits ? WARP_SIZE : 1), VECTOR_ALIGN);
     e->info.group_bytes = group_bytes;
-    e->info.warp_bytes = state.vectors_start + vector_bytes;
+    state.vector_bytes = vector_bytes;
+    state.part_bytes = ROUND_UP(vector_bytes + own_bytes, align);
+    e->info.warp_bytes = state.parts_start + ROUND_UP(state.part_bytes * (WARP_SIZE / e->lanes), VECTOR_ALIGN);
     return state;
 }
 
@@ -95,12 +106,19 @@ void saved_state_free(SavedState *state) {
     free(state->changed.words);
 }
 
+static Value place_in_part(Emitter *e, const SavedState *state, size_t offset) {
+    Value before = binary_with(e, LLVMMul, binary_with(e, LLVMUDiv, e->part_start, e->lanes), state->part_bytes);
+    return field_at(e, byte_offset(e, e->warp, before), state->parts_start + offset);
+}
+
 static Value vector_place(Emitter *e, const SavedState *state, Reg reg) {
-    return field_at(e, e->warp, state->vectors_start + state->vector_at[reg]);
+    return place_in_part(e, state, state->vector_at[reg]);
 }
 
 static Value scalar_place(Emitter *e, const SavedState *state, Value group, Reg reg, unsigned run) {
-    return field_at(e, group, state->scalar_at[reg] + run * sizeof(uint64_t));
+    size_t offset = state->scalar_at[reg] + run * sizeof(uint64_t);
+    if (e->lanes < WARP_SIZE && !is_common(e, reg)) return place_in_part(e, state, state->vector_bytes + offset);
+    return field_at(e, group, offset);
 }
 
 static void save_register(Emitter *e, const SavedState *state, Value group, Reg reg) {
@@ -123,7 +141,7 @@ static void restore_register(Emitter *e, const SavedState *state, Reg reg) {
             load(e, int_type(e, 64),
                  scalar_place(e, state, is_common(e, reg) ? e->lockstep.before : e->group, reg, run), REGION_STATE);
     if (shape_has_vector(value.shape))
-        value.vector = load(e, lanes_of(scalar_type(e, type)), vector_place(e, state, reg), REGION_STATE);
+        value.vector = load(e, lanes_of(e, scalar_type(e, type)), vector_place(e, state, reg), REGION_STATE);
     write_register(e, reg, type, value);
 }
 
@@ -158,6 +176,7 @@ static Value votes_at(Emitter *e, Value table, const Inst *barrier, size_t field
 }
 
 static void count_lanes(Emitter *e, Value total, Value lanes) {
+    lanes = resize(e, lanes, 32, false);
     store(e,
           binary(e, LLVMAdd, load(e, int_type(e, 32), total, REGION_STATE), call_on_first(e, "llvm.ctpop", &lanes, 1)),
           total, REGION_STATE);
@@ -190,7 +209,9 @@ void emit_pause(Emitter *e, const SavedState *state, const Block *block) {
     if (e->lockstep.applies) store(e, constant(e, 64, inst->site), e->lockstep.after, REGION_STATE);
     if (!e->lockstep.applies || e->lockstep.keeps_groups) {
         group = claim_group(e);
-        store(e, e->mask, field_at(e, group, offsetof(Group, mask)), REGION_STATE);
+        Value lanes = mask_in_warp(e, e->mask), place = field_at(e, group, offsetof(Group, mask));
+        if (e->lanes < WARP_SIZE) lanes = binary(e, LLVMOr, lanes, load(e, int_type(e, 32), place, REGION_STATE));
+        store(e, lanes, place, REGION_STATE);
         store(e, constant(e, 32, inst->site), field_at(e, group, offsetof(Group, site)), REGION_STATE);
     }
     if (inst->op == OP_BARRIER) arrive_at_barrier(e, inst, group);

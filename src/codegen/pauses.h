@@ -7,10 +7,11 @@
 
 typedef struct {
     Inst **definitions;
-    uint8_t *costs;                  /* by Reg: instructions that recompute it; 0 if it is not known yet */
-    uint32_t *scalar_at, *vector_at; /* by Reg: offsets in a group or the common values; after the groups */
-    Bitset changed;                  /* a row for each block: what may have been assigned since lanes last went on */
-    uint32_t vectors_start;
+    uint8_t *costs;                   /* by Reg: instructions that recompute it; 0 if it is not known yet */
+    uint32_t *scalar_at, *vector_at;  /* by Reg: offsets in a group, a part or the common values; in a part */
+    Bitset changed;                   /* a row for each block: what may have been assigned since lanes last went on */
+    uint32_t parts_start, part_bytes; /* after the groups, each part of a warp has its vectors, then its scalars */
+    uint32_t vector_bytes;
 } SavedState;
 
 /* The instruction at which lanes may stop before they leave the block, or NULL. */

@@ -4,16 +4,13 @@
 enum { MAX_OPERANDS = 8 };
 
 static Value widened(Emitter *e, Value scalar, int run) {
-    return run == ALL_LANES ? splat(e, scalar, WARP_SIZE) : scalar;
+    return run == ALL_LANES ? splat(e, scalar, e->lanes) : scalar;
 }
 
-static Value lane_mask_special(Emitter *e, Special special) {
-    Value masks[WARP_SIZE];
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
-        uint32_t own = 1U << lane, below = own - 1, all[] = {own, below, below | own, ~(below | own), ~below};
-        masks[lane] = constant(e, 32, all[special - SPECIAL_LANEMASK_EQ]);
-    }
-    return LLVMConstVector(masks, WARP_SIZE);
+static Value lane_mask_special(Emitter *e, Special special, Value lane) {
+    Value own = binary(e, LLVMShl, like(lane, 1), lane), below = binary_with(e, LLVMSub, own, 1);
+    Value up_to = binary(e, LLVMOr, below, own), all[] = {own, below, up_to, invert(e, up_to), invert(e, below)};
+    return all[special - SPECIAL_LANEMASK_EQ];
 }
 
 static Value thread_index(Emitter *e, unsigned axis, Value lane, int run) {
@@ -33,6 +30,7 @@ static Value context_word(Emitter *e, size_t offset, int run) {
 
 Value special_value(Emitter *e, Special special, int run) {
     Value lane = run == ALL_LANES ? lane_numbers(e, 32, WARP_SIZE, 1) : constant(e, 32, (uint64_t)run * e->run_length);
+    lane = binary(e, LLVMOr, lane, widened(e, e->part_start, run));
     if (special <= SPECIAL_TID_Z) return thread_index(e, special - SPECIAL_TID_X, lane, run);
     if (special == SPECIAL_CTAID_X)
         return widened(e, binary(e, LLVMAdd, CONTEXT_VALUE(e, int_type(e, 32), index.x), e->neighbour), run);
@@ -46,7 +44,7 @@ Value special_value(Emitter *e, Special special, int run) {
     case SPECIAL_SMID: return context_word(e, offsetof(BlockContext, multiprocessor), run);
     case SPECIAL_NSMID: return like(lane, MULTIPROCESSORS);
     case SPECIAL_DYNAMIC_SMEM: return context_word(e, offsetof(BlockContext, dynamic_shared), run);
-    default: return lane_mask_special(e, special);
+    default: return lane_mask_special(e, special, lane);
     }
 }
 

@@ -130,10 +130,12 @@ static Value classified(Emitter *e, const Inst *inst, Value value) {
 
 Value compute_in_runtime(Emitter *e, const Inst *inst, Value *sources) {
     bool varies = is_vector(sources[0]);
-    for (unsigned i = 0; i < inst->source_count; i++) store(e, sources[i], exchange_values(e, i), REGION_ANY);
-    call_hook(e, HOOK_ROUNDED, module_add_site(e->module, SITE_OTHER, inst), varies ? e->mask : constant(e, 32, 1),
+    for (unsigned i = 0; i < inst->source_count; i++)
+        store_lanes(e, varies ? sources[i] : splat(e, sources[i], e->lanes), exchange_values(e, i));
+    call_hook(e, HOOK_ROUNDED, module_add_site(e->module, SITE_OTHER, inst), varies ? e->mask : like(e->mask, 1),
               constant(e, 32, inst->rounding | inst_source_type(inst, 0) << 8));
-    return load(e, shaped_like(sources[0], scalar_type(e, inst->type)), exchange_values(e, 0), REGION_ANY);
+    Value results = load_lanes(e, scalar_type(e, inst->type), exchange_values(e, 0));
+    return varies ? results : LLVMBuildExtractElement(e->builder, results, constant(e, 32, 0), "");
 }
 
 /* div.approx multiplies by the reciprocal, which it flushes to zero. */

@@ -17,17 +17,17 @@ Lanes *register_slots(Emitter *e, Reg reg) {
     if (slots->shape.kind) return slots;
     LLVMTypeRef type = int_type(e, register_bits(e, reg));
     slots->shape = e->divergence.shapes[reg];
-    if (shape_has_vector(slots->shape)) slots->vector = stack_slot(e, lanes_of(type));
+    if (shape_has_vector(slots->shape)) slots->vector = stack_slot(e, lanes_of(e, type));
     for (unsigned run = 0; run < scalar_count(e, slots->shape); run++) slots->bases[run] = stack_slot(e, type);
     return slots;
 }
 
 /* LLVM would build a vector of predicates one bit at a time. */
 static Value predicates_from_bases(Emitter *e, Lanes value) {
-    unsigned count = base_count(e, value.shape), length = count == 1 ? WARP_SIZE : e->run_length;
-    Value mask = constant(e, 32, 0);
+    unsigned count = base_count(e, value.shape), length = count == 1 ? e->lanes : e->run_length;
+    Value mask = constant(e, e->lanes, 0);
     for (unsigned run = 0; run < count; run++) {
-        Value lanes = constant(e, 32, truncate_bits(UINT32_MAX, length) << run * length);
+        Value lanes = constant(e, e->lanes, truncate_bits(UINT32_MAX, length) << run * length);
         mask = binary(e, LLVMOr, mask, choose(e, value.bases[run], lanes, like(lanes, 0)));
     }
     return mask_to_lanes(e, mask);
@@ -37,7 +37,7 @@ static Value vector_from_bases(Emitter *e, Lanes value) {
     if (bits_of(value.bases[0]) == 1) return predicates_from_bases(e, value);
     unsigned count = base_count(e, value.shape);
     Value runs[MAX_RUNS];
-    for (unsigned run = 0; run < count; run++) runs[run] = splat(e, value.bases[run], WARP_SIZE / count);
+    for (unsigned run = 0; run < count; run++) runs[run] = splat(e, value.bases[run], e->lanes / count);
     Value vector = concatenate(e, runs, count);
     if (!value.shape.stride) return vector;
     return binary(e, LLVMAdd, vector, lane_numbers(e, bits_of(vector), e->run_length, value.shape.stride));
@@ -57,7 +57,7 @@ static Value read_register(Emitter *e, Reg reg, int run) {
 
 Value read_operand(Emitter *e, Operand operand, Type type, int run) {
     Value value = operand.reg ? read_register(e, operand.reg, run) : constant(e, type_bits(type), operand.bits);
-    if (run == ALL_LANES && !operand.reg) value = splat(e, value, WARP_SIZE);
+    if (run == ALL_LANES && !operand.reg) value = splat(e, value, e->lanes);
     return as_type(e, resize(e, value, type_bits(type), false), type);
 }
 

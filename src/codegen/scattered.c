@@ -2,7 +2,7 @@
  * clamp, and a test of that costs much less than a gather. */
 #include "codegen/emitter.h"
 
-enum { CHUNK = SHORTEST_RUN, CHUNKS = WARP_SIZE / CHUNK, MAX_STEPS = 8, WIDEST_SPACING = 4 };
+enum { CHUNK = SHORTEST_RUN, MAX_CHUNKS = WARP_SIZE / CHUNK, MAX_STEPS = 8, WIDEST_SPACING = 4 };
 
 /* Reads `base + index * scale` out of the instructions that made a global address, so that gathers get 32-bit indices.
  */
@@ -59,21 +59,21 @@ static LanePointers scattered_pointers(Emitter *e, const Inst *inst, unsigned of
 /* Every lane is on, so what lies between their elements is there to be loaded too. */
 static Value load_with_gaps(Emitter *e, const Inst *inst, unsigned offset, unsigned bits, unsigned spacing,
                             Value mask) {
-    Value chunks[CHUNKS] = {0};
+    Value chunks[MAX_CHUNKS] = {0};
     LLVMTypeRef type = LLVMVectorType(int_type(e, bits), spacing * (CHUNK - 1) + 1);
-    for (unsigned i = 0; i < CHUNKS; i++) {
+    for (unsigned i = 0; i < e->lanes / CHUNK; i++) {
         unsigned lane = i * CHUNK, skipped = lane % e->run_length * spacing * bits / 8;
         Value all =
             load(e, type, run_start(e, inst, lane / e->run_length, offset + skipped, mask), access_region(inst));
         chunks[i] = every_nth(e, all, 0, spacing, CHUNK);
     }
-    return concatenate(e, chunks, CHUNKS);
+    return concatenate(e, chunks, e->lanes / CHUNK);
 }
 
 /* At constant distances, loading each element costs less than AVX2's gather, and LLVM shares what two runs repeat. */
 static Value load_one_by_one(Emitter *e, const Inst *inst, unsigned offset, unsigned bits, Value mask) {
-    Value all = LLVMGetPoison(lanes_of(int_type(e, bits))), start = NULL;
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
+    Value all = LLVMGetPoison(lanes_of(e, int_type(e, bits))), start = NULL;
+    for (unsigned lane = 0; lane < e->lanes; lane++) {
         if (lane % e->run_length == 0) start = run_start(e, inst, lane / e->run_length, offset, mask);
         Value place = field_at(e, start, lane % e->run_length * (size_t)source_shape(e, inst, 0).stride);
         all = LLVMBuildInsertElement(e->builder, all, load(e, int_type(e, bits), place, access_region(inst)),
@@ -84,9 +84,9 @@ static Value load_one_by_one(Emitter *e, const Inst *inst, unsigned offset, unsi
 
 /* Branches to `otherwise` unless, within each chunk, every lane's offset is its first lane's plus `step` for each. */
 static void expect_steps(Emitter *e, LanePointers pointers, unsigned step, Label otherwise) {
-    Value firsts[CHUNKS] = {0};
-    for (unsigned i = 0; i < CHUNKS; i++) firsts[i] = every_nth(e, pointers.offsets, i * CHUNK, 0, CHUNK);
-    Value starts = concatenate(e, firsts, CHUNKS);
+    Value firsts[MAX_CHUNKS] = {0};
+    for (unsigned i = 0; i < e->lanes / CHUNK; i++) firsts[i] = every_nth(e, pointers.offsets, i * CHUNK, 0, CHUNK);
+    Value starts = concatenate(e, firsts, e->lanes / CHUNK);
     Value expected = binary(e, LLVMAdd, starts, lane_numbers(e, bits_of(starts), CHUNK, step));
     Value differences = binary(e, LLVMXor, pointers.offsets, expected);
     Label agrees = new_label(e);
@@ -114,20 +114,20 @@ Value load_scattered(Emitter *e, const Inst *inst, unsigned offset, unsigned bit
         if (!e->target->has_masks && !is_baseline(e)) return load_one_by_one(e, inst, offset, bits, mask);
     }
     LanePointers pointers = scattered_pointers(e, inst, offset, mask);
-    LLVMTypeRef element = int_type(e, bits), type = lanes_of(element);
+    LLVMTypeRef element = int_type(e, bits), type = lanes_of(e, element);
     Region region = access_region(inst);
     if (!is_worth_testing(e, inst, pointers, bits, mask)) return gather(e, type, pointers, mask, region);
-    Value result = stack_slot(e, type), chunks[CHUNKS] = {0};
+    Value result = stack_slot(e, type), chunks[MAX_CHUNKS] = {0};
     Label done = new_label(e);
     for (unsigned repeats = 0; repeats < 2; repeats++) {
         Label otherwise = new_label(e);
         expect_steps(e, pointers, repeats ? 0 : bits / 8 / pointers.scale, otherwise);
-        for (unsigned i = 0; i < CHUNKS; i++) {
+        for (unsigned i = 0; i < e->lanes / CHUNK; i++) {
             Value loaded =
                 load(e, repeats ? element : LLVMVectorType(element, CHUNK), chunk_start(e, pointers, i), region);
             chunks[i] = repeats ? splat(e, loaded, CHUNK) : loaded;
         }
-        store(e, concatenate(e, chunks, CHUNKS), result, REGION_ANY);
+        store(e, concatenate(e, chunks, e->lanes / CHUNK), result, REGION_ANY);
         LLVMBuildBr(e->builder, done);
         start_at(e, otherwise);
     }
@@ -142,7 +142,7 @@ void store_scattered(Emitter *e, const Inst *inst, unsigned offset, Value value,
     if (is_worth_testing(e, inst, pointers, bits_of(value), mask)) {
         Label otherwise = new_label(e);
         expect_steps(e, pointers, bits_of(value) / 8 / pointers.scale, otherwise);
-        for (unsigned i = 0; i < CHUNKS; i++)
+        for (unsigned i = 0; i < e->lanes / CHUNK; i++)
             store(e, every_nth(e, value, i * CHUNK, 1, CHUNK), chunk_start(e, pointers, i), access_region(inst));
         LLVMBuildBr(e->builder, done);
         start_at(e, otherwise);

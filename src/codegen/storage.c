@@ -41,15 +41,17 @@ Label begin_rare(Emitter *e, Value is_usual) {
     return usual;
 }
 
-void ask_to_unroll(Emitter *e) {
-    static const char wish[] = "llvm.loop.unroll.full";
-    LLVMMetadataRef name = LLVMMDStringInContext2(e->context, wish, sizeof wish - 1);
+static void mark_loop(Emitter *e, Label latch, const char *wish) {
+    LLVMMetadataRef name = LLVMMDStringInContext2(e->context, wish, strlen(wish));
     LLVMMetadataRef parts[] = {LLVMTemporaryMDNode(e->context, NULL, 0), LLVMMDNodeInContext2(e->context, &name, 1)};
     LLVMMetadataRef loop = LLVMMDNodeInContext2(e->context, parts, COUNT_OF(parts));
     LLVMMetadataReplaceAllUsesWith(parts[0], loop);
-    set_metadata(e, LLVMGetLastInstruction(LLVMGetInsertBlock(e->builder)), "llvm.loop",
-                 LLVMMetadataAsValue(e->context, loop));
+    set_metadata(e, LLVMGetLastInstruction(latch), "llvm.loop", LLVMMetadataAsValue(e->context, loop));
 }
+
+void ask_to_unroll(Emitter *e) { mark_loop(e, LLVMGetInsertBlock(e->builder), "llvm.loop.unroll.full"); }
+
+void forbid_unrolling(Emitter *e, Label latch) { mark_loop(e, latch, "llvm.loop.unroll.disable"); }
 
 Value join_values(Emitter *e, Value a, Label from_a, Value b, Label from_b) {
     Value phi = LLVMBuildPhi(e->builder, LLVMTypeOf(a), "");
@@ -108,13 +110,33 @@ Value exchange_values(Emitter *e, unsigned index) {
     return field_at(e, EXCHANGE_FIELD(e, values), index * sizeof(LaneValues));
 }
 
+static Value own_lanes(Emitter *e, Value array, LLVMTypeRef vector) {
+    return element_at(e, array, LLVMGetElementType(vector), e->part_start);
+}
+
+void store_lanes(Emitter *e, Value vector, Value array) {
+    store(e, vector, own_lanes(e, array, LLVMTypeOf(vector)), REGION_ANY);
+}
+
+Value load_lanes(Emitter *e, LLVMTypeRef element, Value array) {
+    return load(e, lanes_of(e, element), own_lanes(e, array, lanes_of(e, element)), REGION_ANY);
+}
+
+Value mask_in_warp(Emitter *e, Value mask) {
+    return bits_of(mask) == WARP_SIZE ? mask : binary(e, LLVMShl, resize(e, mask, WARP_SIZE, false), e->part_start);
+}
+
+Value mask_in_part(Emitter *e, Value warps_mask) {
+    return resize(e, binary(e, LLVMLShr, resize(e, warps_mask, WARP_SIZE, false), e->part_start), e->lanes, false);
+}
+
 Value call_hook(Emitter *e, Hook hook, uint32_t site, Value mask, Value extra) {
     e->names_its_block |= hook != HOOK_ROUNDED && hook != HOOK_PRIVATE_SUM && hook != HOOK_SETTLE &&
                           hook != HOOK_CLOCK && hook != HOOK_FLUSH && (hook != HOOK_COLLECTIVE || e->variant.checks);
     LLVMTypeRef word = int_type(e, 32), parameters[] = {pointer_type(e), word, word, word, word};
     Value table = CONTEXT_VALUE(e, pointer_type(e), hooks);
     Value function = load_constant(e, pointer_type(e), field_at(e, table, hook * sizeof(HookFunction *)));
-    Value arguments[] = {e->block_context, e->warp_index, constant(e, 32, site), mask,
+    Value arguments[] = {e->block_context, e->warp_index, constant(e, 32, site), mask_in_warp(e, mask),
                          extra ? extra : constant(e, 32, 0)};
     return LLVMBuildCall2(e->builder, LLVMFunctionType(int_type(e, 64), parameters, COUNT_OF(parameters), false),
                           function, arguments, COUNT_OF(arguments), "");

@@ -30,6 +30,8 @@ static bool x86_level_has(const char *cpu, const char *features, const char *fea
 
 bool target_open(Target *target, const char *cpu, bool is_baseline, Text *error) {
     bool is_cross = cpu && strcmp(cpu, "aarch64") == 0;
+    bool is_like_avx512 = cpu && strcmp(cpu, "like-avx512") == 0;
+    if (is_like_avx512) cpu = NULL;
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
     if (is_cross) {
@@ -47,9 +49,15 @@ bool target_open(Target *target, const char *cpu, bool is_baseline, Text *error)
     if (found) {
         *target = (Target){.vector_bits = 128, .sleef_suffix = starts_with(triple, "x86") ? "sse2" : "advsimd"};
         if (x86_level_has(cpu, features, "+avx512bw", "x86-64-v4"))
-            *target = (Target){.vector_bits = 512, .has_masks = true, .sleef_suffix = "avx512f"};
+            *target = (Target){.vector_bits = 512, .has_masks = true, .has_avx512 = true, .sleef_suffix = "avx512f"};
         else if (x86_level_has(cpu, features, "+avx2", "x86-64-v3"))
             *target = (Target){.vector_bits = 256, .has_avx2_only = true, .sleef_suffix = "avx2"};
+        target->sleef_bits = target->vector_bits;
+        if (is_like_avx512) {
+            target->vector_bits = 512;
+            target->has_masks = true;
+            target->has_avx2_only = false;
+        }
         target->is_cross = is_cross;
         target->is_baseline = is_baseline;
         target->machine = LLVMCreateTargetMachine(backend, triple, cpu ? cpu : host, cpu ? "" : features,

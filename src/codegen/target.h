@@ -9,12 +9,15 @@
 typedef struct {
     LLVMTargetMachineRef machine;
     unsigned vector_bits;
-    bool has_masks; /* AVX-512: masked operations are single instructions */
-    bool has_avx2_only, is_cross, is_baseline;
-    const char *sleef_suffix; /* names SLEEF's functions for these vectors */
+    bool has_masks;                 /* AVX-512: masked operations are single instructions */
+    bool has_avx512, has_avx2_only; /* whose intrinsics may be called */
+    bool is_cross, is_baseline;
+    const char *sleef_suffix; /* names SLEEF's functions for vectors of `sleef_bits` */
+    unsigned sleef_bits;
 } Target;
 
-/* This machine's processor, or the one that `cpu` names in LLVM's terms. `aarch64` works from any machine. */
+/* This machine's processor, or the one that `cpu` names in LLVM's terms. `aarch64` works from any machine.
+ * `like-avx512` is this machine's, with the choices that are made for AVX-512, so that any machine can test them. */
 bool target_open(Target *target, const char *cpu, bool is_baseline, Text *error);
 /* Optimises the module, and writes it as a shared object, whole or not at all. */
 bool target_write(const Target *target, LLVMModuleRef module, const char *path, Text *error);

@@ -20,7 +20,7 @@ static Value is_near_private_sums(Emitter *e, Value address, uint64_t reach) {
                               2 * reach);
     if (!is_vector(address)) return compare(e, LLVMIntULT, binary(e, LLVMSub, address, from), bytes);
     Value lanes =
-        compare(e, LLVMIntULT, binary(e, LLVMSub, address, splat(e, from, WARP_SIZE)), splat(e, bytes, WARP_SIZE));
+        compare(e, LLVMIntULT, binary(e, LLVMSub, address, splat(e, from, e->lanes)), splat(e, bytes, e->lanes));
     return compare_with(e, LLVMIntNE, lanes_to_mask(e, lanes), 0);
 }
 
@@ -35,7 +35,7 @@ void merge_private_sums_for(Emitter *e, const Inst *access) {
         is_near = binary(e, LLVMOr, is_near, is_near_private_sums(e, run_address(e, access, run, mask), reach));
     }
     Label done = begin_rare(e, invert(e, is_near));
-    store(e, read_source(e, access, 0, ALL_LANES), EXCHANGE_FIELD(e, addresses), REGION_ANY);
+    store_lanes(e, read_source(e, access, 0, ALL_LANES), EXCHANGE_FIELD(e, addresses));
     call_hook(e, HOOK_SETTLE, 0, mask, constant(e, 32, bytes));
     fall_into(e, done);
 }
@@ -46,8 +46,8 @@ void emit_privatisable_atomic(Emitter *e, const Inst *inst) {
         Label at_once = begin_if(e, has_bit(e, CONTEXT_VALUE(e, int_type(e, 64), privatised_buffers), inst));
         Value mask = access_mask(e, inst);
         note_misalignment(e, inst, mask);
-        store(e, read_source(e, inst, 0, ALL_LANES), EXCHANGE_FIELD(e, addresses), REGION_ANY);
-        store(e, resize(e, read_source(e, inst, 1, ALL_LANES), 64, false), exchange_values(e, 0), REGION_ANY);
+        store_lanes(e, read_source(e, inst, 0, ALL_LANES), EXCHANGE_FIELD(e, addresses));
+        store_lanes(e, resize(e, read_source(e, inst, 1, ALL_LANES), 64, false), exchange_values(e, 0));
         call_hook(e, HOOK_PRIVATE_SUM, 0, mask, constant(e, 32, type_bits(inst->type) == 64));
         LLVMBuildBr(e->builder, done);
         start_at(e, at_once);

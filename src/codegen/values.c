@@ -12,7 +12,9 @@ LLVMTypeRef scalar_type(const Emitter *e, Type type) {
     return type == TY_F64 ? LLVMDoubleTypeInContext(e->context) : int_type(e, type_bits(type));
 }
 
-LLVMTypeRef lanes_of(LLVMTypeRef element) { return LLVMVectorType(element, WARP_SIZE); }
+LLVMTypeRef lanes_of(const Emitter *e, LLVMTypeRef element) { return LLVMVectorType(element, e->lanes); }
+
+LLVMTypeRef mask_type(const Emitter *e) { return int_type(e, e->lanes); }
 
 bool is_vector(Value value) { return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMVectorTypeKind; }
 
@@ -50,9 +52,9 @@ Value real_like(Value model, double value) { return constant_like(model, LLVMCon
 
 Value lane_numbers(const Emitter *e, unsigned bits, unsigned period, int64_t stride) {
     Value elements[WARP_SIZE];
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+    for (unsigned lane = 0; lane < e->lanes; lane++)
         elements[lane] = constant(e, bits, lane % period * (uint64_t)stride);
-    return LLVMConstVector(elements, WARP_SIZE);
+    return LLVMConstVector(elements, e->lanes);
 }
 
 static Value shuffle(Emitter *e, Value a, Value b, unsigned first, unsigned step, unsigned count) {

@@ -23,7 +23,7 @@ static uint64_t estimate(const WarpModel *model, const Function *kernel, const D
         FOR_EACH (loop, kernel->loops)
             if (b >= loop->header && b <= loop->latch && ++depth <= DEEPEST_LOOP) turns *= TURNS_PER_LOOP;
         FOR_EACH (inst, kernel->blocks.items[b].insts) {
-            uint64_t cost = cost_of(d, &kernel->blocks.items[b], inst, WARP_SIZE / warp_run_length(model));
+            uint64_t cost = cost_of(d, &kernel->blocks.items[b], inst, warp_lanes(model) / warp_run_length(model));
             *gathers |= cost == GATHER_COST;
             total += turns * cost;
         }

@@ -5,11 +5,13 @@
 enum { MAX_HINTED_STRIDE = 1 << 16, WINDOW_ZERO_BITS = 32 };
 #define SMALL (1ULL << 31)
 
-static bool rows_hold_whole_warps(Dim3 block) { return block.x % WARP_SIZE == 0 || block.y * block.z == 1; }
+static bool rows_hold_whole_warps(const WarpModel *model) {
+    return model->block.x % warp_lanes(model) == 0 || model->block.y * model->block.z == 1;
+}
 
 unsigned warp_run_length(const WarpModel *model) {
-    unsigned common = rows_hold_whole_warps(model->block) ? WARP_SIZE : model->block.x & -model->block.x;
-    if (common < SHORTEST_RUN) return WARP_SIZE;
+    unsigned common = rows_hold_whole_warps(model) ? warp_lanes(model) : model->block.x & -model->block.x;
+    if (common < SHORTEST_RUN) return warp_lanes(model);
     return model->longest_run ? MIN(common, model->longest_run) : common;
 }
 
@@ -139,7 +141,7 @@ static Shape integer_result(const WarpModel *model, const Shape *registers, cons
 static Shape special_result(const WarpModel *model, Special special) {
     Dim3 block = model->block;
     unsigned run = warp_run_length(model);
-    bool has_runs = rows_hold_whole_warps(block) || run < WARP_SIZE;
+    bool has_runs = rows_hold_whole_warps(model) || run < warp_lanes(model);
     switch (special) {
     case SPECIAL_TID_X:
         return has_runs ? (Shape){SHAPE_AFFINE, 1, zero_bits_of(run), ROUND_UP(block.x, run) - 1, 0} : shape_varying();
@@ -147,7 +149,7 @@ static Shape special_result(const WarpModel *model, Special special) {
     case SPECIAL_TID_Z:
         if ((special == SPECIAL_TID_Y ? block.y : block.z) == 1) return shape_of_operand(NULL, immediate(0));
         if (!has_runs) return shape_varying();
-        return (Shape){rows_hold_whole_warps(block) ? SHAPE_UNIFORM : SHAPE_AFFINE, 0, 0,
+        return (Shape){rows_hold_whole_warps(model) ? SHAPE_UNIFORM : SHAPE_AFFINE, 0, 0,
                        dim3_volume(block) + WARP_SIZE, 0};
     case SPECIAL_CTAID_X: return (Shape){SHAPE_UNIFORM, 0, 0, model->is_huge ? NO_BOUND : max_usual_blocks(block), 0};
     case SPECIAL_CTAID_Y:
@@ -204,7 +206,7 @@ Shape shape_of_results(const WarpModel *model, const Function *function, const S
     } else if (inst->op == OP_ACTIVEMASK || inst->op == OP_CLOCK || inst->op == OP_BARRIER) {
         result = uniform();
     }
-    if (result.kind == SHAPE_AFFINE && !result.stride && warp_run_length(model) == WARP_SIZE)
+    if (result.kind == SHAPE_AFFINE && !result.stride && warp_run_length(model) == warp_lanes(model))
         result.kind = SHAPE_UNIFORM;
     return result;
 }

@@ -32,7 +32,10 @@ typedef struct {
     bool is_huge;     /* an index may really span 2^32 elements, so nothing is hinted, or the grid is unusually wide */
     bool spans_block; /* the warp stands for a whole block, so uniform means the same in all its threads */
     unsigned longest_run; /* 0: as long as the block's rows allow */
+    unsigned lanes;       /* of one vector, if a warp runs in parts; then "warp" here means a part. Else 0 */
 } WarpModel;
+
+static inline unsigned warp_lanes(const WarpModel *model) { return model->lanes ? model->lanes : WARP_SIZE; }
 
 /* In x: up to this many, a thread's index in the grid is a positive int. */
 static inline uint32_t max_usual_blocks(Dim3 block) { return (INT32_MAX - 2 * WARP_SIZE) / block.x - 1; }

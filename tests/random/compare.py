@@ -39,10 +39,11 @@ class Mode:
 
 
 def processors():
-    """The instruction sets that have their own paths in the compiler, as far as this machine has them."""
+    """The instruction sets that have their own paths in the compiler, as far as this machine can run them."""
     if platform.machine() != "x86_64":
         return ["native"]
-    return ["native", "x86-64-v3" if " avx2" in Path("/proc/cpuinfo").read_text() else "native", "x86-64-v2"]
+    has_avx512 = " avx512bw" in Path("/proc/cpuinfo").read_text()
+    return ["native", "x86-64-v3" if has_avx512 else "like-avx512", "x86-64-v2"]
 
 
 def modes(options, turn):
