@@ -20,6 +20,7 @@ enum {
     VARIANT_HUGE = 4,
     VARIANT_PLAIN = 8,
     VARIANT_BASELINE = 16,      /* quick to compile, and several times slower to run */
+    VARIANT_STRESSED = 32,      /* takes every optional path that is right, whatever it costs */
     VARIANT_PROBED = 1 << 12,   /* shows the observer each access; see check/instrument/probes.h */
     VARIANT_PROFILED = 1 << 13, /* and each line */
 };

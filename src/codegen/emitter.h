@@ -288,6 +288,9 @@ void avx2_store(Emitter *e, Value value, Value pointer, Value mask, Region regio
 Value avx2_gather(Emitter *e, LLVMTypeRef type, LanePointers pointers, Value mask, Region region);
 Value avx2_permute(Emitter *e, Value words, Value lanes);
 
+/* width.c: sets the lanes and runs of the model, and the kernel's divergence under it */
+void choose_width(Emitter *e, const Function *kernel);
+
 /* parts.c */
 /* The body of a warp's step, which calls `part` for each part that has any of the mask's 32 lanes. */
 void emit_parts(Emitter *e, Value part, Value mask);

@@ -186,7 +186,7 @@ bool compile_kernel(Module *module, Function *kernel, Variant variant, const Tar
         Emitter e = {.module = module, .variant = variant, .target = target, .context = LLVMContextCreate()};
         e.model =
             (WarpModel){variant.block, .plain = variant.flags & VARIANT_PLAIN, .is_huge = variant.flags & VARIANT_HUGE};
-        e.divergence = is_baseline(&e) ? analyse_divergence(&e.model, kernel) : analyse_in_best_runs(&e.model, kernel);
+        choose_width(&e, kernel);
         e.run_length = warp_run_length(&e.model);
         e.lanes = warp_lanes(&e.model);
         e.runs = e.lanes / e.run_length;

@@ -12,9 +12,11 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The code is already vector code, so this is -O2's scalar clean-up without its costlier parts. */
+/* The code is already vector code, so this is -O2's scalar clean-up without its costlier parts. Slots are promoted
+ * before a step is inlined, or what one warp left in them would count as live in the next. */
 static const char pipeline[] =
-    "always-inline,globaldce,function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,sccp,jump-threading,"
+    "function(sroa),always-inline,globaldce,function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,sccp,"
+    "jump-threading,"
     "simplifycfg,reassociate,loop-mssa(loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,"
     "loop(indvars,loop-deletion,loop-unroll-full),sroa,gvn,instcombine<no-verify-fixpoint>,loop-mssa(licm),dse,adce,"
     "simplifycfg,loop-unroll<O2>,instcombine<no-verify-fixpoint>,simplifycfg)";

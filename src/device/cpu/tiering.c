@@ -52,6 +52,7 @@ Variant variant_for(const Execution *run) {
         observing_flags() | (run->launch->is_plain ? VARIANT_PLAIN : 0) | (run->is_baseline ? VARIANT_BASELINE : 0);
     if (launch->huge_buffers || launch->grid.x > max_usual_blocks(launch->block)) flags |= VARIANT_HUGE;
     if ((launch->checks || launch->interruptible) && !(proof && proof->is_brief)) flags |= VARIANT_INTERRUPTIBLE;
+    if (stress_is_asked()) flags |= VARIANT_STRESSED;
     if (launch->checks && run->kernel->needs_trace) flags |= VARIANT_TAINT;
     return (Variant){launch->block, launch->checks, flags, proof ? proof->origins : 0};
 }
