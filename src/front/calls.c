@@ -36,9 +36,7 @@ void calls_prepare_inlining(LLVMModuleRef module) {
         /* This keeps a division by a constant a division, which the analyses can follow. */
         add_attribute(function, "minsize");
         LLVMAddTargetDependentFunctionAttr(function, no_tables, "true");
-        if (is_kernel(function)) continue;
-        add_attribute(function, "alwaysinline"); /* LLVM leaves a recursive function alone */
-        LLVMSetLinkage(function, LLVMInternalLinkage);
+        if (!is_kernel(function)) LLVMSetLinkage(function, LLVMInternalLinkage);
     }
 }
 

@@ -73,9 +73,10 @@ static int translate(LLVMModuleRef module, LLVMTargetMachineRef target, Text *pt
     if (!options.quiet) rules_warn(module, options.relaxed_constexpr, errors);
     options.quiet = true; /* under --twins there is a second round */
     /* Inlining folds the branches on constant arguments once the callee's variables are in registers. */
-    run_passes(module, target,
-               "function(lower-expect,lower-constant-intrinsics,mem2reg),always-inline,"
-               "globaldce,function(sroa<preserve-cfg>)");
+    run_passes(module, target, "function(lower-expect,lower-constant-intrinsics,mem2reg)");
+    for (unsigned round = 0; inlining_plan_round(module, round); round++)
+        run_passes(module, target, "always-inline,globaldce");
+    run_passes(module, target, "always-inline,globaldce,function(sroa<preserve-cfg>)");
     locals_mark_structs(module);
     copy_loops_insert(module);
     run_passes(module, target, "always-inline,globaldce,function(infer-address-spaces)");

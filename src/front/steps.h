@@ -47,6 +47,9 @@ void calls_redirect_maths(LLVMModuleRef module); /* the C library's builtins bec
 /* Adds a compiler-style error for each use of something that nothing defines. Needs lines_move_to_user. */
 bool calls_all_resolve(LLVMModuleRef module, Text *errors);
 
+/* inlining.c: marks the functions that this round is to inline, counting from 0. false if that is all the rest. */
+bool inlining_plan_round(LLVMModuleRef module, unsigned round);
+
 /* lines.c: replaces the debug information with bare lines, each from the innermost frame in the user's code. */
 void lines_move_to_user(LLVMModuleRef module);
 
