@@ -340,7 +340,11 @@ static void parse_function(Parser *p, bool is_kernel) {
     p->build = (Builder){.module = p->build.module};
 }
 
-static void parse_top_level(Parser *p) {
+void parse_top_level(Parser *p) {
+    if (p->token.kind == TOKEN_NOTE) {
+        parse_note(p);
+        return;
+    }
     bool is_extern = parser_accept_directive(p, "extern");
     while (parser_accept_directive(p, "visible") || parser_accept_directive(p, "weak") ||
            parser_accept_directive(p, "common")) {
@@ -369,21 +373,22 @@ static void parse_top_level(Parser *p) {
     }
 }
 
-Module *ptx_parse(const char *text, Text *error) {
-    Module *module = xcalloc(1, sizeof *module);
-    Parser *p = parser_new(module, error);
+Parser *parser_start(const char *text, Text *error) {
+    Parser *p = parser_new(xcalloc(1, sizeof(Module)), error);
     p->lexer = (Lexer){text, 1};
     parser_take(p);
-    while (p->token.kind != TOKEN_END) {
-        if (p->token.kind == TOKEN_NOTE)
-            parse_note(p);
-        else
-            parse_top_level(p);
-    }
-    if (p->failed) {
-        module_free(module);
-        module = NULL;
-    }
+    return p;
+}
+
+Module *parser_finish(Parser *p) {
+    Module *module = p->failed ? NULL : p->build.module;
+    if (!module) module_free(p->build.module);
     parser_free(p);
     return module;
+}
+
+Module *ptx_parse(const char *text, Text *error) {
+    Parser *p = parser_start(text, error);
+    while (p->token.kind != TOKEN_END) parse_top_level(p);
+    return parser_finish(p);
 }

@@ -97,6 +97,11 @@ bool parser_find(const Parser *p, Token name, uint32_t scope, Name *found);
 void parser_end_block(Parser *p, Inst end);
 void parser_enter_block(Parser *p, uint32_t block);
 
+/* A parser for a new module, and that module: NULL if the text was at fault. */
+Parser *parser_start(const char *text, Text *error);
+Module *parser_finish(Parser *p);
+
+void parse_top_level(Parser *p); /* one declaration or note */
 void parse_statement(Parser *p);
 void parse_instruction(Parser *p, Token first);
 void parse_call(Parser *p);

@@ -3,7 +3,7 @@
  * PROCESSOR is `native` or LLVM's name for one. */
 #include "codegen/kernel.h"
 #include "os/system.h"
-#include "ptx/parse.h"
+#include "ptx/excerpt.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -52,7 +52,7 @@ int main(int argc, char **argv) {
     else if (!file_read(argv[ARG_PTX], &ptx))
         text_printf(&error, "cannot read %s: %s", argv[ARG_PTX], strerror(errno));
     else
-        module = ptx_parse(text_string(&ptx), &error);
+        module = ptx_parse_excerpt(text_string(&ptx), &error);
     bool compiled = module && compile(argv, module, &error);
     if (!compiled) fprintf(stderr, "%s\n", text_string(&error));
     module_free(module);

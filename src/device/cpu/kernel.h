@@ -5,6 +5,7 @@
 #include "codegen/abi.h"
 #include "device/cpu/module.h"
 #include "ir/summary.h"
+#include "ptx/excerpt.h"
 
 typedef struct {
     Variant variant;
@@ -37,6 +38,7 @@ struct CpuModule {
     Allocation **allocations; /* these two are by variable index */
     uint64_t *addresses;
     CpuKernel **kernels; /* by function index, once asked for */
+    Outline outline;
 };
 
 /* Whether it will be over sooner than another thread could be woken. A kernel's first launch never counts as such, so

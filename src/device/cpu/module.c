@@ -51,6 +51,12 @@ static bool is_from_nvidia(const char *ptx) {
     return (banner && (!version || banner < version)) || (old_banner && (!entry || old_banner < entry));
 }
 
+static bool expand_functions(Module *ir, Text *error) {
+    FOR_EACH (function, ir->functions)
+        if (!expand_opaque(ir, function, error)) return false;
+    return true;
+}
+
 CpuModule *cpu_module_load(const char *ptx, Text *error) {
     if (!ptx_is_within_limits(ptx, error)) return NULL;
     if (is_from_nvidia(ptx)) {
@@ -59,19 +65,21 @@ CpuModule *cpu_module_load(const char *ptx, Text *error) {
                       "`--device cpu`"));
         return NULL;
     }
-    Module *ir = ptx_parse(ptx, error);
-    if (!ir) return NULL;
-    FOR_EACH (function, ir->functions) {
-        if (expand_opaque(ir, function, error)) continue;
+    Outline outline = {0};
+    Module *ir = ptx_parse_outlined(ptx, &outline, error);
+    if (!ir || !expand_functions(ir, error)) {
         module_free(ir);
+        VEC_FREE(outline);
         return NULL;
     }
     FOR_EACH (file, ir->files) suppression_note_source(*file);
     CpuModule *module = arena_alloc(&ir->arena, 1, sizeof *module);
-    *module = (CpuModule){arena_strndup(&ir->arena, ptx, strlen(ptx)), ir,
+    *module = (CpuModule){arena_strndup(&ir->arena, ptx, strlen(ptx)),
+                          ir,
                           (Allocation **)arena_alloc(&ir->arena, ir->variables.count, sizeof(Allocation *)),
                           arena_alloc(&ir->arena, ir->variables.count, sizeof(uint64_t)),
-                          (CpuKernel **)arena_alloc(&ir->arena, ir->functions.count, sizeof(CpuKernel *))};
+                          (CpuKernel **)arena_alloc(&ir->arena, ir->functions.count, sizeof(CpuKernel *)),
+                          outline};
     if (!place_variables(module, error)) return NULL; /* those already placed still refer to the module */
     cpu_module_reset(module);
     return module;

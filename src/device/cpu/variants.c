@@ -53,6 +53,11 @@ static void describe_version(Text *key, const char *path) {
                 version.st_mtim.tv_nsec);
 }
 
+static void append_ptx(Text *to, const CpuKernel *kernel) {
+    const CpuModule *module = kernel->module;
+    ptx_write_excerpt(module->ptx, &module->outline, (uint32_t)(kernel->function - module->ir->functions.items), to);
+}
+
 static Digest key_of(const CpuKernel *kernel, Variant variant, const char *compiler) {
     Text key = {0};
     describe_processor(&key);
@@ -60,7 +65,7 @@ static Digest key_of(const CpuKernel *kernel, Variant variant, const char *compi
     describe_version(&key, HEDDLE_LLVM_LIBRARY);
     text_printf(&key, "%s %s ", HEDDLE_VERSION, kernel->function->symbol);
     text_append(&key, (const char *)&variant, sizeof variant);
-    text_append(&key, kernel->module->ptx, strlen(kernel->module->ptx));
+    append_ptx(&key, kernel);
     Digest digest = digest_of(&key);
     text_free(&key);
     return digest;
@@ -91,7 +96,9 @@ static void run_compiler(const CpuKernel *kernel, Variant variant, const char *c
     const char *const command[] = {
         compiler,   source,     kernel->function->symbol, numbers[0], numbers[1], numbers[2], numbers[3],
         numbers[4], numbers[5], processor_name(),         path,       NULL};
-    if (file_write_whole(source, kernel->module->ptx, strlen(kernel->module->ptx))) {
+    Text ptx = {0};
+    append_ptx(&ptx, kernel);
+    if (file_write_whole(source, ptx.data, ptx.length)) {
         Text output = {0};
         int status = process_run(command, &output);
         if (!status && passes_to_print()) fputs(text_string(&output), stderr);
@@ -100,6 +107,7 @@ static void run_compiler(const CpuKernel *kernel, Variant variant, const char *c
     } else {
         cannot_write(source, error);
     }
+    text_free(&ptx);
     free(source);
 }
 
