@@ -73,9 +73,9 @@ static Value ask_runtime(Emitter *e, const Inst *guard, const Site *site) {
 }
 
 void emit_guard(Emitter *e, const Inst *guard) {
-    Site site = e->module->sites.items[guard->site];
-    if (source_shape(e, guard, GUARD_ADDRESS).stride == site.bytes)
-        e->module->sites.items[guard->site].run = e->run_length;
+    Site *shared = &e->module->sites.items[guard->site], site = *shared; /* by all copies of an unrolled access */
+    if (source_shape(e, guard, GUARD_ADDRESS).stride != site.bytes) shared->flags |= SITE_SCATTERS;
+    shared->run = shared->flags & SITE_SCATTERS ? 0 : e->run_length;
     Value is_plain = needs_no_hook(e, guard, &site), allowed = NULL;
     if (is_plain) {
         Label before = LLVMGetInsertBlock(e->builder), done = begin_rare(e, is_plain),

@@ -15,6 +15,7 @@ static bool prepare(Module *module, Function *kernel, Variant variant, Text *err
                            .is_plain = variant.flags & VARIANT_PLAIN,
                            .has_probes = variant.flags & VARIANT_PROBED,
                            .probes_lines = variant.flags & VARIANT_PROFILED};
+    options.optimises = !(variant.flags & (VARIANT_PLAIN | VARIANT_BASELINE | VARIANT_TAINT | VARIANT_PROBED));
     return run_passes(module, kernel, &options, error);
 }
 

@@ -41,21 +41,24 @@ static bool only_renames(Inst *const *definitions, const Inst *inst) {
     return inst->op == OP_CVTA && inst->spaces == SPACE_GLOBAL && definitions[inst->sources[0].reg];
 }
 
-static bool same_value(Inst *const *definitions, Operand a, Operand b, unsigned depth) {
+static bool computed_alike(Inst *const *definitions, Operand a, Operand b, unsigned depth) {
     if (!a.reg || !b.reg) return a.reg == b.reg && a.bits == b.bits;
     const Inst *x = definitions[a.reg], *y = definitions[b.reg];
     if (!x || !y || a.reg == b.reg) return x && y;
-    if (only_renames(definitions, x)) return same_value(definitions, x->sources[0], b, depth);
-    if (only_renames(definitions, y)) return same_value(definitions, a, y->sources[0], depth);
+    if (only_renames(definitions, x)) return computed_alike(definitions, x->sources[0], b, depth);
+    if (only_renames(definitions, y)) return computed_alike(definitions, a, y->sources[0], depth);
     if (depth == DEEPEST_COMPARISON || !inst_is(x, PURE) || x->result_count != 1 || x->op != y->op ||
         x->type != y->type || x->source_type != y->source_type || x->mode != y->mode || x->index != y->index ||
-        x->spaces != y->spaces || x->source_count != y->source_count)
+        x->spaces != y->spaces || x->mods != y->mods || x->rounding != y->rounding || x->combine != y->combine ||
+        x->source_count != y->source_count)
         return false;
     for (unsigned i = 0; i < x->source_count; i++)
-        if (!same_value(definitions, x->sources[i], y->sources[i], depth + 1)) return false;
+        if (!computed_alike(definitions, x->sources[i], y->sources[i], depth + 1)) return false;
     return true;
 }
 
+bool same_value(Inst *const *definitions, Operand a, Operand b) { return computed_alike(definitions, a, b, 0); }
+
 bool access_same_bytes(Inst *const *definitions, const Inst *a, const Inst *b) {
-    return access_bytes(a) == access_bytes(b) && same_value(definitions, a->sources[0], b->sources[0], 0);
+    return access_bytes(a) == access_bytes(b) && same_value(definitions, a->sources[0], b->sources[0]);
 }

@@ -28,6 +28,7 @@ enum {
     SITE_UNCONDITIONAL = 1 << 13, /* an access that no flag decides, so that none can order it after another */
     SITE_ACCUMULATES = 1 << 14,   /* an atomic whose update a store would wipe out */
     SITE_SYNCS_SOME = 1 << 15,    /* a __syncwarp whose mask may leave lanes out */
+    SITE_SCATTERS = 1 << 16,      /* an access whose lanes, in some copy of it, may not touch consecutive bytes */
 };
 
 typedef struct {

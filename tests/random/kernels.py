@@ -87,6 +87,7 @@ class Kernel(Statements):
 
     def storage(self):
         lines = [f"{self.cell} array[6] = {{1, 2, 3, 4, 5, ({self.cell})t}};"] * self.has_array
+        lines.append(f"{self.cell} kept[4] = {{7, ({self.cell})t, 8}};")  # only counters index it
         if self.board:
             lines += {
                 "static": [f"__shared__ {self.cell} board[{2 * self.size}];"],
@@ -138,6 +139,7 @@ class Kernel(Statements):
         while self.statements_left > 0:
             lines += self.statement(Place(mask=mask))
         lines.append(f"out[g] ^= {FOLDED}{' ^ (u32)array[a % 6]' * self.has_array};")
+        lines.append("for (int i = 0; i < 4; i++) out[g] += (u32)kept[i] << i;")
         parameters = ", ".join(parameter for parameter, _ in self.arguments())
         heading = f"__global__ void __launch_bounds__({self.size}) {self.name}({parameters}) {{"
         functions = self.functions() if self.has_calls else []

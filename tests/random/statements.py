@@ -66,6 +66,7 @@ class Statements(Expressions):
     def access(self, place):
         targets = [self.own_note]
         targets += [lambda: f"array[{self.value(0)} % 6]"] * 3 * self.has_array
+        targets += [lambda: f"kept[{self.pick('0', '3', *self.uniform_counters[-1:] * 4)} % 4]"] * 2
         targets += [self.cell_of("t")] * 3 * bool(self.board and not place.shares)
         if self.has_array and self.board and not place.shares and self.chance(0.4):
             return [f"*({self.condition(0)} ? &array[{self.small()} % 6] : &{self.cell_of('t')}) ^= {self.value(1)};"]
@@ -236,6 +237,8 @@ class Statements(Expressions):
             ("t", f"{i} < {2 * self.size} + n", f"{i} += {max(self.size, 8)}"),
             ("threadIdx.x", f"{i} < 3 * n", f"{i} += 16"),
             ("0", f"{i} < {self.value(0)} % 7", f"{i}++"),
+            ("threadIdx.x", f"{i} < {2 * self.size + 3}", f"{i} += {max(self.size, 8)}"),
+            ("t", f"{i} <= t + 2", f"{i}++"),
             (f"{self.small()} % 5", f"{i} != 0", f"{i}--"),
         ]
         start, test, step = self.pick(*(uniform if is_uniform else varying))

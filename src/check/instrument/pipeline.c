@@ -1,6 +1,7 @@
 #include "check/instrument/instrument.h"
 
 #include "check/instrument/probes.h"
+#include "ir/optimise.h"
 #include "ir/passes.h"
 #include "ir/waves.h"
 #include "ptx/parse.h"
@@ -33,6 +34,7 @@ static bool run_on_function(Module *module, Function *function, const PassOption
     if (o->checks || !for_cpu) PASS(instrument, module, function, o);
     if (for_cpu) PASS(lower_async, module, function);
     if (o->has_probes) PASS(insert_probes, module, function, o->probes_lines);
+    if (o->optimises) PASS(optimise, module, function, o->block);
     return true;
 }
 

@@ -1,0 +1,31 @@
+/* optimise.h - what is worth doing to one thread's program before it becomes masked vector code, in which LLVM can no
+ * longer see it. It runs once the checks are in, so the copies of an access share its site and findings stay the same.
+ * Every step keeps the blocks in their order, and so keeps where lanes meet again. */
+#ifndef HEDDLE_IR_OPTIMISE_H
+#define HEDDLE_IR_OPTIMISE_H
+
+#include "ir/ir.h"
+
+/* Needs order_blocks, and no taint. */
+void optimise(Module *module, Function *function, Dim3 block);
+
+/* The steps. Those that return a bool say whether they changed anything. */
+
+/* Takes the branches on constants, drops what is then unreachable, and joins blocks that always follow each other. */
+bool join_blocks(Function *function);
+
+/* Gives a register a new name for each set of its assignments that reach common uses. */
+void split_webs(Function *function);
+
+/* Folds constants, copies and identities, and reuses what was already computed or loaded. */
+void fold_values(Module *module, Function *function);
+
+/* Turns each local variable that is only reached at constant offsets into registers. */
+bool promote_locals(Module *module, Function *function);
+/* By Reg: whether it points into a local variable that unrolling may free for promote_locals. The caller frees it. */
+bool *find_counted_pointers(const Module *module, const Function *function);
+
+/* Replaces the innermost loops that are worth it by a copy for each turn. `budget` is the growth still allowed. */
+bool unroll_loops(Module *module, Function *function, Dim3 block, size_t *budget);
+
+#endif
