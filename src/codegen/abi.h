@@ -19,10 +19,12 @@ enum {
     VARIANT_INTERRUPTIBLE = 2,
     VARIANT_HUGE = 4,
     VARIANT_PLAIN = 8,
-    VARIANT_BASELINE = 16,      /* quick to compile, and several times slower to run */
-    VARIANT_STRESSED = 32,      /* takes every optional path that is right, whatever it costs */
-    VARIANT_PROBED = 1 << 12,   /* shows the observer each access; see check/instrument/probes.h */
-    VARIANT_PROFILED = 1 << 13, /* and each line */
+    VARIANT_BASELINE = 16,        /* quick to compile, and several times slower to run */
+    VARIANT_STRESSED = 32,        /* takes every optional path that is right, whatever it costs */
+    VARIANT_ALIASED = 1 << 10,    /* two of its pointer arguments may lead to one allocation */
+    VARIANT_NO_MARGINS = 1 << 11, /* the program has registered memory, beside which nothing need be mapped */
+    VARIANT_PROBED = 1 << 12,     /* shows the observer each access; see check/instrument/probes.h */
+    VARIANT_PROFILED = 1 << 13,   /* and each line */
 };
 
 static inline bool guards_some_accesses(Variant variant) { return variant.checks && variant.proved != ALL_ORIGINS; }
@@ -82,6 +84,9 @@ typedef enum {
 
 /* What a kernel notes as it goes, for the runtime to act on when its block stops. */
 enum { ALERT_MISALIGNED = 1, ALERT_STORED_NONFINITE = 2 };
+
+/* Kernels may load this many bytes before and after any buffer or shared array, and must not use them. */
+enum { READABLE_MARGIN = 4096 };
 
 enum { BARRIER_COUNT = 16, MULTIPROCESSORS = 16 };
 

@@ -1,8 +1,9 @@
 /* accesses.c - loads and stores. The shape of the address picks the form: one scalar, a contiguous vector for each
- * run, rows of interleaved local memory, or a gather. An idle lane never touches global memory. */
+ * run, rows of interleaved local memory, the fields of a record, or a gather. An idle lane never stores to global
+ * memory. */
 #include "codegen/emitter.h"
 
-typedef enum { FORM_SCALAR, FORM_CONTIGUOUS, FORM_LANE_BY_LANE, FORM_LOCAL_ROWS, FORM_SCATTERED } Form;
+typedef enum { FORM_SCALAR, FORM_CONTIGUOUS, FORM_LANE_BY_LANE, FORM_RECORD, FORM_LOCAL_ROWS, FORM_SCATTERED } Form;
 
 typedef struct {
     const Inst *inst;
@@ -51,6 +52,7 @@ static Form form_by_address(const Emitter *e, const Access *a) {
 }
 
 static Form form_of(const Emitter *e, const Access *a) {
+    if (is_to_record(e, a->inst)) return FORM_RECORD;
     Form form = form_by_address(e, a);
     return is_indivisible(a) && (form != FORM_SCALAR || a->inst->op == OP_ST) ? FORM_LANE_BY_LANE : form;
 }
@@ -102,7 +104,7 @@ static LocalRow local_row(Emitter *e, const Access *a, unsigned offset) {
 }
 
 static Value load_piece(Emitter *e, const Access *a, Form form, unsigned offset) {
-    if (form == FORM_SCATTERED) return load_scattered(e, a->inst, offset, piece_bits(a), a->mask);
+    if (form == FORM_SCATTERED) return load_scattered(e, a->inst, (int)offset, piece_bits(a), a->mask);
     LocalRow row = local_row(e, a, offset);
     Value words = binary(e, LLVMLShr, load(e, lanes_of(e, int_type(e, 32)), row.pointer, REGION_LOCAL), row.shift);
     if (a->mask != e->mask) words = blend(e, a->mask, words, like(words, 0));
@@ -111,7 +113,7 @@ static Value load_piece(Emitter *e, const Access *a, Form form, unsigned offset)
 
 static void store_piece(Emitter *e, const Access *a, Form form, unsigned offset, Value piece) {
     if (form == FORM_SCATTERED) {
-        store_scattered(e, a->inst, offset, piece, a->mask);
+        store_scattered(e, a->inst, (int)offset, piece, a->mask);
         return;
     }
     LocalRow row = local_row(e, a, offset);
@@ -136,14 +138,11 @@ static void load_scalars(Emitter *e, const Access *a, Lanes *values) {
     }
 }
 
-/* Only its own worker sees a block's shared memory, and it has a margin. So there, idle lanes may load, and store back
- * what they found, which costs less than masking unless the processor has mask registers. */
+/* Memory has margins, so idle lanes may load. Only its own worker sees a block's shared memory, so there they may also
+ * store back what they found. Either costs less than masking, unless the processor has mask registers. */
 static bool needs_no_mask(const Emitter *e, const Access *a) {
-    return a->region == REGION_SHARED && !e->target->has_masks && !is_all_ones(a->mask) && a->mask == e->mask;
-}
-
-static Value unmasked_run(Emitter *e, const Access *a, unsigned run) {
-    return or_nowhere(e, a->inst, run_pointer(e, a, run), e->runs > 1 ? run_mask(e, a->mask, run) : a->mask);
+    return (a->region == REGION_SHARED || may_load_beside(e, a->inst)) && !e->target->has_masks &&
+           !is_all_ones(a->mask) && a->mask == e->mask;
 }
 
 static void load_contiguous(Emitter *e, const Access *a, Lanes *values) {
@@ -151,7 +150,7 @@ static void load_contiguous(Emitter *e, const Access *a, Lanes *values) {
     LLVMTypeRef type = LLVMVectorType(a->element, e->run_length * a->elements);
     for (unsigned run = 0; run < e->runs; run++)
         runs[run] = needs_no_mask(e, a)
-                        ? load(e, type, unmasked_run(e, a, run), a->region)
+                        ? load(e, type, readable_run(e, a->inst, run), a->region)
                         : load_masked(e, type, run_pointer(e, a, run), contiguous_mask(e, a, run), a->region);
     Value all = concatenate(e, runs, e->runs);
     for (unsigned i = 0; i < a->elements; i++) values[i].vector = every_nth(e, all, i, a->elements, e->lanes);
@@ -188,6 +187,8 @@ void emit_load(Emitter *e, const Inst *inst) {
     if (form == FORM_SCALAR) load_scalars(e, &a, values);
     if (form == FORM_CONTIGUOUS) load_contiguous(e, &a, values);
     if (form == FORM_LANE_BY_LANE) load_lane_by_lane(e, &a, values);
+    for (unsigned i = 0; i < a.elements && form == FORM_RECORD; i++)
+        if (inst->results[i]) values[i].vector = load_field(e, inst, i);
     for (unsigned i = 0; i < a.elements && form >= FORM_LOCAL_ROWS; i++) {
         if (!inst->results[i] && a.elements > 1) continue;
         for (unsigned low = 0; low < a.bits; low += piece_bits(&a)) {
@@ -221,7 +222,7 @@ static void store_contiguous(Emitter *e, const Access *a) {
     for (unsigned run = 0, length = e->run_length * a->elements; run < e->runs; run++) {
         Value own = every_nth(e, all, run * length, 1, length), mask = contiguous_mask(e, a, run);
         if (needs_no_mask(e, a) && a->elements == 1) {
-            Value pointer = unmasked_run(e, a, run);
+            Value pointer = readable_run(e, a->inst, run);
             store(e, blend(e, mask, own, load(e, LLVMTypeOf(own), pointer, a->region)), pointer, a->region);
         } else {
             store_run(e, a->inst, own, run_pointer(e, a, run), mask);
@@ -235,6 +236,7 @@ void emit_store(Emitter *e, const Inst *inst) {
     order_if_visible(e, inst, false);
     if (form == FORM_SCALAR) store_scalars(e, &a);
     if (form == FORM_CONTIGUOUS) store_contiguous(e, &a);
+    if (form == FORM_RECORD) store_fields(e, inst);
     if (form == FORM_LANE_BY_LANE) move_lane_by_lane(e, &a, spill(e, stored_by_lane(e, &a)));
     for (unsigned i = 0; i < a.elements && form >= FORM_LOCAL_ROWS; i++) {
         Value element = stored_element(e, &a, i, ALL_LANES);

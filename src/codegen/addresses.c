@@ -79,7 +79,7 @@ LanePointers host_pointers(Emitter *e, const Inst *inst, Value addresses) {
 static Value scratch(Emitter *e, const char *name) {
     Value global = LLVMGetNamedGlobal(e->output, name);
     if (global) return global;
-    LLVMTypeRef type = LLVMArrayType2(int_type(e, 64), (uint64_t)MAX_ELEMENTS * WARP_SIZE);
+    LLVMTypeRef type = LLVMArrayType2(int_type(e, 64), 2 * READABLE_MARGIN / sizeof(uint64_t));
     global = LLVMAddGlobal(e->output, type, name);
     LLVMSetInitializer(global, LLVMConstNull(type));
     LLVMSetVisibility(global, LLVMHiddenVisibility);
@@ -89,7 +89,16 @@ static Value scratch(Emitter *e, const char *name) {
 Value or_nowhere(Emitter *e, const Inst *inst, Value pointer, Value mask) {
     if (mask == e->mask || is_all_ones(mask)) return pointer; /* a block runs only if it has a lane */
     return choose(e, compare_with(e, LLVMIntNE, mask, 0), pointer,
-                  scratch(e, inst->op == OP_LD ? "zeroes" : "discarded"));
+                  field_at(e, scratch(e, inst->op == OP_LD ? "zeroes" : "discarded"), READABLE_MARGIN));
+}
+
+Value readable_run(Emitter *e, const Inst *inst, unsigned run) {
+    return or_nowhere(e, inst, host_pointer(e, inst, run_address(e, inst, run, e->mask)),
+                      e->runs > 1 ? run_mask(e, e->mask, run) : e->mask);
+}
+
+bool may_load_beside(const Emitter *e, const Inst *inst) {
+    return inst->op == OP_LD && has_margins(e) && !(inst->spaces & ~(unsigned)(SPACE_GLOBAL | SPACE_SHARED));
 }
 
 /* A GPU faults here. It is enough to fail the launch afterwards, which needs no branch. */
@@ -98,7 +107,12 @@ void note_misalignment(Emitter *e, const Inst *inst, Value mask) {
     Shape shape = source_shape(e, inst, 0);
     if (bytes == 1 || e->variant.checks & CHECK_MEMORY || access_region(inst) == REGION_LOCAL) return;
     Value found = load(e, mask_type(e), e->misaligned, REGION_ANY);
-    if (!shape_has_bases(shape) || shape.stride % bytes) {
+    LanePointers indexed;
+    if (!shape_has_bases(shape) && mask == e->mask && find_index(e, inst, &indexed) && indexed.scale % bytes == 0) {
+        found =
+            binary(e, LLVMOr, found,
+                   binary_with(e, LLVMAnd, LLVMBuildPtrToInt(e->builder, indexed.base, mask_type(e), ""), bytes - 1));
+    } else if (!shape_has_bases(shape) || shape.stride % bytes) {
         Value low_bits = binary_with(e, LLVMAnd, resize(e, read_source(e, inst, 0, ALL_LANES), 32, false), bytes - 1);
         found = binary(e, LLVMOr, found,
                        binary(e, LLVMAnd, lanes_to_mask(e, compare_with(e, LLVMIntNE, low_bits, 0)), mask));

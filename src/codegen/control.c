@@ -211,10 +211,12 @@ static void emit_copy(Flow *f, const Block *block, const BlockCode *code, bool i
         store(e, constant(e, 32, 0), code->turns_so_far, REGION_ANY);
     }
     Label pause = real_pause(e, block) ? new_label(e) : NULL;
+    begin_records(e, block);
     FOR_EACH (inst, block->insts) {
         set_line(e, inst->place);
         emit_instruction(f, block, inst, pause);
     }
+    end_records(e);
     if (!pause) return;
     start_at(e, pause);
     emit_pause(e, &f->state, block);
@@ -336,6 +338,8 @@ void emit_body(Emitter *e, Value mask) {
     e->misaligned = spill(e, zero);
     e->nonfinite = spill(e, zero);
     e->blends = false;
+    e->pointers =
+        function->is_kernel && !(e->variant.flags & VARIANT_ALIASED) ? trace_provenance(e->module, function) : NULL;
     plan_blocks(&f);
     if (function->is_kernel) {
         f.state = plan_saved_state(e);
@@ -351,4 +355,5 @@ void emit_body(Emitter *e, Value mask) {
     LLVMBuildRetVoid(e->builder);
     saved_state_free(&f.state);
     free(f.blocks);
+    free(e->pointers);
 }

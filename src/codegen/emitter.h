@@ -7,6 +7,7 @@
 #include "codegen/abi.h"
 #include "codegen/target.h"
 #include "ir/divergence.h"
+#include "ir/provenance.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/DebugInfo.h>
@@ -21,11 +22,21 @@ typedef struct {
     Value vector, bases[2 * MAX_RUNS];
 } Lanes;
 
-/* A pointer for each lane: the base, plus its signed offset of 32 or 64 bits times the scale, which is 1, 2, 4 or 8. */
+/* A pointer for each lane: the base, plus its signed offset of 32 or 64 bits times the scale. A gather needs a
+ * scale of 1, 2, 4 or 8. */
 typedef struct {
     Value base, offsets;
     unsigned scale;
 } LanePointers;
+
+/* The same for one lane at a time: evenly spaced from the start of each run, or else with the offsets in memory. */
+typedef struct {
+    Value starts[MAX_RUNS];
+    int64_t stride;
+    LanePointers spilled;
+} LanePlaces;
+
+typedef struct Records Records;
 
 /* Kinds of memory that never overlap. */
 typedef enum { REGION_GLOBAL, REGION_SHARED, REGION_LOCAL, REGION_STATE, REGION_COUNT, REGION_ANY } Region;
@@ -58,6 +69,7 @@ typedef struct {
     /* The function being written. */
     const Function *function;
     Divergence divergence;
+    Provenance *pointers; /* NULL if its arguments may be aliases */
     Value llvm_function;
     LLVMMetadataRef scope;
     Label allocations;
@@ -69,8 +81,9 @@ typedef struct {
 
     /* The block being written. */
     uint32_t block;
-    Value mask;  /* a bit for each lane of a vector */
-    bool blends; /* other lanes may be waiting, with values of their own */
+    Records *records; /* NULL if each access is made by itself */
+    Value mask;       /* a bit for each lane of a vector */
+    bool blends;      /* other lanes may be waiting, with values of their own */
 } Emitter;
 
 enum { ALL_LANES = -1 }; /* in place of a run's number */
@@ -92,6 +105,7 @@ enum {
     STEP_PART_START,
     STEP_PARAMETERS
 };
+static inline bool has_margins(const Emitter *e) { return !(e->variant.flags & (VARIANT_NO_MARGINS | VARIANT_PLAIN)); }
 
 /* returns.c: the blocks from which lanes only return, ahead of the collective that ends that block. */
 Bitset blocks_of_early_returns(const Function *function, uint32_t collective, bool may_pause);
@@ -212,8 +226,23 @@ void scatter(Emitter *e, Value value, LanePointers pointers, Value mask, Region 
 
 /* scattered.c: one piece of an access whose lanes the analyses could not line up, `offset` bytes into it */
 
-Value load_scattered(Emitter *e, const Inst *inst, unsigned offset, unsigned bits, Value mask);
-void store_scattered(Emitter *e, const Inst *inst, unsigned offset, Value value, Value mask);
+Value load_scattered(Emitter *e, const Inst *inst, int offset, unsigned bits, Value mask);
+void store_scattered(Emitter *e, const Inst *inst, int offset, Value value, Value mask);
+bool is_evenly_spaced(const Emitter *e, const Inst *inst);
+/* Whether the address is a uniform base plus a multiple of a 32-bit index. */
+bool find_index(Emitter *e, const Inst *access, LanePointers *pointers);
+/* For the lanes of the block's mask. An idle lane gets a place that can be loaded from. */
+LanePlaces find_lane_places(Emitter *e, const Inst *inst, int offset);
+Value lane_place(Emitter *e, const LanePlaces *places, unsigned lane);
+LanePlaces spill_lane_places(Emitter *e, const Inst *inst, int offset);
+Value spilled_place(Emitter *e, const LanePlaces *places, Value lane);
+
+/* records.c */
+void begin_records(Emitter *e, const Block *block);
+void end_records(Emitter *e);
+bool is_to_record(const Emitter *e, const Inst *inst);
+Value load_field(Emitter *e, const Inst *inst, unsigned element);
+void store_fields(Emitter *e, const Inst *inst); /* they may wait for the record's last store */
 
 /* One for each family of instructions. */
 void emit_pure(Emitter *e, const Inst *inst);
@@ -266,6 +295,8 @@ Value host_pointer(Emitter *e, const Inst *inst, Value address);
 LanePointers host_pointers(Emitter *e, const Inst *inst, Value addresses);
 /* If the mask is empty: a pointer that loads zero, or that may be stored to. */
 Value or_nowhere(Emitter *e, const Inst *inst, Value pointer, Value mask);
+Value readable_run(Emitter *e, const Inst *inst, unsigned run); /* its first lane's pointer, or that if it is idle */
+bool may_load_beside(const Emitter *e, const Inst *inst);       /* within the margins of its bytes */
 void note_misalignment(Emitter *e, const Inst *inst, Value mask);
 
 /* unobserved.c */

@@ -2,11 +2,12 @@
  * clamp, and a test of that costs much less than a gather. */
 #include "codegen/emitter.h"
 
-enum { CHUNK = SHORTEST_RUN, MAX_CHUNKS = WARP_SIZE / CHUNK, MAX_STEPS = 8, WIDEST_SPACING = 4 };
+enum { CHUNK = SHORTEST_RUN, MAX_CHUNKS = WARP_SIZE / CHUNK, MAX_STEPS = 8, MAX_SCALE = 1 << 16 };
 
 /* Reads `base + index * scale` out of the instructions that made a global address, so that gathers get 32-bit indices.
  */
-static bool find_index(Emitter *e, const Inst *access, LanePointers *pointers) {
+bool find_index(Emitter *e, const Inst *access, LanePointers *pointers) {
+    if (e->model.plain || access_region(access) != REGION_GLOBAL) return false;
     Value base = constant(e, 64, 0);
     uint64_t scale = 1;
     const Inst *inst = assignment_before(e, access, access->sources[0].reg);
@@ -16,8 +17,7 @@ static bool find_index(Emitter *e, const Inst *access, LanePointers *pointers) {
         Operand other = inst->sources[inst->source_count == 2 && !varying];
         Reg needed = inst->op == OP_CVT ? inst->sources[0].reg : inst->source_count == 2 ? other.reg : 0;
         if (assignment_before(e, access, needed) != assignment_before(e, inst, needed)) return false;
-        if (inst->op == OP_CVT && inst->source_type == TY_S32 && scale <= sizeof(uint64_t) && scale &&
-            !(scale & (scale - 1))) {
+        if (inst->op == OP_CVT && inst->source_type == TY_S32 && scale && scale <= MAX_SCALE) {
             *pointers =
                 (LanePointers){host_pointer(e, access, base), read_source(e, inst, 0, ALL_LANES), (unsigned)scale};
             return true;
@@ -35,51 +35,79 @@ static bool find_index(Emitter *e, const Inst *access, LanePointers *pointers) {
     return false;
 }
 
-static bool is_evenly_spaced(const Emitter *e, const Inst *inst) {
+bool is_evenly_spaced(const Emitter *e, const Inst *inst) {
     Shape shape = source_shape(e, inst, 0);
     return !e->model.plain && shape_has_bases(shape) && !(inst->spaces & SPACE_LOCAL) &&
            llabs(shape.stride) <= INT32_MAX / WARP_SIZE;
 }
 
-static Value run_start(Emitter *e, const Inst *inst, unsigned run, unsigned offset, Value mask) {
-    return field_at(e, host_pointer(e, inst, run_address(e, inst, run, mask)), offset);
-}
-
-static LanePointers scattered_pointers(Emitter *e, const Inst *inst, unsigned offset, Value mask) {
+static LanePointers any_pointers(Emitter *e, const Inst *inst, int offset, Value mask, bool for_gather) {
     LanePointers pointers;
     if (is_evenly_spaced(e, inst) && e->runs == 1)
-        return (LanePointers){run_start(e, inst, 0, offset, mask),
-                              lane_numbers(e, 32, WARP_SIZE, source_shape(e, inst, 0).stride), 1};
-    if (e->model.plain || access_region(inst) != REGION_GLOBAL || !find_index(e, inst, &pointers))
-        return host_pointers(e, inst, binary_with(e, LLVMAdd, read_source(e, inst, 0, ALL_LANES), offset));
-    pointers.base = field_at(e, pointers.base, offset);
+        pointers = (LanePointers){host_pointer(e, inst, run_address(e, inst, 0, mask)),
+                                  lane_numbers(e, 32, e->lanes, source_shape(e, inst, 0).stride), 1};
+    else if (!find_index(e, inst, &pointers) || (for_gather && sizeof(uint64_t) % pointers.scale))
+        return host_pointers(e, inst, binary_with(e, LLVMAdd, read_source(e, inst, 0, ALL_LANES), (uint64_t)offset));
+    pointers.base = field_at(e, pointers.base, (size_t)offset);
     return pointers;
 }
 
-/* Every lane is on, so what lies between their elements is there to be loaded too. */
-static Value load_with_gaps(Emitter *e, const Inst *inst, unsigned offset, unsigned bits, unsigned spacing,
-                            Value mask) {
-    Value chunks[MAX_CHUNKS] = {0};
-    LLVMTypeRef type = LLVMVectorType(int_type(e, bits), spacing * (CHUNK - 1) + 1);
-    for (unsigned i = 0; i < e->lanes / CHUNK; i++) {
-        unsigned lane = i * CHUNK, skipped = lane % e->run_length * spacing * bits / 8;
-        Value all =
-            load(e, type, run_start(e, inst, lane / e->run_length, offset + skipped, mask), access_region(inst));
-        chunks[i] = every_nth(e, all, 0, spacing, CHUNK);
-    }
-    return concatenate(e, chunks, e->lanes / CHUNK);
+static bool has_readable_runs(const Emitter *e, const Inst *inst) {
+    bool is_short = llabs(source_shape(e, inst, 0).stride) * e->run_length <= READABLE_MARGIN / 2;
+    return is_evenly_spaced(e, inst) && (is_all_ones(e->mask) || (is_short && may_load_beside(e, inst)));
 }
 
-/* At constant distances, loading each element costs less than AVX2's gather, and LLVM shares what two runs repeat. */
-static Value load_one_by_one(Emitter *e, const Inst *inst, unsigned offset, unsigned bits, Value mask) {
-    Value all = LLVMGetPoison(lanes_of(e, int_type(e, bits))), start = NULL;
+static LanePlaces spilled(Emitter *e, LanePointers pointers) {
+    pointers.offsets = spill(e, pointers.offsets);
+    return (LanePlaces){.spilled = pointers};
+}
+
+LanePlaces spill_lane_places(Emitter *e, const Inst *inst, int offset) {
+    return spilled(e, any_pointers(e, inst, offset, e->mask, false));
+}
+
+LanePlaces find_lane_places(Emitter *e, const Inst *inst, int offset) {
+    if (has_readable_runs(e, inst)) {
+        LanePlaces places = {.stride = source_shape(e, inst, 0).stride};
+        for (unsigned run = 0; run < e->runs; run++)
+            places.starts[run] = field_at(e, readable_run(e, inst, run), (size_t)offset);
+        return places;
+    }
+    LanePointers pointers = any_pointers(e, inst, offset, e->mask, false);
+    Value active = LLVMBuildExtractElement(e->builder, pointers.offsets, first_lane(e, e->mask), "");
+    pointers.offsets = blend(e, e->mask, pointers.offsets, splat(e, active, e->lanes));
+    return spilled(e, pointers);
+}
+
+Value spilled_place(Emitter *e, const LanePlaces *places, Value lane) {
+    LanePointers at = places->spilled;
+    LLVMTypeRef type = LLVMGetElementType(LLVMGetAllocatedType(at.offsets));
+    Value offset = load(e, type, element_at(e, at.offsets, type, lane), REGION_ANY);
+    LLVMSetVolatile(offset, true); /* or LLVM takes it out of the vector, which is slower */
+    return byte_offset(e, at.base, binary_with(e, LLVMMul, resize(e, offset, 64, true), at.scale));
+}
+
+Value lane_place(Emitter *e, const LanePlaces *places, unsigned lane) {
+    if (places->spilled.offsets) return spilled_place(e, places, constant(e, 64, lane));
+    return field_at(e, places->starts[lane / e->run_length], lane % e->run_length * (size_t)places->stride);
+}
+
+/* At constant distances this costs less than a gather, and LLVM shares what two runs repeat. */
+static Value load_one_by_one(Emitter *e, const Inst *inst, int offset, unsigned bits) {
+    Value all = LLVMGetPoison(lanes_of(e, int_type(e, bits)));
+    LanePlaces places = find_lane_places(e, inst, offset);
     for (unsigned lane = 0; lane < e->lanes; lane++) {
-        if (lane % e->run_length == 0) start = run_start(e, inst, lane / e->run_length, offset, mask);
-        Value place = field_at(e, start, lane % e->run_length * (size_t)source_shape(e, inst, 0).stride);
-        all = LLVMBuildInsertElement(e->builder, all, load(e, int_type(e, bits), place, access_region(inst)),
-                                     constant(e, 32, lane), "");
+        Value own = load(e, int_type(e, bits), lane_place(e, &places, lane), access_region(inst));
+        all = LLVMBuildInsertElement(e->builder, all, own, constant(e, 32, lane), "");
     }
     return all;
+}
+
+/* No processor gathers bytes or shorts, but it can gather the words that start with them. */
+static Value gather_any(Emitter *e, const Inst *inst, unsigned bits, LanePointers pointers, Value mask) {
+    bool has_gathers = e->target->has_masks || e->target->has_avx2_only;
+    unsigned loaded = has_gathers && may_load_beside(e, inst) ? MAX(bits, 32) : bits;
+    return resize(e, gather(e, lanes_of(e, int_type(e, loaded)), pointers, mask, access_region(inst)), bits, false);
 }
 
 /* Branches to `otherwise` unless, within each chunk, every lane's offset is its first lane's plus `step` for each. */
@@ -106,17 +134,13 @@ static bool is_worth_testing(const Emitter *e, const Inst *inst, LanePointers po
            !(inst->spaces & SPACE_LOCAL) && access_elements(inst) == 1 && pointers.scale <= bits / 8;
 }
 
-Value load_scattered(Emitter *e, const Inst *inst, unsigned offset, unsigned bits, Value mask) {
-    int64_t stride = source_shape(e, inst, 0).stride, size = bits / 8;
-    if (is_all_ones(mask) && is_evenly_spaced(e, inst)) {
-        if (stride > 0 && stride % size == 0 && stride / size <= WIDEST_SPACING)
-            return load_with_gaps(e, inst, offset, bits, (unsigned)(stride / size), mask);
-        if (!e->target->has_masks && !is_baseline(e)) return load_one_by_one(e, inst, offset, bits, mask);
-    }
-    LanePointers pointers = scattered_pointers(e, inst, offset, mask);
+Value load_scattered(Emitter *e, const Inst *inst, int offset, unsigned bits, Value mask) {
+    bool is_unguarded = mask == e->mask;
+    if (is_unguarded && has_readable_runs(e, inst) && !is_baseline(e)) return load_one_by_one(e, inst, offset, bits);
+    LanePointers pointers = any_pointers(e, inst, offset, mask, true);
     LLVMTypeRef element = int_type(e, bits), type = lanes_of(e, element);
     Region region = access_region(inst);
-    if (!is_worth_testing(e, inst, pointers, bits, mask)) return gather(e, type, pointers, mask, region);
+    if (!is_worth_testing(e, inst, pointers, bits, mask)) return gather_any(e, inst, bits, pointers, mask);
     Value result = stack_slot(e, type), chunks[MAX_CHUNKS] = {0};
     Label done = new_label(e);
     for (unsigned repeats = 0; repeats < 2; repeats++) {
@@ -131,13 +155,13 @@ Value load_scattered(Emitter *e, const Inst *inst, unsigned offset, unsigned bit
         LLVMBuildBr(e->builder, done);
         start_at(e, otherwise);
     }
-    store(e, gather(e, type, pointers, mask, region), result, REGION_ANY);
+    store(e, gather_any(e, inst, bits, pointers, mask), result, REGION_ANY);
     fall_into(e, done);
     return load(e, type, result, REGION_ANY);
 }
 
-void store_scattered(Emitter *e, const Inst *inst, unsigned offset, Value value, Value mask) {
-    LanePointers pointers = scattered_pointers(e, inst, offset, mask);
+void store_scattered(Emitter *e, const Inst *inst, int offset, Value value, Value mask) {
+    LanePointers pointers = any_pointers(e, inst, offset, mask, true);
     Label done = new_label(e);
     if (is_worth_testing(e, inst, pointers, bits_of(value), mask)) {
         Label otherwise = new_label(e);

@@ -1,7 +1,7 @@
 /* values.c - types, constants and arithmetic that work alike on scalars and vectors. */
 #include "codegen/emitter.h"
 
-enum { MAX_VECTOR = WARP_SIZE * MAX_ELEMENTS };
+enum { MAX_VECTOR = WARP_SIZE * 8 };
 
 LLVMTypeRef int_type(const Emitter *e, unsigned bits) { return LLVMIntTypeInContext(e->context, bits); }
 

@@ -19,6 +19,7 @@ static struct {
     Buffers spare;
     uint64_t last_id;
     atomic_uint huge;
+    atomic_bool has_registered;
     SrcLoc failed_at;
     char *failure;
 } table = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -58,6 +59,7 @@ void buffer_publish(Buffer *buffer) {
     }
     pthread_mutex_lock(&table.lock);
     replace(&table.wholes, buffer->slot.begin, buffer->slot.size, buffer);
+    if (buffer->allocation.kind == MEMORY_REGISTERED) table.has_registered = true;
     table.huge += buffer->allocation.size >= huge_bytes;
     pthread_mutex_unlock(&table.lock);
 }
@@ -211,6 +213,8 @@ Allocations allocations_live(void) {
 }
 
 bool buffers_include_huge(void) { return table.huge > 0; }
+
+bool buffers_were_registered(void) { return table.has_registered; }
 
 void buffers_freeze(void) { pthread_mutex_lock(&table.lock); }
 

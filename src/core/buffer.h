@@ -112,6 +112,7 @@ bool buffer_overlaps(uint64_t address, uint64_t size);
 /* Those not yet freed, oldest first, without pieces. The caller frees the list. */
 Buffers buffers_live(void);
 bool buffers_include_huge(void);
+bool buffers_were_registered(void); /* any, ever */
 
 /* Between these, no record or index changes. */
 void buffers_freeze(void);

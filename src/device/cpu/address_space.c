@@ -1,6 +1,7 @@
 #include "device/cpu/address_space.h"
 
 #include "base/sanitizers.h"
+#include "codegen/abi.h"
 #include "device/cpu/debugger.h"
 #include "os/capacity.h"
 #include "os/system.h"
@@ -21,8 +22,8 @@ static const uint64_t largest_sanitized_zone = 1ULL << 35;
 
 enum {
     HUGE_PAGE = 2 << 20,
-    ALIGNMENT = 512, /* as on a GPU, which promises 256 */
-    MARGIN = 4096,   /* mapped on both sides of every buffer, so that a small overrun is silent */
+    ALIGNMENT = 512,          /* as on a GPU, which promises 256 */
+    MARGIN = READABLE_MARGIN, /* mapped on both sides of every buffer; it also keeps a small overrun silent */
     MIN_GAP = 64 << 10,
     /* A gap costs the rest of the buffer's last page, so only this many small buffers get a wide one. */
     MAX_WIDE_GAPS = 8192,

@@ -45,12 +45,30 @@ void note_baseline_time(CpuKernel *kernel, uint64_t nanoseconds) {
     kernel->needs_optimising |= nanoseconds > SLOW_LAUNCH_NANOSECONDS;
 }
 
+static bool arguments_may_alias(const Execution *run) {
+    enum { MAX_COMPARED = 64 };
+    const Allocation *seen[MAX_COMPARED];
+    unsigned count = 0;
+    FOR_EACH (note, run->kernel->function->notes) {
+        uint64_t address = note->is_pointer ? launch_argument(run->launch, note->offset) : 0;
+        if (!address) continue;
+        const Allocation *allocation = allocation_find(address);
+        if (!allocation || count == MAX_COMPARED) return true;
+        for (unsigned i = 0; i < count; i++)
+            if (seen[i] == allocation) return true;
+        seen[count++] = allocation;
+    }
+    return false;
+}
+
 Variant variant_for(const Execution *run) {
     const Launch *launch = run->launch;
     const Proof *proof = run->proof;
     uint32_t flags =
         observing_flags() | (run->launch->is_plain ? VARIANT_PLAIN : 0) | (run->is_baseline ? VARIANT_BASELINE : 0);
     if (launch->huge_buffers || launch->grid.x > max_usual_blocks(launch->block)) flags |= VARIANT_HUGE;
+    if (buffers_were_registered()) flags |= VARIANT_NO_MARGINS;
+    if (!run->is_baseline && arguments_may_alias(run)) flags |= VARIANT_ALIASED;
     if ((launch->checks || launch->interruptible) && !(proof && proof->is_brief)) flags |= VARIANT_INTERRUPTIBLE;
     if (stress_is_asked()) flags |= VARIANT_STRESSED;
     if (launch->checks && run->kernel->needs_trace) flags |= VARIANT_TAINT;
