@@ -20,6 +20,7 @@ void optimise(Module *module, Function *function, Dim3 block) {
     unsigned rounds = 0;
     do tidy(module, function);
     while (++rounds < MAX_ROUNDS &&
-           (promote_locals(module, function) || unroll_loops(module, function, block, &budget)));
+           (promote_locals(module, function) || unroll_loops(module, function, block, &budget) ||
+            make_selects(module, function, block)));
     separate_loop_results(module, function); /* its earlier copies were folded */
 }

@@ -28,4 +28,7 @@ bool *find_counted_pointers(const Module *module, const Function *function);
 /* Replaces the innermost loops that are worth it by a copy for each turn. `budget` is the growth still allowed. */
 bool unroll_loops(Module *module, Function *function, Dim3 block, size_t *budget);
 
+/* Turns short branches on which the lanes' data decide into selects, and chains of such tests into one branch. */
+bool make_selects(Module *module, Function *function, Dim3 block);
+
 #endif

@@ -143,6 +143,9 @@ class Optimiser(SharedFolderCase):
                 for block, body in re.findall(r"^b(\d+):\n((?: .*\n)+)", text, re.M):
                     self.assertTrue(all(int(to) > int(block) for to in re.findall(r"jump b(\d+)", body)), text)
 
+    def test_short_branches_on_data_become_selects(self):
+        self.assertNotIn("branch", self.optimised("choices"))
+
     def test_an_array_with_a_loaded_index_stays(self):
         self.assertIn("ld.local", self.optimised("loaded_index"))
 
