@@ -109,10 +109,9 @@ static Value joined(Emitter *e, Value low, Value high) {
 }
 
 static Value funnel_shift(Emitter *e, const Inst *inst, Value *s) {
-    Value count =
-        resize(e, inst->mods & MOD_CLAMP ? at_most(e, s[2], 32) : binary_with(e, LLVMAnd, s[2], 31), 64, false);
-    if (inst->mode == MODE_LEFT) count = binary(e, LLVMSub, like(count, 32), count);
-    return resize(e, binary(e, LLVMLShr, joined(e, s[0], s[1]), count), 32, false);
+    bool is_left = inst->mode == MODE_LEFT;
+    Value wrapped = INTRINSIC(e, is_left ? "llvm.fshl" : "llvm.fshr", s[1], s[0], s[2]);
+    return inst->mods & MOD_CLAMP ? choose(e, compare_with(e, LLVMIntULT, s[2], 32), wrapped, s[!is_left]) : wrapped;
 }
 
 static Value permuted_bytes(Emitter *e, Value *s) {
