@@ -44,10 +44,23 @@ static void note_change(Emitter *e, Value before, Value after) {
     store(e, binary(e, LLVMOr, load(e, int_type(e, 32), flag, REGION_STATE), changed), flag, REGION_STATE);
 }
 
+/* Where the processor has an instruction for it, one lane's update takes the line once, and never has to try again. */
+static bool update_natively(Emitter *e, const Update *u, Value pointer, Value lane) {
+    Mode mode = u->inst->mode;
+    if ((mode != MODE_ADD && mode != MODE_EXCH) || type_is(u->inst->type, T_FLOAT)) return false;
+    Value operand = load(e, u->type, element_at(e, u->operands[0], u->type, lane), REGION_ANY);
+    Value before = LLVMBuildAtomicRMW(e->builder, mode == MODE_ADD ? LLVMAtomicRMWBinOpAdd : LLVMAtomicRMWBinOpXchg,
+                                      pointer, operand, LLVMAtomicOrderingSequentiallyConsistent, false);
+    note_change(e, before, apply_lane(e, u, lane, before));
+    return true;
+}
+
 /* Applies one lane's update, or every lane's if `lane` is NULL, in a single step. Only its own worker sees a block's
  * shared memory, so that needs no locked instruction. */
 static void update_at(Emitter *e, const Update *u, Value pointer, Value lane) {
     Region region = access_region(u->inst);
+    if (e->lanes == 1) lane = constant(e, 64, 0);
+    if (lane && region != REGION_SHARED && update_natively(e, u, pointer, lane)) return;
     Label retry = new_label(e), done = new_label(e);
     fall_into(e, retry);
     Value before = load(e, u->type, pointer, region), after = NULL;
