@@ -159,6 +159,7 @@ void fall_into(Emitter *e, Label label);
 /* Each goes on in one arm of a branch, and returns the other. */
 Label begin_if(Emitter *e, Value condition);
 Label begin_rare(Emitter *e, Value is_usual);
+void mark_loop(Emitter *e, Label latch, const char *wish);
 void ask_to_unroll(Emitter *e); /* the loop that the last branch closed, if LLVM can count its turns */
 void forbid_unrolling(Emitter *e, Label latch);
 Value join_values(Emitter *e, Value a, Label from_a, Value b, Label from_b);

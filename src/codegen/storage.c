@@ -41,7 +41,7 @@ Label begin_rare(Emitter *e, Value is_usual) {
     return usual;
 }
 
-static void mark_loop(Emitter *e, Label latch, const char *wish) {
+void mark_loop(Emitter *e, Label latch, const char *wish) {
     LLVMMetadataRef name = LLVMMDStringInContext2(e->context, wish, strlen(wish));
     LLVMMetadataRef parts[] = {LLVMTemporaryMDNode(e->context, NULL, 0), LLVMMDNodeInContext2(e->context, &name, 1)};
     LLVMMetadataRef loop = LLVMMDNodeInContext2(e->context, parts, COUNT_OF(parts));

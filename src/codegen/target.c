@@ -21,6 +21,9 @@ static const char pipeline[] =
     "loop(indvars,loop-deletion,loop-unroll-full),sroa,gvn,instcombine<no-verify-fixpoint>,loop-mssa(licm),dse,adce,"
     "simplifycfg,loop-unroll<O2>,instcombine<no-verify-fixpoint>,simplifycfg)";
 
+/* Code for one thread at a time is like any C. */
+static const char scalar_pipeline[] = "function(sroa),default<O3>", scalar_mark[] = "heddle.scalar";
+
 static const char baseline_pipeline[] =
     "function(simplifycfg,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
 
@@ -60,6 +63,7 @@ bool target_open(Target *target, const char *cpu, bool is_baseline, Text *error)
             target->has_masks = true;
             target->has_avx2_only = false;
         }
+        target->has_fast_gathers = target->has_masks && !strstr(features, "+sse4a"); /* only AMD has that */
         target->is_cross = is_cross;
         target->is_baseline = is_baseline;
         target->machine = LLVMCreateTargetMachine(backend, triple, cpu ? cpu : host, cpu ? "" : features,
@@ -75,6 +79,10 @@ bool target_open(Target *target, const char *cpu, bool is_baseline, Text *error)
     return found;
 }
 
+void target_note_scalar_code(LLVMModuleRef module) {
+    LLVMGetOrInsertNamedMetadata(module, scalar_mark, sizeof scalar_mark - 1);
+}
+
 static bool optimise(const Target *target, LLVMModuleRef module, Text *error) {
     char *triple = LLVMGetTargetMachineTriple(target->machine), *problem = NULL;
     LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(target->machine);
@@ -88,8 +96,10 @@ static bool optimise(const Target *target, LLVMModuleRef module, Text *error) {
     if (!is_valid) return false;
 
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef failure =
-        LLVMRunPasses(module, target->is_baseline ? baseline_pipeline : pipeline, target->machine, options);
+    bool is_scalar = LLVMGetNamedMetadata(module, scalar_mark, sizeof scalar_mark - 1);
+    LLVMPassBuilderOptionsSetSLPVectorization(options, is_scalar);
+    const char *passes = target->is_baseline ? baseline_pipeline : is_scalar ? scalar_pipeline : pipeline;
+    LLVMErrorRef failure = LLVMRunPasses(module, passes, target->machine, options);
     LLVMDisposePassBuilderOptions(options);
     if (!failure) return true;
     problem = LLVMGetErrorMessage(failure);

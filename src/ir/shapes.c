@@ -193,6 +193,7 @@ static Shape block_wide_result(const Shape *registers, const Inst *inst) {
 
 Shape shape_of_results(const WarpModel *model, const Function *function, const Shape *registers, const Inst *inst) {
     if (model->plain) return shape_varying();
+    if (model->lanes == 1) return uniform();
     if (model->spans_block) return block_wide_result(registers, inst);
     Shape first = inst->source_count ? shape_of_operand(registers, inst->sources[0]) : uniform();
     Shape result = shape_varying();
