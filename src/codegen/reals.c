@@ -1,10 +1,8 @@
 /* reals.c - floating-point arithmetic and conversions. */
-#include "codegen/emitter.h"
+#include "codegen/elementary.h"
 
 #include <float.h>
 #include <math.h>
-
-#define GPU_NAN 0x7fffffffU
 
 static Value magnitude(Emitter *e, Value value) { return call_on_first(e, "llvm.fabs", &value, 1); }
 
@@ -48,7 +46,7 @@ double flush_mode_gain(const Function *function) {
         FOR_EACH (inst, function->blocks.items[b].insts) {
             if (!needs_subnormals(inst))
                 gain += inst->mods & MOD_FTZ ? weight : 0;
-            else if (inst_is(inst, PURE) && (inst->op != OP_MATH || math_functions[inst->index].sleef))
+            else if (inst_is(inst, PURE))
                 gain -= COST_OF_LEAVING * weight;
             else
                 return -INFINITY;
@@ -94,12 +92,6 @@ static Value finish_real(Emitter *e, const Inst *inst, Value value) {
     Value zero = real_like(value, 0), one = real_like(value, 1);
     value = choose(e, compare_reals(e, LLVMRealOGT, value, zero), value, zero);
     return choose(e, compare_reals(e, LLVMRealOLT, value, one), value, one);
-}
-
-/* x86 makes NaNs with the sign set, which print as "-nan". Mending every sum would cost too much. */
-static Value with_gpu_nan(Emitter *e, Value value) {
-    if (bits_of(value) != 32) return value;
-    return choose(e, is_nan(e, value), as_type(e, like(as_integer(e, value), GPU_NAN), TY_F32), value);
 }
 
 static Value extreme(Emitter *e, const Inst *inst, Value a, Value b) {
@@ -160,7 +152,7 @@ static Value nearest_result(Emitter *e, const Inst *inst, Value *s) {
     case OP_ABS: return magnitude(e, s[0]);
     case OP_NEG: return LLVMBuildFNeg(e->builder, s[0], "");
     case OP_COPYSIGN: return INTRINSIC(e, "llvm.copysign", s[1], s[0]);
-    case OP_MATH: return with_gpu_nan(e, compute_math(e, inst, s));
+    case OP_MATH: return compute_math(e, inst, s);
     default: return extreme(e, inst, s[0], s[1]);
     }
 }

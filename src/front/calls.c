@@ -8,10 +8,10 @@ static const char *const supplied_functions[] = {"vprintf", "__assertfail", "mal
 
 /* The back end has __nv_X, __nv_Xf and __nv_ftz_Xf for each. */
 static const char *const supplied_maths[] = {
-    "sin",   "cos",   "tan",       "asin",  "acos", "atan",  "atan2",  "sinh",   "cosh", "tanh",
-    "asinh", "acosh", "atanh",     "exp",   "exp2", "exp10", "expm1",  "log",    "log2", "log10",
-    "log1p", "pow",   "cbrt",      "hypot", "erf",  "erfc",  "tgamma", "lgamma", "fmod", "remainder",
-    "sinpi", "cospi", "nextafter", "j0",    "j1",   "y0",    "y1",
+    "sin",   "cos",   "tan",       "asin",  "acos", "atan",  "atan2",  "sinh",     "cosh",       "tanh",
+    "asinh", "acosh", "atanh",     "exp",   "exp2", "exp10", "expm1",  "log",      "log2",       "log10",
+    "log1p", "pow",   "cbrt",      "hypot", "erf",  "erfc",  "tgamma", "lgamma",   "fmod",       "remainder",
+    "sinpi", "cospi", "nextafter", "j0",    "j1",   "y0",    "y1",     "fast_exp", "fast_exp10", "fast_pow",
 };
 
 /* The entry that `name` is, without the prefix and one of the endings. */

@@ -80,6 +80,7 @@ static int translate(LLVMModuleRef module, LLVMTargetMachineRef target, Text *pt
     locals_mark_structs(module);
     copy_loops_insert(module);
     run_passes(module, target, "always-inline,globaldce,function(infer-address-spaces)");
+    powers_shorten(module);
     accesses_pin_loads(module);
     bool within_limits = rules_check_limits(module, !options.hip, errors);
     lines_move_to_user(module);

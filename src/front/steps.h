@@ -37,6 +37,9 @@ void accesses_pin_loads(LLVMModuleRef module);    /* keeps instruction selection
 /* copy_loops.c: long copies and fills become calls to loops, which take the caller's line when they are inlined. */
 void copy_loops_insert(LLVMModuleRef module);
 
+/* powers.c: after inlining, powers with the usual constant exponents become products and roots. */
+void powers_shorten(LLVMModuleRef module);
+
 /* floats.c: conversions to integers saturate as a GPU's do, and each function follows the -ftz and --use_fast_math of
  * its own file. Before inlining. */
 void floats_follow_cuda(LLVMModuleRef module);

@@ -37,6 +37,8 @@ static void recognise_external(Inst *call, const char *symbol) {
     const char *name = symbol + strlen("__nv_");
     bool flushes = starts_with(name, "ftz_");
     if (flushes) name += strlen("ftz_");
+    bool is_fast = starts_with(name, "fast_");
+    if (is_fast) name += strlen("fast_");
     unsigned length = (unsigned)strlen(name);
     int function = math_function_find(name, length);
     Type type = function < 0 ? TY_F32 : TY_F64;
@@ -44,7 +46,7 @@ static void recognise_external(Inst *call, const char *symbol) {
     if (function < 0 || math_functions[function].arity != call->source_count) return;
     call->op = OP_MATH;
     call->type = type;
-    call->mods = flushes ? MOD_FTZ : 0;
+    call->mods = (flushes ? MOD_FTZ : 0) | (is_fast ? MOD_APPROX : 0);
     call->index = (uint32_t)function;
 }
 

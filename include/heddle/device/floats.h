@@ -49,9 +49,18 @@ HEDDLE_DEVICE float __tanf(float x) { return __fdividef(__sinf(x), __cosf(x)); }
 HEDDLE_DEVICE float __logf(float x) { return __log2f(x) * 0.693147180559945309f; }
 HEDDLE_DEVICE float __log10f(float x) { return __log2f(x) * 0.301029995663981195f; }
 
-/* The limit keeps the product finite for the -FLT_MAX that softmax kernels start from. A NaN passes through it. */
-HEDDLE_DEVICE float __expf(float x) { return __heddle_exp2f((x < -200.0f ? -200.0f : x) * 1.44269504088896341f); }
-HEDDLE_DEVICE float __exp10f(float x) { return __heddle_exp2f((x < -200.0f ? -200.0f : x) * 3.32192809488736235f); }
+/* A GPU does these in steps. Here each is one, so that no step makes an infinity for a check to report. */
+extern "C" __device__ __attribute__((const)) float __nv_fast_expf(float), __nv_fast_exp10f(float),
+    __nv_fast_powf(float, float);
+HEDDLE_DEVICE float __expf(float x) { return __nv_fast_expf(x); }
+HEDDLE_DEVICE float __exp10f(float x) { return __nv_fast_exp10f(x); }
+HEDDLE_DEVICE float __powf(float x, float y) { return __nv_fast_powf(x, y); }
+
+/* This instruction has no .ftz. */
+HEDDLE_DEVICE float __tanhf(float x) {
+    asm("tanh.approx.f32 %0, %0;" : "+f"(x));
+    return x;
+}
 
 HEDDLE_DEVICE void __sincosf(float x, float *sine, float *cosine) {
     *sine = __sinf(x);

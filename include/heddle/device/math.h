@@ -8,11 +8,15 @@
 #include "integers.h"
 
 /* What the back end supplies. */
-#define HEDDLE_SUPPLIED_1(name)                                                                                        \
+#define HEDDLE_SUPPLIED_1_AS(name, float_result)                                                                       \
     extern "C" __device__ __attribute__((const)) double __nv_##name(double);                                           \
     extern "C" __device__ __attribute__((const)) float __nv_##name##f(float);                                          \
     HEDDLE_DEVICE double name(double x) { return __nv_##name(x); }                                                     \
-    HEDDLE_DEVICE float name##f(float x) { return __nv_##name##f(x); }
+    HEDDLE_DEVICE float name##f(float x) { return float_result; }
+#define HEDDLE_SUPPLIED_1(name) HEDDLE_SUPPLIED_1_AS(name, __nv_##name##f(x))
+/* --use_fast_math turns the float form into its intrinsic. */
+#define HEDDLE_WITH_FAST(name)                                                                                         \
+    HEDDLE_SUPPLIED_1_AS(name, __heddle_has_fast_maths() ? __##name##f(x) : __nv_##name##f(x))
 #define HEDDLE_SUPPLIED_2_AS(name, float_name)                                                                         \
     extern "C" __device__ __attribute__((const)) double __nv_##name(double, double);                                   \
     extern "C" __device__ __attribute__((const)) float __nv_##name##f(float, float);                                   \
@@ -40,11 +44,11 @@
     HEDDLE_DEVICE float name##f(float x, float y) { return __builtin_##name##f(x, y); }
 
 /* clang-format off */
-HEDDLE_SUPPLIED_1(sin)    HEDDLE_SUPPLIED_1(cos)    HEDDLE_SUPPLIED_1(tan)    HEDDLE_SUPPLIED_1(asin)
+HEDDLE_WITH_FAST(sin)     HEDDLE_WITH_FAST(cos)     HEDDLE_WITH_FAST(tan)     HEDDLE_SUPPLIED_1(asin)
 HEDDLE_SUPPLIED_1(acos)   HEDDLE_SUPPLIED_1(atan)   HEDDLE_SUPPLIED_1(sinh)   HEDDLE_SUPPLIED_1(cosh)
 HEDDLE_SUPPLIED_1(tanh)   HEDDLE_SUPPLIED_1(asinh)  HEDDLE_SUPPLIED_1(acosh)  HEDDLE_SUPPLIED_1(atanh)
-HEDDLE_SUPPLIED_1(exp)    HEDDLE_SUPPLIED_1(exp2)   HEDDLE_SUPPLIED_1(exp10)  HEDDLE_SUPPLIED_1(expm1)
-HEDDLE_SUPPLIED_1(log)    HEDDLE_SUPPLIED_1(log2)   HEDDLE_SUPPLIED_1(log10)  HEDDLE_SUPPLIED_1(log1p)
+HEDDLE_WITH_FAST(exp)     HEDDLE_SUPPLIED_1(exp2)   HEDDLE_WITH_FAST(exp10)   HEDDLE_SUPPLIED_1(expm1)
+HEDDLE_WITH_FAST(log)     HEDDLE_WITH_FAST(log2)    HEDDLE_WITH_FAST(log10)   HEDDLE_SUPPLIED_1(log1p)
 HEDDLE_SUPPLIED_1(cbrt)   HEDDLE_SUPPLIED_1(erf)    HEDDLE_SUPPLIED_1(erfc)   HEDDLE_SUPPLIED_1(tgamma)
 HEDDLE_SUPPLIED_1(lgamma) HEDDLE_SUPPLIED_1(j0)     HEDDLE_SUPPLIED_1(j1)     HEDDLE_SUPPLIED_1(y0)
 HEDDLE_SUPPLIED_1(y1)     HEDDLE_PERIODIC(sinpi, x * 0)                       HEDDLE_PERIODIC(cospi, 0)
@@ -62,13 +66,6 @@ HEDDLE_DEVICE double nan(const char *) { return __builtin_nan(""); }
 HEDDLE_DEVICE float nanf(const char *) { return __builtin_nanf(""); }
 HEDDLE_DEVICE double fdivide(double x, double y) { return x / y; }
 HEDDLE_DEVICE float fdividef(float x, float y) { return x / y; }
-HEDDLE_DEVICE float __tanhf(float x) { return tanhf(x); }
-
-/* On a GPU this is exp2(y * log2(x)), which is NaN for a negative x and where the product is zero times infinity. */
-HEDDLE_DEVICE float __powf(float x, float y) {
-    bool is_nan = !(x >= 0) | ((y == 0) & ((x == 0) | (x > __FLT_MAX__))) | ((x == 1) & !(fabsf(y) <= __FLT_MAX__));
-    return __heddle_powf(is_nan ? -1 : fabsf(x), is_nan ? 0.5f : y);
-}
 HEDDLE_DEVICE float powf(float x, float y) { return __heddle_has_fast_maths() ? __powf(x, y) : __heddle_powf(x, y); }
 
 HEDDLE_DEVICE float nextafterf(float x, float y) {
