@@ -34,8 +34,8 @@ static Value predicates_from_bases(Emitter *e, Lanes value) {
 }
 
 static Value vector_from_bases(Emitter *e, Lanes value) {
-    if (bits_of(value.bases[0]) == 1) return predicates_from_bases(e, value);
     unsigned count = base_count(e, value.shape);
+    if (bits_of(value.bases[0]) == 1 && (count > 1 || e->target->has_masks)) return predicates_from_bases(e, value);
     Value runs[MAX_RUNS];
     for (unsigned run = 0; run < count; run++) runs[run] = splat(e, value.bases[run], e->lanes / count);
     Value vector = concatenate(e, runs, count);

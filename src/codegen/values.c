@@ -78,7 +78,16 @@ Value concatenate(Emitter *e, const Value *parts, unsigned count) {
     return shuffle(e, low, high, 0, 1, 2 * LLVMGetVectorSize(LLVMTypeOf(low)));
 }
 
-Value binary(Emitter *e, LLVMOpcode op, Value a, Value b) { return LLVMBuildBinOp(e->builder, op, a, b, ""); }
+/* Without mask registers, LLVM would spread a mask one bit at a time to combine it with a comparison's lanes. */
+static Value spread_if_mask(Emitter *e, Value value) {
+    if (e->target->has_masks || !LLVMIsABitCastInst(value) || !is_vector(value) || bits_of(value) != 1) return value;
+    Value mask = LLVMGetOperand(value, 0);
+    return compare_with(e, LLVMIntSLT, mask_to_signs(e, mask, 0, bits_of(mask), 32), 0);
+}
+
+Value binary(Emitter *e, LLVMOpcode op, Value a, Value b) {
+    return LLVMBuildBinOp(e->builder, op, spread_if_mask(e, a), spread_if_mask(e, b), "");
+}
 
 Value binary_with(Emitter *e, LLVMOpcode op, Value a, uint64_t b) { return binary(e, op, a, like(a, b)); }
 
@@ -95,7 +104,9 @@ Value compare_reals(Emitter *e, LLVMRealPredicate predicate, Value a, Value b) {
 }
 
 Value choose(Emitter *e, Value condition, Value if_true, Value if_false) {
-    return LLVMBuildSelect(e->builder, condition, if_true, if_false, "");
+    return LLVMBuildSelect(e->builder,
+                           element_type(if_true) == int_type(e, 1) ? spread_if_mask(e, condition) : condition,
+                           spread_if_mask(e, if_true), spread_if_mask(e, if_false), "");
 }
 
 Value invert(Emitter *e, Value value) { return LLVMBuildNot(e->builder, value, ""); }
