@@ -8,7 +8,7 @@
 
 /* All that a compiled kernel is specialised for. */
 typedef struct {
-    Dim3 block;
+    Dim3 block;      /* an extent of 0 stands for any; then so is x */
     uint32_t checks; /* CHECK_* bits */
     uint32_t flags;
     OriginSet proved; /* see check/prove/proof.h */
@@ -23,6 +23,7 @@ enum {
     VARIANT_STRESSED = 32,        /* takes every optional path that is right, whatever it costs */
     VARIANT_ALIASED = 1 << 10,    /* two of its pointer arguments may lead to one allocation */
     VARIANT_NO_MARGINS = 1 << 11, /* the program has registered memory, beside which nothing need be mapped */
+    VARIANT_ANY_PROOF = 1 << 20,  /* each guard first looks whether the launch's proof covers it */
     VARIANT_PROBED = 1 << 12,     /* shows the observer each access; see check/instrument/probes.h */
     VARIANT_PROFILED = 1 << 13,   /* and each line */
 };
@@ -107,7 +108,9 @@ struct BlockContext {
     /* A bit for each 8 bytes of the arguments: pointers to more than the caches hold, and to sums that may wait.
      */
     uint64_t large_buffers, privatised_buffers;
-    Dim3 grid, index;
+    Dim3 grid, index, block;
+    uint32_t threads;
+    OriginSet proved;
     uint32_t dynamic_shared, multiprocessor;
     uint32_t neighbours; /* how many blocks to run, from `index` on in x */
     uint8_t *shared, *warps;

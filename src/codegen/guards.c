@@ -77,6 +77,11 @@ void emit_guard(Emitter *e, const Inst *guard) {
     if (source_shape(e, guard, GUARD_ADDRESS).stride != site.bytes) shared->flags |= SITE_SCATTERS;
     shared->run = shared->flags & SITE_SCATTERS ? 0 : e->run_length;
     Value is_plain = needs_no_hook(e, guard, &site), allowed = NULL;
+    if (e->variant.flags & VARIANT_ANY_PROOF) {
+        Value proved = binary_with(e, LLVMAnd, CONTEXT_VALUE(e, int_type(e, 32), proved), site.origins);
+        Value is_proved = compare_with(e, LLVMIntEQ, proved, site.origins);
+        is_plain = is_plain ? binary(e, LLVMOr, is_plain, is_proved) : is_proved;
+    }
     if (is_plain) {
         Label before = LLVMGetInsertBlock(e->builder), done = begin_rare(e, is_plain),
               ask = LLVMGetInsertBlock(e->builder);

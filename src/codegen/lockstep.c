@@ -37,14 +37,21 @@ static CountedLoop begin_warps(Emitter *e) {
     return loop;
 }
 
-static void end_warps(Emitter *e, CountedLoop loop) {
-    end_count(e, loop, constant(e, 32, ROUND_UP(dim3_volume(e->model.block), WARP_SIZE) / WARP_SIZE));
+static Value thread_count(Emitter *e) {
+    if (is_any_shape(e->model.block)) return CONTEXT_VALUE(e, int_type(e, 32), threads);
+    return constant(e, 32, dim3_volume(e->model.block));
 }
 
+static Value last_warp(Emitter *e) {
+    return binary_with(e, LLVMUDiv, binary_with(e, LLVMSub, thread_count(e), 1), WARP_SIZE);
+}
+
+static void end_warps(Emitter *e, CountedLoop loop) { end_count(e, loop, binary_with(e, LLVMAdd, last_warp(e), 1)); }
+
 static Value starting_lanes(Emitter *e) {
-    uint32_t threads = (uint32_t)dim3_volume(e->model.block), last = (threads - 1) / WARP_SIZE;
-    return choose(e, compare_with(e, LLVMIntEQ, e->warp_index, last), constant(e, 32, warp_initial_mask(threads, last)),
-                  constant(e, 32, UINT32_MAX));
+    Value all = constant(e, 32, UINT32_MAX);
+    Value absent = binary_with(e, LLVMAnd, binary(e, LLVMSub, like(all, 0), thread_count(e)), WARP_SIZE - 1);
+    return choose(e, compare(e, LLVMIntEQ, e->warp_index, last_warp(e)), binary(e, LLVMLShr, all, absent), all);
 }
 
 static void call_step(const Caller *c, uint32_t site, Value lanes) {

@@ -13,25 +13,47 @@ static Value lane_mask_special(Emitter *e, Special special, Value lane) {
     return all[special - SPECIAL_LANEMASK_EQ];
 }
 
+static Value context_word(Emitter *e, size_t offset, int run) {
+    return widened(e, load_constant(e, int_type(e, 32), field_at(e, e->block_context, offset)), run);
+}
+
+static Value block_extent(Emitter *e, unsigned axis, int run) {
+    return context_word(e, offsetof(BlockContext, block) + sizeof(uint32_t) * axis, run);
+}
+
+/* Vectors have no division. The reciprocal is exact enough, since neither number exceeds 1024. */
+static Value divide_by_extent(Emitter *e, Value number, unsigned axis, int run) {
+    enum { FRACTION_BITS = 20 };
+    Value extent = block_extent(e, axis, 0);
+    Value reciprocal = binary(e, LLVMUDiv, binary_with(e, LLVMAdd, extent, (1 << FRACTION_BITS) - 1), extent);
+    return binary_with(e, LLVMLShr, binary(e, LLVMMul, number, widened(e, reciprocal, run)), FRACTION_BITS);
+}
+
+static Value index_in_any_shape(Emitter *e, unsigned axis, Value linear, int run) {
+    for (unsigned lower = 0; lower < axis; lower++) linear = divide_by_extent(e, linear, lower, run);
+    if (axis == 2) return linear;
+    return binary(e, LLVMSub, linear,
+                  binary(e, LLVMMul, divide_by_extent(e, linear, axis, run), block_extent(e, axis, run)));
+}
+
 static Value thread_index(Emitter *e, unsigned axis, Value lane, int run) {
     Dim3 block = e->model.block;
     if (axis && (axis == 1 ? block.y : block.z) == 1) return like(lane, 0);
     Value warp = binary_with(e, LLVMAnd, e->warp_index, WARP_SIZE - 1); /* so that LLVM knows the range */
     Value linear = binary(e, LLVMOr, widened(e, binary_with(e, LLVMMul, warp, WARP_SIZE), run), lane);
-    if (axis == 0) return block.y * block.z == 1 ? linear : binary_with(e, LLVMURem, linear, block.x);
+    if (block.y * block.z == 1) return linear;
+    if (is_any_shape(block)) return index_in_any_shape(e, axis, linear, run);
+    if (axis == 0) return binary_with(e, LLVMURem, linear, block.x);
     Value row = binary_with(e, LLVMUDiv, linear, block.x);
     if (axis == 2) return binary_with(e, LLVMUDiv, row, block.y);
     return block.z == 1 ? row : binary_with(e, LLVMURem, row, block.y);
-}
-
-static Value context_word(Emitter *e, size_t offset, int run) {
-    return widened(e, load_constant(e, int_type(e, 32), field_at(e, e->block_context, offset)), run);
 }
 
 Value special_value(Emitter *e, Special special, int run) {
     Value lane = run == ALL_LANES ? lane_numbers(e, 32, WARP_SIZE, 1) : constant(e, 32, (uint64_t)run * e->run_length);
     lane = binary(e, LLVMOr, lane, widened(e, e->part_start, run));
     if (special <= SPECIAL_TID_Z) return thread_index(e, special - SPECIAL_TID_X, lane, run);
+    if (special <= SPECIAL_NTID_Z) return block_extent(e, special - SPECIAL_NTID_X, run);
     if (special == SPECIAL_CTAID_X)
         return widened(e, binary(e, LLVMAdd, CONTEXT_VALUE(e, int_type(e, 32), index.x), e->neighbour), run);
     if (special <= SPECIAL_CTAID_Z)

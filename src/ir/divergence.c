@@ -104,7 +104,8 @@ Divergence analyse_divergence(const WarpModel *model, const Function *function) 
                       .frontiers = bitsets_new(blocks, blocks),
                       .awaited = bitsets_new(blocks, registers),
                       .thinned = bitsets_new(1, blocks)};
-    if (!function->is_kernel || dim3_volume(model->block) % warp_lanes(model)) bitset_add(d->thinned, 0);
+    if (!function->is_kernel || is_any_shape(model->block) || dim3_volume(model->block) % warp_lanes(model))
+        bitset_add(d->thinned, 0);
     d->shapes[0] = shape_varying();
     FOR_EACH (parameter, function->parameters) d->shapes[parameter->reg] = shape_varying();
     settle(&a);

@@ -27,7 +27,7 @@ typedef struct {
 } Shape;
 
 typedef struct {
-    Dim3 block;
+    Dim3 block;       /* an extent of 0 is not known until the launch */
     bool plain;       /* treat every value as varying */
     bool is_huge;     /* an index may really span 2^32 elements, so nothing is hinted, or the grid is unusually wide */
     bool spans_block; /* the warp stands for a whole block, so uniform means the same in all its threads */
@@ -38,7 +38,8 @@ typedef struct {
 static inline unsigned warp_lanes(const WarpModel *model) { return model->lanes ? model->lanes : WARP_SIZE; }
 
 /* In x: up to this many, a thread's index in the grid is a positive int. */
-static inline uint32_t max_usual_blocks(Dim3 block) { return (INT32_MAX - 2 * WARP_SIZE) / block.x - 1; }
+static inline uint32_t max_usual_blocks(Dim3 block) { return (INT32_MAX - 2 * WARP_SIZE) / MAX(block.x, 1) - 1; }
+static inline bool is_any_shape(Dim3 block) { return !block.x; }
 
 unsigned warp_run_length(const WarpModel *model);
 static inline bool shape_has_bases(Shape shape) { return shape.kind != SHAPE_VARYING; }

@@ -19,8 +19,9 @@ static void canonicalise(Builder *builder, Inst *inst, void *context) {
     const Dim3 *block = context;
     bool is_plain_mad =
         inst->op == OP_MAD && inst->mode != MODE_HI && inst->result_count == 1 && inst->source_count == 3;
-    if (inst->op == OP_SPECIAL && inst->index >= SPECIAL_NTID_X && inst->index <= SPECIAL_NTID_Z) {
-        uint32_t extents[] = {block->x, block->y, block->z};
+    uint32_t extents[] = {block->x, block->y, block->z};
+    if (inst->op == OP_SPECIAL && inst->index >= SPECIAL_NTID_X && inst->index <= SPECIAL_NTID_Z &&
+        extents[inst->index - SPECIAL_NTID_X]) {
         build_move(builder, TY_U32, inst->results[0], immediate(extents[inst->index - SPECIAL_NTID_X]));
     } else if (is_plain_mad || (inst->op == OP_MUL && inst->mode == MODE_WIDE)) {
         split_product(builder, *inst);

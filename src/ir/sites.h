@@ -31,6 +31,11 @@ enum {
     SITE_SCATTERS = 1 << 16,      /* an access whose lanes, in some copy of it, may not touch consecutive bytes */
 };
 
+/* A bit for each of the first origins. The later ones share the bit of the unknown origin. */
+typedef uint32_t OriginSet;
+#define ALL_ORIGINS UINT32_MAX
+static inline OriginSet origin_bit(uint32_t origin) { return origin < 32 ? 1U << origin : 1; }
+
 typedef struct {
     Place place;
     uint8_t kind, op, type, mode; /* a SiteKind; then as in the instruction */
@@ -39,12 +44,8 @@ typedef struct {
     uint32_t elements, bytes; /* of an access, for one lane */
     uint32_t run;    /* of an access: how many lanes at a time should touch consecutive bytes; 0 if that is not known */
     uint32_t origin; /* of an access's pointer, if that is always the same; else 0 */
+    OriginSet origins; /* all that it can come from */
 } Site;
-
-/* A bit for each of the first origins. The later ones share the bit of the unknown origin. */
-typedef uint32_t OriginSet;
-#define ALL_ORIGINS UINT32_MAX
-static inline OriginSet origin_bit(uint32_t origin) { return origin < 32 ? 1U << origin : 1; }
 
 typedef enum { ORIGIN_UNKNOWN, ORIGIN_ARGUMENT, ORIGIN_VARIABLE, ORIGIN_LOCAL } OriginKind;
 

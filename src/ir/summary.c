@@ -22,8 +22,10 @@ static void note_inst(KernelSummary *s, const Inst *inst) {
 KernelSummary summarise_kernel(const Module *module, Function *kernel) {
     KernelSummary summary = {0};
     Functions functions = module_reachable(module, kernel);
-    FOR_EACH (function, functions)
+    FOR_EACH (function, functions) {
         FOR_EACH_INST (inst, *function) note_inst(&summary, inst);
+        summary.checks_need_shape |= checks_need_block_shape(*function);
+    }
     VEC_FREE(functions);
     return summary;
 }

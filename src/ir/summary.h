@@ -8,8 +8,12 @@ typedef struct {
     bool prints, uses_heap, stops, reads_clock, makes_calls, launches;
     bool has_barriers, has_collectives, shuffles, reads_activemask;
     bool loads_pointers, passes_parameters, has_local_arrays;
+    bool checks_need_shape;
 } KernelSummary;
 
 KernelSummary summarise_kernel(const Module *module, Function *kernel);
+
+/* Whether the checks could judge it otherwise if the block's shape were no constant, as in `pointer & -blockDim.x`. */
+bool checks_need_block_shape(const Function *function);
 
 #endif

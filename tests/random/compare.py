@@ -23,6 +23,7 @@ KERNELS_PER_PROGRAM = 25
 SECONDS_PER_PROGRAM = {"cpu": 3600, "gpu": 60}
 UNDEFINED = "masks"  # the buffer that the reference cannot speak for: the first run, which is unchecked, does
 DIFFERS = "differs in"
+TIERS = ["00110102", "21110011", "1111111011111111"]  # HEDDLE_HASTY in each turn: unchecked, checked and plain
 
 
 class IllDefined(Exception):
@@ -52,10 +53,9 @@ def modes(options, turn):
     if options.device == "cpu":
         runs += [Mode("none", {"HEDDLE_PLAIN": 1})] * (turn % 4 == 3)
         processor = processors()[turn % len(processors())]
-        for mode, is_optimised in zip(
-            runs, [turn % 8 in (0, 1, 4, 6), turn % 8 in (4, 5), turn % 16 == 7], strict=False
-        ):
-            mode.settings |= {"HEDDLE_HASTY": int(options.hasty or not is_optimised), "HEDDLE_PROCESSOR": processor}
+        for mode, tiers in zip(runs, TIERS, strict=False):
+            tier = tiers[turn % len(tiers)] if options.hasty is None else options.hasty
+            mode.settings |= {"HEDDLE_HASTY": tier, "HEDDLE_PROCESSOR": processor}
     return [mode for mode in runs if options.check in (None, mode.check)]
 
 
@@ -154,7 +154,7 @@ def parse_options():
     parser.add_argument("--heddle", type=os.path.abspath, default=HERE.parents[1] / "build/bin/heddle", metavar="PATH")
     parser.add_argument("--device", choices=["cpu", "gpu"], default="cpu")
     parser.add_argument("--check", choices=["none", "all"], help="only the runs with these checks")
-    parser.add_argument("--hasty", action="store_true", help="give every kernel the baseline tier, which costs less")
+    parser.add_argument("--hasty", nargs="?", const="1", help="HEDDLE_HASTY for every kernel; 1 costs least")
     parser.add_argument("--first", type=int, default=0, help="the first seed; kernel k17 has seed 17")
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--jobs", type=int, default=1)

@@ -31,7 +31,8 @@ static void number_access(Instrumenter *in, Inst *access) {
     site->elements = access_elements(access);
     site->bytes = access_bytes(access);
     site->origin = address.origin;
-    if (!(origins_of(address) & ~in->proved)) site->flags |= SITE_IS_PROVED;
+    site->origins = origins_of(address);
+    if (!(site->origins & ~in->proved)) site->flags |= SITE_IS_PROVED;
     if (address.points == POINTS_ANYWHERE || in->module->origins.items[address.origin].kind == ORIGIN_LOCAL)
         site->flags |= SITE_HAS_ANCHOR;
     if (access->op == OP_ATOM && access->result_count && (access->results[0] || access->mods & MOD_MBARRIER))

@@ -33,8 +33,8 @@ static bool compile(char **argv, Module *module, Text *error) {
     Function *kernel = module_function(module, argv[ARG_KERNEL]);
     if (!kernel || !kernel->is_kernel || !kernel->is_defined)
         return module_error(module, (Place){0}, error, "there is no kernel `%s`", argv[ARG_KERNEL]);
-    if (dim3_volume(variant.block) - 1 >= MAX_BLOCK_THREADS)
-        return module_error(module, (Place){0}, error, "a block has 1 to 1024 threads");
+    if (dim3_volume(variant.block) > MAX_BLOCK_THREADS)
+        return module_error(module, (Place){0}, error, "a block has at most 1024 threads");
     Target target;
     if (!target_open(&target, strcmp(argv[ARG_PROCESSOR], "native") == 0 ? NULL : argv[ARG_PROCESSOR],
                      variant.flags & VARIANT_BASELINE, error))

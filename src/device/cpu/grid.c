@@ -75,6 +75,7 @@ static bool start_blocks(Worker *worker) {
         number += context->neighbours;
         advance(worker, worker->running - 1);
     }
+    if (run->patience) stop_if_too_slow(run);
     return first < run->block_count;
 }
 

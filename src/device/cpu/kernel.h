@@ -18,6 +18,15 @@ typedef struct {
     bool may_fail; /* its checks can call for another attempt */
 } Compiled;
 
+/* The launches that a variant would suit best, and the code that they have had. */
+typedef struct {
+    Variant variant;
+    const Compiled *optimised; /* the variant itself, once it is loaded */
+    Compiled general;          /* the last general code that stood in for it, as it works under this proof */
+    bool has_own_baseline;
+    uint64_t nanoseconds; /* in lower tiers */
+} Demand;
+
 struct CpuKernel {
     CpuModule *module;
     Function *function;
@@ -30,6 +39,7 @@ struct CpuKernel {
     uint64_t length, baseline_nanoseconds;
     struct Prover *prover;
     VEC(Compiled *) variants;
+    VEC(Demand *) demands;
 };
 
 struct CpuModule {
@@ -46,5 +56,9 @@ struct CpuModule {
 bool cpu_launch_is_tiny(const CpuKernel *kernel, const Launch *launch);
 /* From memory, the cache or the kernel compiler. NULL: `error` says why. */
 const Compiled *kernel_compiled(CpuKernel *kernel, Variant variant, Text *error);
+/* From the cache, or NULL. */
+const Compiled *kernel_cached(CpuKernel *kernel, Variant variant);
+/* Code of VARIANT_ANY_PROOF, with the sites that it would have if it were compiled for these origins. */
+Compiled compiled_under_proof(const Compiled *code, OriginSet proved);
 
 #endif

@@ -68,41 +68,53 @@ static void keep_proved_input(Execution *run) {
         checker_keep_proved_input(run->checker, 0, 1);
 }
 
-static void attempt(Execution *run, bool exact) {
+static void begin_attempt(Execution *run, bool exact) {
     static uint64_t attempts;
-    const Launch *launch = run->launch;
-    const KernelInfo *info = run->code->info;
-    run->serial = ++attempts;
-    run->worker_count = exact || cpu_is_debugged() || cpu_launch_is_tiny(run->kernel, launch)
+    run->worker_count = exact || cpu_is_debugged() || cpu_launch_is_tiny(run->kernel, run->launch)
                             ? 1
-                            : workers_available((unsigned)MIN(launch->threads, run->block_count));
+                            : workers_available((unsigned)MIN(run->launch->threads, run->block_count));
     /* So that two attempts differ wherever the order of blocks matters, even with one worker. */
-    run->goes_backwards = stress_is_asked() && run->serial % 2 && !exact && !run->code->waits && !cpu_is_debugged();
+    run->goes_backwards = stress_is_asked() && ++attempts % 2 && !exact && !run->code->waits && !cpu_is_debugged();
     run->chunk =
         run->code->waits || run->goes_backwards
             ? 1
             : MAX(1, MIN(run->block_count / run->worker_count / CHUNKS_PER_WORKER, MAX_CHUNK_THREADS / run->threads));
-    run->stack_bytes = ROUND_UP(
-        info->frame_bytes + (info->has_calls ? MAX(MIN_CALL_STACK, STACK_ALLOWANCE * launch->stack_size) : 0), 16);
-    run->next_block = run->printed_bytes = 0;
+    run->stopped_at = run->printed_bytes = 0;
     run->progress = run->changes = 1;
-    describe_buffers(run);
     prepare_workers(run);
+}
+
+/* Runs the blocks that the attempt has not run yet, which at first are all. */
+static void continue_attempt(Execution *run, bool exact) {
+    static uint64_t serials;
+    const KernelInfo *info = run->code->info;
+    run->serial = ++serials;
+    run->stack_bytes = ROUND_UP(
+        info->frame_bytes + (info->has_calls ? MAX(MIN_CALL_STACK, STACK_ALLOWANCE * run->launch->stack_size) : 0), 16);
+    run->next_block = run->stopped_at;
+    run->stopped_at = 0;
+    describe_buffers(run);
     observe_attempt(run);
     if (run->checker)
         checker_begin(run->checker, &(Attempt){run->code->sites, run->code->origins, info->site_count,
                                                info->origin_count, run->stack_bytes, run->worker_count,
                                                run->code->variant.flags & VARIANT_TAINT, exact, run->proof});
-    if (run->proof && (run->code->may_fail || stress_is_asked())) keep_proved_input(run);
+    run->patience = exact ? 0 : patience_for(run);
+    if (run->proof && (run->code->may_fail || run->patience || stress_is_asked())) keep_proved_input(run);
     atomic_fetch_and(&stop_request, ~STOP_ATTEMPT);
     status_running(run->kernel->traits.name, run->block_count, blocks_started, run);
-    uint64_t started = run->is_baseline ? clock_nanoseconds() : 0;
+    run->started = run->demand->optimised ? 0 : clock_nanoseconds();
     bool listens = run->code->waits || run->code->talks_to_host;
     if (listens) listening_since = clock_nanoseconds();
     workers_run(run->worker_count, run_blocks, run);
     if (listens) listening_since = 0;
-    if (run->is_baseline) note_baseline_time(run->kernel, clock_nanoseconds() - started);
+    if (run->started) note_lower_tier_time(run);
     status_idle();
+}
+
+static void attempt(Execution *run, bool exact) {
+    begin_attempt(run, exact);
+    continue_attempt(run, exact);
 }
 
 static LaunchStatus status_of(const Execution *run) {
@@ -152,8 +164,7 @@ static void describe_interruption(const Execution *run, Text *message) {
 }
 
 static bool compile(Execution *run, LaunchResult *result) {
-    run->is_baseline = deserves_baseline_tier(run);
-    const Compiled *code = kernel_compiled(run->kernel, variant_for(run), &result->message);
+    const Compiled *code = choose_code(run, &result->message);
     if (code && run->proof && !proof_fits_code(run->proof, code->origins, code->info->origin_count)) {
         text_printf(&result->message,
                     _("heddle's prover and its kernel compiler disagree about `%s`, which is a bug in heddle"),
@@ -195,6 +206,8 @@ static void run_checked(Execution *run, LaunchResult *result) {
     while (compile_checked(run, result)) {
         attempt(run, exact);
         result->status = status_of(run);
+        if (run->stopped_at && result->status == LAUNCH_OK)
+            continue; /* better code has other sites, so from the start */
         Verdict verdict = checker_verdict(run->checker, result->status != LAUNCH_OK && result->status != LAUNCH_ASSERT);
         if (stress_is_asked() && verdict == VERDICT_FINAL && !exact)
             verdict = kernel->needs_trace ? VERDICT_NEEDS_EXACT : VERDICT_NEEDS_TRACE;
@@ -206,6 +219,13 @@ static void run_checked(Execution *run, LaunchResult *result) {
     }
     run->may_race_children = checker_may_race_children(run->checker);
     checker_finish(run->checker, result);
+}
+
+static void run_unchecked(Execution *run, LaunchResult *result) {
+    if (!compile(run, result)) return;
+    attempt(run, false);
+    if (run->stopped_at && status_of(run) == LAUNCH_OK && compile(run, result)) continue_attempt(run, false);
+    result->status = MAX(result->status, status_of(run));
 }
 
 void cpu_kernel_run(CpuKernel *kernel, const Launch *launch, LaunchResult *result) {
@@ -227,12 +247,7 @@ void cpu_kernel_run(CpuKernel *kernel, const Launch *launch, LaunchResult *resul
                      .threads = (uint32_t)dim3_volume(launch->block)};
     run.warps = ROUND_UP(run.threads, WARP_SIZE) / WARP_SIZE;
 
-    if (translated.checks) {
-        run_checked(&run, result);
-    } else if (compile(&run, result)) {
-        attempt(&run, false);
-        result->status = status_of(&run);
-    }
+    (translated.checks ? run_checked : run_unchecked)(&run, result);
     if (run.observer) observer_finish(run.observer, result->status);
     gather_output(&run, false, &result->output);
     gather_output(&run, true, &result->error_output);

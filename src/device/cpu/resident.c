@@ -1,6 +1,7 @@
 /* resident.c - memory for running blocks. Shared and local memory lie in the middle of a wide inaccessible range, so
  * that a wild index faults, as on a GPU, instead of damaging the program. */
 #include "base/sanitizers.h"
+#include "check/prove/proof.h"
 #include "device/cpu/observing.h"
 #include "device/cpu/run.h"
 #include "os/capacity.h"
@@ -70,6 +71,9 @@ static void prepare(Resident *r, Execution *run) {
                                 .large_buffers = run->large_buffers,
                                 .privatised_buffers = run->privatised_buffers,
                                 .grid = launch->grid,
+                                .block = launch->block,
+                                .threads = run->threads,
+                                .proved = run->proof ? run->proof->origins : 0,
                                 .dynamic_shared = launch->dynamic_shared,
                                 .multiprocessor = r->worker->index % MULTIPROCESSORS,
                                 .shared = r->memory + MARGIN_BYTES,

@@ -70,7 +70,12 @@ struct Execution {
     uint64_t serial, block_count, chunk, stack_bytes, large_buffers, privatised_buffers;
     uint32_t threads, warps;
     unsigned worker_count;
-    bool is_baseline, goes_backwards, may_race_children;
+    bool goes_backwards, may_race_children;
+    Demand *demand;
+    /* Code of a lower tier stops once the rest would take longer than this, which is 0 if it must not stop. */
+    uint64_t patience, started; /* in nanoseconds */
+    uint64_t stopped_at;        /* the first block that it then left undone, or 0 */
+    bool needs_top_tier;
     Worker **workers;
     _Alignas(64) _Atomic uint64_t next_block;
     _Alignas(64) _Atomic uint64_t progress, changes; /* turns that were not BLOCK_ONLY_WAITS; nor BLOCK_SPINS */
@@ -94,9 +99,10 @@ bool talks_to_host_memory(const Execution *run);
 uint8_t *translate_registered(const CpuKernel *kernel, const uint8_t *arguments); /* NULL: they stay as they are */
 
 /* tiering.c */
-bool deserves_baseline_tier(const Execution *run);
-void note_baseline_time(CpuKernel *kernel, uint64_t nanoseconds);
-Variant variant_for(const Execution *run);
+const Compiled *choose_code(Execution *run, Text *error); /* NULL: `error` says why */
+uint64_t patience_for(const Execution *run);
+void stop_if_too_slow(Execution *run); /* for a worker, between chunks */
+void note_lower_tier_time(Execution *run);
 
 /* grid.c: a worker's share of the blocks */
 void run_blocks(void *run, unsigned worker);

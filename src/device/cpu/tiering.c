@@ -1,9 +1,12 @@
-/* tiering.c - how much a launch deserves: which variant of its kernel, and whether other threads. */
+/* tiering.c - how much a launch deserves: which variant of its kernel, and whether other threads.
+ * There are two ways to save compiling. Baseline code is hardly optimised. General code serves many variants. */
 #include "check/prove/proof.h"
 #include "device/cpu/address_space.h"
+#include "device/cpu/debugger.h"
 #include "device/cpu/observing.h"
 #include "device/cpu/run.h"
 #include "ir/shapes.h"
+#include "os/clock.h"
 
 #include <string.h>
 
@@ -13,36 +16,28 @@ enum { MAX_TINY_INSTRUCTIONS = 4096 }; /* by whole warps: about a microsecond */
 enum { MIN_BASELINE_INSTRUCTIONS = 1000, MAX_BASELINE_THREADS = 1 << 16, MAX_BASELINE_BYTES = 4 << 20 };
 enum { SLOW_LAUNCH_NANOSECONDS = 3000000, SLOW_TOTAL_NANOSECONDS = 2000000000 };
 
-typedef enum { TIER_UNREAD, TIER_AS_NEEDED, TIER_OPTIMISED, TIER_BASELINE } TierChoice;
+/* In general code, for each variant that the kernel already has. */
+enum { HOT_NANOSECONDS = 250000 };
+/* What optimising takes, roughly. */
+enum { COMPILER_START_NANOSECONDS = 30000000, COMPILE_NANOSECONDS_PER_INSTRUCTION = 300000 };
+enum { MIN_BLOCKS_TO_SWITCH = 4 }; /* for each worker */
+
+typedef enum { TIER_UNREAD, TIER_AS_NEEDED, TIER_OPTIMISED, TIER_BASELINE, TIER_SWITCHING } TierChoice;
 
 static TierChoice tier_asked_for(void) {
     static TierChoice known;
     if (known) return known;
     const char *setting = getenv("HEDDLE_HASTY");
-    return known = !setting || !*setting ? TIER_AS_NEEDED : strcmp(setting, "1") == 0 ? TIER_BASELINE : TIER_OPTIMISED;
+    if (!setting || !*setting) return known = TIER_AS_NEEDED;
+    return known = strcmp(setting, "1") == 0   ? TIER_BASELINE
+                   : strcmp(setting, "2") == 0 ? TIER_SWITCHING
+                                               : TIER_OPTIMISED;
 }
 
 static size_t instruction_count(const Function *function) {
     size_t count = 0;
     FOR_EACH (block, function->blocks) count += block->insts.count;
     return count;
-}
-
-bool deserves_baseline_tier(const Execution *run) {
-    if (tier_asked_for() != TIER_AS_NEEDED) return tier_asked_for() == TIER_BASELINE;
-    CpuKernel *kernel = run->kernel;
-    if (!kernel->length) kernel->length = instruction_count(kernel->function);
-    if (kernel->length < MIN_BASELINE_INSTRUCTIONS || kernel->baseline_nanoseconds > SLOW_TOTAL_NANOSECONDS)
-        return false;
-    if (guards_every_access(variant_for(run))) return true; /* its time goes into the guards either way */
-    kernel->needs_optimising = kernel->needs_optimising || run->block_count > MAX_BASELINE_THREADS / run->threads ||
-                               address_space_used() > MAX_BASELINE_BYTES;
-    return !kernel->needs_optimising;
-}
-
-void note_baseline_time(CpuKernel *kernel, uint64_t nanoseconds) {
-    kernel->baseline_nanoseconds += nanoseconds;
-    kernel->needs_optimising |= nanoseconds > SLOW_LAUNCH_NANOSECONDS;
 }
 
 static bool arguments_may_alias(const Execution *run) {
@@ -61,18 +56,132 @@ static bool arguments_may_alias(const Execution *run) {
     return false;
 }
 
-Variant variant_for(const Execution *run) {
+static Variant variant_for(const Execution *run) {
     const Launch *launch = run->launch;
     const Proof *proof = run->proof;
-    uint32_t flags =
-        observing_flags() | (run->launch->is_plain ? VARIANT_PLAIN : 0) | (run->is_baseline ? VARIANT_BASELINE : 0);
+    uint32_t flags = observing_flags() | (run->launch->is_plain ? VARIANT_PLAIN : 0);
     if (launch->huge_buffers || launch->grid.x > max_usual_blocks(launch->block)) flags |= VARIANT_HUGE;
     if (buffers_were_registered()) flags |= VARIANT_NO_MARGINS;
-    if (!run->is_baseline && arguments_may_alias(run)) flags |= VARIANT_ALIASED;
+    if (arguments_may_alias(run)) flags |= VARIANT_ALIASED;
     if ((launch->checks || launch->interruptible) && !(proof && proof->is_brief)) flags |= VARIANT_INTERRUPTIBLE;
     if (stress_is_asked()) flags |= VARIANT_STRESSED;
     if (launch->checks && run->kernel->needs_trace) flags |= VARIANT_TAINT;
     return (Variant){launch->block, launch->checks, flags, proof ? proof->origins : 0};
+}
+
+static bool has_many_threads(const Execution *run) { return run->block_count > MAX_BASELINE_THREADS / run->threads; }
+
+/* Blocks of one row keep their wide accesses. A large launch that needs no guard does not pay for passing them by. */
+static Variant general_variant(const Execution *run, Variant variant) {
+    if (!variant.checks || !run->kernel->summary.checks_need_shape)
+        variant.block = variant.block.y * variant.block.z == 1 ? (Dim3){0, 1, 1} : variant.block;
+    variant.flags |= VARIANT_ALIASED | (variant.checks ? VARIANT_INTERRUPTIBLE : 0);
+    if (variant.checks && !(variant.flags & VARIANT_TAINT) &&
+        !(variant.proved == ALL_ORIGINS && has_many_threads(run))) {
+        variant.flags |= VARIANT_ANY_PROOF;
+        variant.proved = 0;
+    }
+    return variant;
+}
+
+static Demand *demand_for(CpuKernel *kernel, Variant variant) {
+    FOR_EACH (known, kernel->demands)
+        if (memcmp(&(*known)->variant, &variant, sizeof variant) == 0) return *known;
+    Demand *demand = *VEC_PUSH(kernel->demands, xcalloc(1, sizeof(Demand)));
+    demand->variant = variant;
+    if (tier_asked_for() == TIER_AS_NEEDED) demand->optimised = kernel_cached(kernel, variant);
+    return demand;
+}
+
+static bool deserves_baseline_code(const Execution *run) {
+    if (tier_asked_for() != TIER_AS_NEEDED) return tier_asked_for() == TIER_BASELINE;
+    CpuKernel *kernel = run->kernel;
+    if (kernel->length < MIN_BASELINE_INSTRUCTIONS || kernel->baseline_nanoseconds > SLOW_TOTAL_NANOSECONDS)
+        return false;
+    if (guards_every_access(run->demand->variant)) return true; /* its time goes into the guards either way */
+    kernel->needs_optimising =
+        kernel->needs_optimising || has_many_threads(run) || address_space_used() > MAX_BASELINE_BYTES;
+    return !kernel->needs_optimising;
+}
+
+/* Whether a launch can stop between two blocks, and go on or start again in other code. */
+static bool can_switch(const Execution *run, const Compiled *code) {
+    const KernelSummary *summary = &run->kernel->summary;
+    return !code->waits && !code->talks_to_host && !summary->uses_heap && !summary->launches && !observing_flags() &&
+           !cpu_is_debugged();
+}
+
+/* Whether it could turn out long, with no way out. */
+static bool is_risky(const Execution *run) {
+    const Compiled *earlier = VEC_LAST(run->kernel->variants);
+    bool has_few_blocks = run->block_count < (uint64_t)MIN_BLOCKS_TO_SWITCH * run->launch->threads;
+    return address_space_used() > MAX_BASELINE_BYTES &&
+           (!can_switch(run, earlier) || (has_few_blocks && !earlier->info->longest_path));
+}
+
+/* Most kernels have only one variant, so the first is always compiled for itself. */
+static bool deserves_general_code(const Execution *run, bool is_baseline) {
+    if (tier_asked_for() != TIER_AS_NEEDED) return tier_asked_for() != TIER_OPTIMISED;
+    const Demand *demand = run->demand;
+    uint64_t siblings = 0;
+    FOR_EACH (other, run->kernel->demands) {
+        bool is_alike =
+            !(((*other)->variant.flags ^ demand->variant.flags) & ~(uint32_t)(VARIANT_INTERRUPTIBLE | VARIANT_ALIASED));
+        siblings += is_alike && (is_baseline ? (*other)->has_own_baseline : (*other)->optimised != NULL);
+    }
+    if (!siblings) return false;
+    return is_baseline ? !demand->has_own_baseline : demand->nanoseconds < siblings * HOT_NANOSECONDS && !is_risky(run);
+}
+
+const Compiled *choose_code(Execution *run, Text *error) {
+    CpuKernel *kernel = run->kernel;
+    Variant variant = variant_for(run);
+    Demand *demand = run->demand = demand_for(kernel, variant);
+    if (demand->optimised) return demand->optimised;
+    if (!kernel->length) kernel->length = instruction_count(kernel->function);
+    bool is_baseline = !run->needs_top_tier && deserves_baseline_code(run);
+    bool is_general = !run->needs_top_tier && deserves_general_code(run, is_baseline);
+    if (!is_baseline && !is_general) return demand->optimised = kernel_compiled(kernel, variant, error);
+    demand->has_own_baseline |= !is_general;
+    if (is_general) variant = general_variant(run, variant);
+    if (is_baseline) variant.flags |= VARIANT_BASELINE | VARIANT_ALIASED;
+    const Compiled *code = kernel_compiled(kernel, variant, error);
+    if (!code || !(variant.flags & VARIANT_ANY_PROOF)) return code;
+    if (demand->general.info != code->info) {
+        free((void *)demand->general.sites);
+        demand->general = compiled_under_proof(code, demand->variant.proved);
+    }
+    return &demand->general;
+}
+
+uint64_t patience_for(const Execution *run) {
+    if (run->demand->optimised || tier_asked_for() == TIER_BASELINE || !can_switch(run, run->code)) return 0;
+    if (tier_asked_for() == TIER_SWITCHING) return 1;
+    uint64_t cost = COMPILER_START_NANOSECONDS + run->kernel->length * COMPILE_NANOSECONDS_PER_INSTRUCTION;
+    return guards_every_access(run->demand->variant) && run->code->variant.flags & VARIANT_BASELINE
+               ? MAX(cost, SLOW_TOTAL_NANOSECONDS)
+               : cost;
+}
+
+void stop_if_too_slow(Execution *run) {
+    enum { MIN_SAMPLE_SHARE = 8 }; /* the first blocks also wait for pages and for workers */
+    uint64_t elapsed = clock_nanoseconds() - run->started, next = run->next_block;
+    if (next >= run->block_count || elapsed < run->patience / MIN_SAMPLE_SHARE ||
+        (double)elapsed * (double)(run->block_count - next) < (double)run->patience * (double)next)
+        return;
+    next = atomic_exchange(&run->next_block, run->block_count);
+    if (next < run->block_count) run->stopped_at = next;
+}
+
+void note_lower_tier_time(Execution *run) {
+    uint64_t nanoseconds = clock_nanoseconds() - run->started;
+    run->needs_top_tier = run->stopped_at != 0;
+    if (run->code->variant.flags & VARIANT_BASELINE) {
+        run->kernel->baseline_nanoseconds += nanoseconds;
+        run->kernel->needs_optimising |= nanoseconds > SLOW_LAUNCH_NANOSECONDS;
+    } else {
+        run->demand->nanoseconds += nanoseconds;
+    }
 }
 
 bool cpu_launch_is_tiny(const CpuKernel *kernel, const Launch *launch) {

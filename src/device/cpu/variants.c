@@ -111,6 +111,29 @@ static void run_compiler(const CpuKernel *kernel, Variant variant, const char *c
     free(source);
 }
 
+static void summarise_sites(Compiled *code) {
+    code->may_fail = false;
+    for (const Site *site = code->sites; site < code->sites + code->info->site_count; site++) {
+        code->waits |= site->kind == SITE_WAIT;
+        bool is_safe = site->flags & SITE_IS_PROVED ? !(site->flags & SITE_STORES_RESULT) : site->kind == SITE_BARRIER;
+        code->may_fail |= site != code->sites && !is_safe;
+        code->talks_to_host |= site_may_talk_to_host(site);
+        code->has_system_atomics |= site->spaces & SPACE_GLOBAL && site->mods & MOD_SYSTEM_SCOPE;
+    }
+}
+
+Compiled compiled_under_proof(const Compiled *code, OriginSet proved) {
+    Site *sites = xcalloc(code->info->site_count, sizeof *sites);
+    for (uint32_t i = 0; i < code->info->site_count; i++) {
+        sites[i] = code->sites[i];
+        if (sites[i].elements && !(sites[i].origins & ~proved)) sites[i].flags |= SITE_IS_PROVED;
+    }
+    Compiled view = *code;
+    view.sites = sites;
+    summarise_sites(&view);
+    return view;
+}
+
 static Compiled *open_compiled(const char *path, Variant variant) {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     const KernelInfo *info = library ? dlsym(library, INFO_SYMBOL) : NULL;
@@ -122,13 +145,7 @@ static Compiled *open_compiled(const char *path, Variant variant) {
                        .origins = dlsym(library, ORIGINS_SYMBOL),
                        .step = (StepFunction *)dlsym(library, STEP_SYMBOL),
                        .block = (BlockFunction *)dlsym(library, BLOCK_SYMBOL)};
-    for (const Site *site = code->sites; site < code->sites + info->site_count; site++) {
-        code->waits |= site->kind == SITE_WAIT;
-        bool is_safe = site->flags & SITE_IS_PROVED ? !(site->flags & SITE_STORES_RESULT) : site->kind == SITE_BARRIER;
-        code->may_fail |= site != code->sites && !is_safe;
-        code->talks_to_host |= site_may_talk_to_host(site);
-        code->has_system_atomics |= site->spaces & SPACE_GLOBAL && site->mods & MOD_SYSTEM_SCOPE;
-    }
+    summarise_sites(code);
     return code;
 }
 
@@ -168,7 +185,7 @@ static Compiled *compile_and_keep(const CpuKernel *kernel, Variant variant, cons
     return code;
 }
 
-static Compiled *load_or_compile(const CpuKernel *kernel, Variant variant, Text *error) {
+static Compiled *load(const CpuKernel *kernel, Variant variant, bool may_compile, Text *error) {
     char *folder = cache_folder("kernels");
     if (!folder) {
         text_printf(error, _("cannot make a cache folder (%s): set HEDDLE_CACHE to one that can be written"),
@@ -179,7 +196,7 @@ static Compiled *load_or_compile(const CpuKernel *kernel, Variant variant, Text 
     Digest key = key_of(kernel, variant, compiler);
     char *path = format_string("%s/%s.so", folder, key.hex);
     Compiled *code = passes_to_print() ? NULL : open_if_intact(path, &key, variant);
-    if (!code) {
+    if (!code && may_compile) {
         code = compile_and_keep(kernel, variant, compiler, &key, path, error);
         cache_grew(folder, disk_usage(path));
     }
@@ -189,14 +206,24 @@ static Compiled *load_or_compile(const CpuKernel *kernel, Variant variant, Text 
     return code;
 }
 
+const Compiled *kernel_cached(CpuKernel *kernel, Variant variant) {
+    uint64_t started = clock_nanoseconds();
+    Text ignored = {0};
+    Compiled *code = load(kernel, variant, false, &ignored);
+    text_free(&ignored);
+    compile_nanoseconds += clock_nanoseconds() - started;
+    if (code) VEC_ADD(kernel->variants, code);
+    return code;
+}
+
 const Compiled *kernel_compiled(CpuKernel *kernel, Variant variant, Text *error) {
     FOR_EACH (code, kernel->variants)
         if (memcmp(&(*code)->variant, &variant, sizeof variant) == 0) return *code;
     uint64_t started = clock_nanoseconds();
-    Compiled *code = load_or_compile(kernel, variant, error);
+    Compiled *code = load(kernel, variant, true, error);
     if (!code && says_no_room(text_string(error)) && cache_use_spare()) {
         text_free(error);
-        code = load_or_compile(kernel, variant, error);
+        code = load(kernel, variant, true, error);
     }
     compile_nanoseconds += clock_nanoseconds() - started;
     if (code) VEC_ADD(kernel->variants, code);

@@ -1,0 +1,131 @@
+"""Code that serves many variants, and a launch that goes over to better code, change no result and no finding."""
+
+from harness import Case, line_of
+from test_shortcuts import PRELUDE
+
+SWITCHING = {"HEDDLE_HASTY": "2"}
+WAYS = [{}, {"HEDDLE_HASTY": "0"}, {"HEDDLE_HASTY": "1"}, SWITCHING]
+
+SHAPES = """
+__global__ void locate(int *out) {
+    __shared__ int places[1024];
+    int threads = blockDim.x * blockDim.y * blockDim.z;
+    int own = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+    places[own] = threadIdx.x | threadIdx.y << 10 | threadIdx.z << 20;
+    __syncthreads();
+    out[blockIdx.x * threads + own] += places[threads - 1 - own];
+}
+int main() {
+    int wrong = 0;
+    for (dim3 b : SHAPES) {
+        int threads = b.x * b.y * b.z, blocks = 40;
+        int *out = upload(std::vector<int>(blocks * threads, 1));
+        locate<<<blocks, b>>>(out);
+        auto got = take(out, blocks * threads);
+        for (int i = 0; i < blocks * threads; i++) {
+            int other = threads - 1 - i % threads;
+            wrong += got[i] != 1 + (other % b.x | other / b.x % b.y << 10 | other / b.x / b.y << 20);
+        }
+    }
+    printf("%d wrong\\n", wrong);
+}
+"""
+MANY_SHAPES = "{dim3(64), dim3(1), dim3(33), dim3(1024), dim3(16, 16), dim3(1, 1024), dim3(3, 5, 64), dim3(341, 3)}"
+
+FAULTS = """
+__global__ void shift(const float *in, float *out, int by) {
+    out[I] += in[I + by]; // past the end
+}
+__global__ void spread(int *out, int gap) {
+    out[blockIdx.x * gap + threadIdx.x] = I; // overlaps
+}
+__global__ void say() { if (!threadIdx.x && blockIdx.x % 20 == 0) printf("%d ", blockIdx.x); }
+int main() {
+    const int n = 1 << 13;
+    float *in = upload(std::vector<float>(n, 1)), *out = upload(std::vector<float>(n));
+    int *marks = upload(std::vector<int>(n));
+    for (int width : {64, 128}) shift<<<n / width, width>>>(in, out, 0);
+    auto sums = take(out, n);
+    expect("added", n, [&](int i) { return sums[i] == 2; });
+    out = upload(sums);
+    shift<<<n / 32, 32>>>(in, out, 1);
+    for (int width : {64, 128}) spread<<<n / width, width>>>(marks, width - width / 128);
+    say<<<64, 32>>>();
+    take(in, 1), take(out, 1), take(marks, 1);
+}
+"""
+
+# Each kernel declares what is numbered through the whole module.
+NEIGHBOUR = """
+__global__ void k%d(int *out, int at) {
+    __shared__ int row%d[4];
+    int own%d[4] = {};
+    row%d[at %% 4] = own%d[at] + table[at %% 4]; // kernel %d
+    *out = row%d[at %% 4];
+}
+"""
+
+
+class Tiers(Case):
+    def compiled(self):
+        return len(list((self.folder / "cache").glob("kernels/*.so")))
+
+    def run_with_own_cache(self, name, check, env=None):
+        return self.run_file(name, "--check", check, env={"HEDDLE_CACHE": self.folder / "cache"} | (env or {}))
+
+    def test_every_shape_gets_its_own_indices(self):
+        name = self.write("shapes.cu", PRELUDE + SHAPES.replace("SHAPES", MANY_SHAPES))
+        for check, env in [("none", {}), ("all", {}), ("none", SWITCHING), ("all", {"HEDDLE_HASTY": "1"})]:
+            with self.subTest(check, **env):
+                result = self.run_file(name, "--check", check, "--threads", "2", env=env)
+                self.assert_prints(result, "0 wrong\n")
+                self.assertEqual(result.findings, [])
+
+    def test_one_version_serves_all_widths(self):
+        widths = "{" + ", ".join(f"dim3({width})" for width in range(1, 33)) + "}"
+        name = self.write("widths.cu", PRELUDE + SHAPES.replace("SHAPES", widths))
+        self.assert_prints(self.run_with_own_cache(name, "all", {"HEDDLE_HASTY": "1"}), "0 wrong\n")
+        self.assertEqual(self.compiled(), 1)
+
+    def test_findings_and_output_are_the_same_in_each_tier(self):
+        source = PRELUDE + FAULTS
+        name = self.write("faults.cu", source)
+        expected = [
+            ("out-of-bounds", line_of(source, "// past the end")),
+            ("data-race", line_of(source, "// overlaps")),
+        ]
+        reports = set()
+        for env in WAYS:
+            with self.subTest(**env):
+                result = self.run_file(name, "--threads", "2", env=env)
+                self.assertEqual(result.stdout, "added right\n0 20 40 60 ")
+                self.assertEqual(result.findings, expected)
+                reports.add(result.stderr)
+        self.assertEqual(len(reports), 1)
+
+    def test_a_kernel_is_compiled_without_its_neighbours(self):
+        def program(factor):
+            kernels = "__constant__ int table[4] = {1, 2, 3, 4};" + "".join(NEIGHBOUR % ((i,) * 7) for i in range(3))
+            other = f"__global__ void other(int *out) {{ *out = {factor}; }}"
+            main = "int main() { int *out = upload(std::vector<int>(1)); k1<<<1, 1>>>(out, 4); take(out, 1); }"
+            return f"{PRELUDE}{kernels}{other}\n{main}"
+
+        counts = []
+        for factor in (3, 5):
+            result = self.run_with_own_cache(self.write("many.cu", program(factor)), "all")
+            self.assertEqual(result.findings, [("out-of-bounds", line_of(program(factor), "// kernel 1"))])
+            self.assertIn("`own1`", result.stderr)
+            counts.append(self.compiled())
+        self.assertEqual(counts[0], counts[1])
+
+    def test_a_long_chain_of_calls_is_inlined_to_its_end(self):
+        source = """
+            template <int N> __device__ int down(int x) {
+                if constexpr (N) return down<N - 1>(x + N);
+                __syncthreads();
+                return x;
+            }
+            __global__ void sum(int *out) { *out = down<300>(*out); }
+            int main() { int *out = upload(std::vector<int>(1)); sum<<<1, 1>>>(out); printf("%d", take(out, 1)[0]); }
+        """
+        self.assert_prints(self.run_source(PRELUDE + source), str(300 * 301 // 2))
