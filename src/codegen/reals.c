@@ -94,8 +94,20 @@ static Value finish_real(Emitter *e, const Inst *inst, Value value) {
     return choose(e, compare_reals(e, LLVMRealOLT, value, one), value, one);
 }
 
-static Value extreme(Emitter *e, const Inst *inst, Value a, Value b) {
+/* A literal that is no NaN, and wins a tie between the two zeros, is right wherever the other operand does not win. */
+static bool is_safe_bound(const Inst *inst, Operand operand) {
+    unsigned bits = type_bits(inst->type);
+    uint64_t sign = 1ULL << (bits - 1), size = operand.bits & (sign - 1);
+    if (operand.reg || inst->mods & MOD_KEEP_NAN) return false;
+    return size ? size <= (bits == 32 ? 0xffULL << 23 : 0x7ffULL << 52) : !(operand.bits & sign) == (inst->op == OP_MAX);
+}
+
+static Value extreme(Emitter *e, const Inst *inst, Value *s) {
     bool is_min = inst->op == OP_MIN;
+    for (unsigned i = 0; i < 2; i++)
+        if (is_safe_bound(inst, inst->sources[i]))
+            return choose(e, compare_reals(e, is_min ? LLVMRealOLT : LLVMRealOGT, s[1 - i], s[i]), s[1 - i], s[i]);
+    Value a = s[0], b = s[1];
     Value tie =
         as_type(e, binary(e, is_min ? LLVMOr : LLVMAnd, as_integer(e, a), as_integer(e, b)), inst->type); /* -0 < +0 */
     Value result =
@@ -153,7 +165,7 @@ static Value nearest_result(Emitter *e, const Inst *inst, Value *s) {
     case OP_NEG: return LLVMBuildFNeg(e->builder, s[0], "");
     case OP_COPYSIGN: return INTRINSIC(e, "llvm.copysign", s[1], s[0]);
     case OP_MATH: return compute_math(e, inst, s);
-    default: return extreme(e, inst, s[0], s[1]);
+    default: return extreme(e, inst, s);
     }
 }
 
