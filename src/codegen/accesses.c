@@ -1,7 +1,7 @@
 /* accesses.c - loads and stores. The shape of the address picks the form: one scalar, a contiguous vector for each
  * run, rows of interleaved local memory, the fields of a record, or a gather. An idle lane never stores to global
  * memory. */
-#include "codegen/emitter.h"
+#include "codegen/small_arrays.h"
 
 typedef enum { FORM_SCALAR, FORM_CONTIGUOUS, FORM_LANE_BY_LANE, FORM_RECORD, FORM_LOCAL_ROWS, FORM_SCATTERED } Form;
 
@@ -104,6 +104,8 @@ static LocalRow local_row(Emitter *e, const Access *a, unsigned offset) {
 }
 
 static Value load_piece(Emitter *e, const Access *a, Form form, unsigned offset) {
+    if (form == FORM_SCATTERED && is_to_small_array(e, a->inst))
+        return load_from_rows(e, a->inst, offset, piece_bits(a), a->mask);
     if (form == FORM_SCATTERED) return load_scattered(e, a->inst, (int)offset, piece_bits(a), a->mask);
     LocalRow row = local_row(e, a, offset);
     Value words = binary(e, LLVMLShr, load(e, lanes_of(e, int_type(e, 32)), row.pointer, REGION_LOCAL), row.shift);
@@ -113,7 +115,10 @@ static Value load_piece(Emitter *e, const Access *a, Form form, unsigned offset)
 
 static void store_piece(Emitter *e, const Access *a, Form form, unsigned offset, Value piece) {
     if (form == FORM_SCATTERED) {
-        store_scattered(e, a->inst, (int)offset, piece, a->mask);
+        if (is_to_small_array(e, a->inst))
+            store_to_rows(e, a->inst, offset, piece, a->mask);
+        else
+            store_scattered(e, a->inst, (int)offset, piece, a->mask);
         return;
     }
     LocalRow row = local_row(e, a, offset);

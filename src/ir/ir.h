@@ -28,14 +28,19 @@ typedef struct {
 } Operand;
 
 typedef struct {
+    uint32_t start, end; /* bytes of a function's frame */
+} FrameSpan;
+
+typedef struct {
     Op op;
     Type type, source_type;
     Mode mode, combine; /* `combine` joins a comparison with a predicate */
     Rounding rounding;
     unsigned mods;
-    unsigned spaces; /* of an access: those that its generic address may lie in. Else the one that it names */
-    uint32_t index;  /* see OPCODES */
-    uint32_t site;   /* 0: none */
+    unsigned spaces;      /* of an access: those that its generic address may lie in. Else the one that it names */
+    uint32_t index;       /* see OPCODES */
+    uint32_t site;        /* 0: none */
+    FrameSpan frame_span; /* of a local access: the object that it goes to, if mark_frame_spans knows that */
     Place place;
     uint8_t named_spaces, effects; /* the spaces that its PTX names; of an OP_OPAQUE, its Effect bits */
     /* Its name and modifiers in the PTX, or the symbol that it calls: for messages and the writer, never for a pass. */

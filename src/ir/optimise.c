@@ -22,5 +22,6 @@ void optimise(Module *module, Function *function, Dim3 block) {
     while (++rounds < MAX_ROUNDS &&
            (promote_locals(module, function) || unroll_loops(module, function, block, &budget) ||
             make_selects(module, function, block)));
+    mark_frame_spans(module, function);
     separate_loop_results(module, function); /* its earlier copies were folded */
 }

@@ -24,6 +24,8 @@ void fold_values(Module *module, Function *function);
 bool promote_locals(Module *module, Function *function);
 /* By Reg: whether it points into a local variable that unrolling may free for promote_locals. The caller frees it. */
 bool *find_counted_pointers(const Module *module, const Function *function);
+/* Sets the `frame_span` of the accesses to the local variables that remain. */
+void mark_frame_spans(Module *module, Function *function);
 
 /* Replaces the innermost loops that are worth it by a copy for each turn. `budget` is the growth still allowed. */
 bool unroll_loops(Module *module, Function *function, Dim3 block, size_t *budget);

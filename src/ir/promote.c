@@ -3,6 +3,7 @@
 #include "ir/eval.h"
 #include "ir/liveness.h"
 #include "ir/optimise.h"
+#include "ir/provenance.h"
 
 enum { MAX_PROMOTED_BYTES = 512, MAX_OBJECT_BYTES = 4096, WIDEST_ELEMENT = 8 };
 
@@ -200,4 +201,35 @@ bool *find_counted_pointers(const Module *module, const Function *function) {
     void *tables[] = {objects, is_open, p.pointers, p.objects};
     for (size_t i = 0; i < COUNT_OF(tables); i++) free(tables[i]);
     return is_counted;
+}
+
+static FrameSpan span_at(uint64_t start, uint64_t size) {
+    return size <= MAX_OBJECT_BYTES ? (FrameSpan){(uint32_t)start, (uint32_t)(start + size)} : (FrameSpan){0};
+}
+
+void mark_frame_spans(Module *module, Function *function) {
+    size_t arrays = module->local_arrays.count, count = 1 + arrays + module->variables.count;
+    Promoter p = {module, xcalloc(function->registers.count, sizeof(Pointer)), xcalloc(count, sizeof(Object))};
+    find_pointers(&p, function);
+    FrameSpan *spans = xcalloc(arrays, sizeof *spans);
+    FOR_EACH_INST (inst, function) {
+        Pointer place = inst->op == OP_LOCAL ? p.pointers[inst->sources[0].reg] : (Pointer){0};
+        if (place.object <= arrays) continue;
+        const Variable *depot = &module->variables.items[place.object - 1 - arrays];
+        uint64_t size = module->local_arrays.items[inst->index].size;
+        if (place.offset <= depot->size && size <= depot->size - place.offset)
+            spans[inst->index] = span_at(depot->offset + place.offset, size);
+    }
+    Provenance *provenance = trace_provenance(module, function);
+    FOR_EACH_INST (inst, function) {
+        if (!inst_is(inst, ACCESS) || inst->spaces != SPACE_LOCAL) continue;
+        uint32_t id = provenance_of(provenance, inst->sources[0]).origin;
+        Origin origin = module->origins.items[id];
+        if (origin.kind == ORIGIN_LOCAL) inst->frame_span = spans[origin.index];
+        if (origin_space(module, id) == SPACE_LOCAL)
+            inst->frame_span =
+                span_at(module->variables.items[origin.index].offset, module->variables.items[origin.index].size);
+    }
+    void *tables[] = {provenance, spans, p.pointers, p.objects};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) free(tables[i]);
 }

@@ -77,7 +77,10 @@ CASE(loaded_index) {
     int table[4];
     for (int i = 0; i < 4; i++) table[i] = in[t + i];
     table[in[t] & 3] = 9;
-    return table[1] + table[in[t + 1] & 3];
+    signed char bytes[7] = {};
+    long long wide[3] = {-1, 1LL << 40, 5};
+    for (int i = 0; i < (in[t] & 7); i++) bytes[(unsigned)in[t + i] % 7] -= i, wide[in[t + i] & 1] *= 3;
+    return table[1] + table[in[t + 1] & 3] + bytes[t % 7] + (unsigned)(wide[t % 3] >> 20);
 }
 
 template <unsigned (*function)(const int *, int)> __global__ void each(const int *in, unsigned *out) {
