@@ -81,7 +81,9 @@ def compare(options, program, few, many):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--heddle", type=os.path.abspath, default=Path(__file__).resolve().parents[1] / "build/bin/heddle")
+    parser.add_argument(
+        "--heddle", type=os.path.abspath, default=Path(__file__).resolve().parents[1] / "build/bin/heddle"
+    )
     parser.add_argument("--check", help="as for heddle run")
     parser.add_argument("--only", choices=["widths", "kernels", "depth"])
     options = parser.parse_args()

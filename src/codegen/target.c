@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>
+#include <llvm-c/Object.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdio.h>
 #include <string.h>
@@ -95,6 +96,7 @@ static bool optimise(const Target *target, LLVMModuleRef module, Text *error) {
     LLVMDisposeMessage(problem);
     if (!is_valid) return false;
 
+    if (target->is_baseline) pin_costly_slots(module);
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     bool is_scalar = LLVMGetNamedMetadata(module, scalar_mark, sizeof scalar_mark - 1);
     LLVMPassBuilderOptionsSetSLPVectorization(options, is_scalar);
@@ -108,9 +110,36 @@ static bool optimise(const Target *target, LLVMModuleRef module, Text *error) {
     return false;
 }
 
+/* Reading the libraries takes two thirds of the linker's time. */
+static bool has_undefined_symbols(const char *path) {
+    LLVMMemoryBufferRef bytes = NULL;
+    char *problem = NULL;
+    LLVMBinaryRef object = LLVMCreateMemoryBufferWithContentsOfFile(path, &bytes, &problem)
+                               ? NULL
+                               : LLVMCreateBinary(bytes, NULL, &problem);
+    bool found = !object;
+    if (object) {
+        LLVMSymbolIteratorRef symbol = LLVMObjectFileCopySymbolIterator(object);
+        LLVMSectionIteratorRef section = LLVMObjectFileCopySectionIterator(object);
+        /* The first names the source file, and has no section either. */
+        for (LLVMMoveToNextSymbol(symbol); !LLVMObjectFileIsSymbolIteratorAtEnd(object, symbol);
+             LLVMMoveToNextSymbol(symbol)) {
+            LLVMMoveToContainingSection(section, symbol);
+            found |= LLVMObjectFileIsSectionIteratorAtEnd(object, section);
+        }
+        LLVMDisposeSectionIterator(section);
+        LLVMDisposeSymbolIterator(symbol);
+        LLVMDisposeBinary(object);
+    }
+    if (bytes) LLVMDisposeMemoryBuffer(bytes);
+    LLVMDisposeMessage(problem);
+    return found;
+}
+
 /* For another processor the libraries are not here, so whatever loads the kernel must have loaded them. */
 static bool link_shared(const Target *target, const char *object, const char *path, Text *error) {
-    const char *linker = target->is_cross ? CROSS_TRIPLE "-ld" : "ld", *sleef = target->is_cross ? NULL : SLEEF_LIBRARY;
+    const char *linker = target->is_cross ? CROSS_TRIPLE "-ld" : "ld";
+    const char *sleef = target->is_cross || !has_undefined_symbols(object) ? NULL : SLEEF_LIBRARY;
     const char *const command[] = {linker, "-shared", "--eh-frame-hdr", "-z",  "noexecstack", "--as-needed",
                                    "-o",   path,      object,           sleef, MATH_LIBRARY,  NULL};
     Text output = {0};

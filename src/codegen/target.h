@@ -25,4 +25,7 @@ void target_note_scalar_code(LLVMModuleRef module);
 /* Optimises the module, and writes it as a shared object, whole or not at all. */
 bool target_write(const Target *target, LLVMModuleRef module, const char *path, Text *error);
 
+/* slots.c: keeps those in memory that would take long to promote. */
+void pin_costly_slots(LLVMModuleRef module);
+
 #endif

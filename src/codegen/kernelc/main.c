@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     ARG_PTX = 1,
@@ -55,8 +56,5 @@ int main(int argc, char **argv) {
         module = ptx_parse_excerpt(text_string(&ptx), &error);
     bool compiled = module && compile(argv, module, &error);
     if (!compiled) fprintf(stderr, "%s\n", text_string(&error));
-    module_free(module);
-    text_free(&error);
-    text_free(&ptx);
-    return !compiled;
+    _exit(!compiled); /* taking LLVM apart would only cost time */
 }

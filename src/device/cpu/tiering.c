@@ -20,6 +20,8 @@ enum { SLOW_LAUNCH_NANOSECONDS = 3000000, SLOW_TOTAL_NANOSECONDS = 2000000000 };
 enum { HOT_NANOSECONDS = 250000 };
 /* What optimising takes, roughly. */
 enum { COMPILER_START_NANOSECONDS = 30000000, COMPILE_NANOSECONDS_PER_INSTRUCTION = 300000 };
+/* Not a round size, or widths that do not divide it would fall on the other side. */
+enum { MAX_ANY_PROOF_THREADS = 350000 };
 enum { MIN_BLOCKS_TO_SWITCH = 4 }; /* for each worker */
 
 typedef enum { TIER_UNREAD, TIER_AS_NEEDED, TIER_OPTIMISED, TIER_BASELINE, TIER_SWITCHING } TierChoice;
@@ -69,7 +71,7 @@ static Variant variant_for(const Execution *run) {
     return (Variant){launch->block, launch->checks, flags, proof ? proof->origins : 0};
 }
 
-static bool has_many_threads(const Execution *run) { return run->block_count > MAX_BASELINE_THREADS / run->threads; }
+static bool has_more_threads(const Execution *run, uint64_t than) { return run->block_count > than / run->threads; }
 
 /* Blocks of one row keep their wide accesses. A large launch that needs no guard does not pay for passing them by. */
 static Variant general_variant(const Execution *run, Variant variant) {
@@ -77,7 +79,7 @@ static Variant general_variant(const Execution *run, Variant variant) {
         variant.block = variant.block.y * variant.block.z == 1 ? (Dim3){0, 1, 1} : variant.block;
     variant.flags |= VARIANT_ALIASED | (variant.checks ? VARIANT_INTERRUPTIBLE : 0);
     if (variant.checks && !(variant.flags & VARIANT_TAINT) &&
-        !(variant.proved == ALL_ORIGINS && has_many_threads(run))) {
+        !(variant.proved == ALL_ORIGINS && has_more_threads(run, MAX_ANY_PROOF_THREADS))) {
         variant.flags |= VARIANT_ANY_PROOF;
         variant.proved = 0;
     }
@@ -99,8 +101,8 @@ static bool deserves_baseline_code(const Execution *run) {
     if (kernel->length < MIN_BASELINE_INSTRUCTIONS || kernel->baseline_nanoseconds > SLOW_TOTAL_NANOSECONDS)
         return false;
     if (guards_every_access(run->demand->variant)) return true; /* its time goes into the guards either way */
-    kernel->needs_optimising =
-        kernel->needs_optimising || has_many_threads(run) || address_space_used() > MAX_BASELINE_BYTES;
+    kernel->needs_optimising = kernel->needs_optimising || has_more_threads(run, MAX_BASELINE_THREADS) ||
+                               address_space_used() > MAX_BASELINE_BYTES;
     return !kernel->needs_optimising;
 }
 
