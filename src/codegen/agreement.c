@@ -66,3 +66,21 @@ Value branch_if_lanes_agree(Emitter *e, const Block *block, const Label ways[2])
     emit_pure(e, test); /* again, so that the vector is made only here */
     return lanes_to_mask(e, read_source(e, block_end(block), 0, ALL_LANES));
 }
+
+void emit_extreme(Emitter *e, const Inst *inst) {
+    Shape shape = source_shape(e, inst, 0);
+    bool is_least = inst->mode == MODE_MIN;
+    Value extreme = NULL;
+    if (shape.kind > SHAPE_AFFINE || shape.stride < INT32_MIN || shape.stride > INT32_MAX) {
+        Value lanes = read_source(e, inst, 0, ALL_LANES);
+        extreme = call_on_first(e, is_least ? "llvm.vector.reduce.smin" : "llvm.vector.reduce.smax", &lanes, 1);
+        write_scalar(e, inst, 0, resize(e, extreme, 64, true));
+        return;
+    }
+    int64_t reach = (shape.stride < 0) == is_least ? shape.stride * (e->run_length - 1) : 0;
+    for (unsigned run = 0; run < base_count(e, shape); run++) {
+        Value base = resize(e, read_source(e, inst, 0, (int)run), 64, true);
+        extreme = run ? INTRINSIC(e, is_least ? "llvm.smin" : "llvm.smax", extreme, base) : base;
+    }
+    write_scalar(e, inst, 0, INTRINSIC(e, "llvm.sadd.sat", extreme, like(extreme, (uint64_t)reach)));
+}

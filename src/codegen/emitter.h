@@ -313,6 +313,7 @@ void emit_lockstep(Emitter *e, const Function *kernel, Value step);
 
 /* agreement.c: leaves the builder where the lanes part, and returns those that take the first way */
 Value branch_if_lanes_agree(Emitter *e, const Block *block, const Label ways[2]);
+void emit_extreme(Emitter *e, const Inst *inst);
 
 /* avx2.c: for elements of 32 or 64 bits */
 Value avx2_load(Emitter *e, LLVMTypeRef type, Value pointer, Value mask, Region region);

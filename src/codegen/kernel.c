@@ -3,6 +3,8 @@
 #include "check/instrument/pipeline.h"
 #include "codegen/emitter.h"
 #include "ir/gdb_abi.h"
+#include "ir/interior.h"
+#include "ir/passes.h"
 
 static bool prepare(Module *module, Function *kernel, Variant variant, Text *error) {
     module_lay_out_shared(module, kernel, &(uint32_t){0});
@@ -16,7 +18,12 @@ static bool prepare(Module *module, Function *kernel, Variant variant, Text *err
                            .has_probes = variant.flags & VARIANT_PROBED,
                            .probes_lines = variant.flags & VARIANT_PROFILED};
     options.optimises = !(variant.flags & (VARIANT_PLAIN | VARIANT_BASELINE | VARIANT_TAINT | VARIANT_PROBED));
-    return run_passes(module, kernel, &options, error);
+    if (!run_passes(module, kernel, &options, error)) return false;
+    if (!options.optimises || guards_some_accesses(variant)) return true;
+    WarpModel model = {variant.block, .is_huge = variant.flags & VARIANT_HUGE};
+    add_interior_versions(module, kernel, &model, variant.flags & VARIANT_STRESSED);
+    after_pass(module, kernel, "add_interior_versions");
+    return true;
 }
 
 static void describe_regions(Emitter *e) {

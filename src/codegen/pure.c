@@ -144,6 +144,7 @@ static Value packed(Emitter *e, const Inst *inst, Value *parts) {
 static Value first_result(Emitter *e, const Inst *inst, int run, Value *sources, Value *results) {
     switch (inst->op) {
     case OP_MOV:
+    case OP_LEADER:
     case OP_LOCAL: return sources[0];
     case OP_SPECIAL: return special_value(e, inst->index, run);
     case OP_ADDRESS: return widened(e, variable_address(e, inst->index), run);
@@ -196,6 +197,10 @@ static void find_wrap(Emitter *e, const Inst *inst, unsigned run, Lanes *result)
 }
 
 void emit_pure(Emitter *e, const Inst *inst) {
+    if (inst->op == OP_EXTREME) {
+        emit_extreme(e, inst);
+        return;
+    }
     Shape shape = result_shape(e, inst);
     Lanes values[MAX_OPERANDS] = {0};
     bool leaves_mode = e->info.flushes_to_zero && needs_subnormals(inst);

@@ -29,6 +29,8 @@ static bool needs_whole_warp(const Inst *inst) {
     case OP_BARRIER:
     case OP_GUARD:
     case OP_USE:
+    case OP_EXTREME:
+    case OP_LEADER:
     case OP_POLL: return false;
     default: return inst->op == OP_TRAP || !inst_is(inst, PURE | ENDS_BLOCK);
     }

@@ -28,6 +28,14 @@ bool linear_add(Linear *sum, const Linear *more, int64_t factor) {
     return true;
 }
 
+bool fills_its_registers(const Function *function, const Inst *inst) {
+    for (unsigned i = 0; i < inst->source_count; i++) {
+        Reg reg = inst->sources[i].reg;
+        if (reg && type_bits(function->registers.items[reg]) != type_bits(inst_source_type(inst, i))) return false;
+    }
+    return type_bits(function->registers.items[inst->results[0]]) == type_bits(inst_result_type(inst, 0));
+}
+
 /* How many low bits are zero whatever the unknowns are. */
 static unsigned free_bits(const Linear *value) {
     uint64_t bits = (uint64_t)value->constant | 1ULL << 62;

@@ -110,6 +110,8 @@ enum {
     X(MATCH, "match", "uP", "ut", T_BITS, COLLECTIVE)                                                                  \
     X(REDUX, "redux", "t", "ut", T_BITS | T_INT, COLLECTIVE)                                                           \
     X(ACTIVEMASK, "activemask", "t", "", T_BITS, 0)                                                                    \
+    X(EXTREME, "", "a", "t", T_INT, 0)    /* the lanes' values are congruent to numbers with this `.min` or `.max` */  \
+    X(LEADER, "", "t", "t", T_INT, 0)     /* the base of the lane's run, or the value itself if it has none */         \
     X(MATRIX, "", "t*", "s*", T_DATA, 0)  /* on fragments, with every lane there; see ir/matrix.h */                   \
     X(CALL, "", "*", "*", T_ANY, 0)       /* of function `index`; operands have its parameters' types */               \
     X(DISPATCH, "", "*", "*", T_ANY, 0)   /* a call of the address in its last source */                               \

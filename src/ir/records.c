@@ -78,14 +78,6 @@ static bool is_ordinary(const Inst *inst) {
            (inst->spaces == SPACE_GLOBAL || inst->spaces == SPACE_SHARED);
 }
 
-static bool fills_its_registers(const Function *function, const Inst *inst) {
-    for (unsigned i = 0; i < inst->source_count; i++) {
-        Reg reg = inst->sources[i].reg;
-        if (reg && type_bits(function->registers.items[reg]) != type_bits(inst_source_type(inst, i))) return false;
-    }
-    return type_bits(function->registers.items[inst->results[0]]) == type_bits(inst_result_type(inst, 0));
-}
-
 static Number number_result(Finder *f, const Inst *inst) {
     bool is_known = (is_integer_computation(inst) || (is_ordinary(inst) && inst->result_count == 1)) &&
                     inst->source_count <= 2 && inst->result_count == 1 && fills_its_registers(f->function, inst);

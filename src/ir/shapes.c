@@ -204,7 +204,9 @@ Shape shape_of_results(const WarpModel *model, const Function *function, const S
         bool per_run = inst->op == OP_LD && first.kind == SHAPE_AFFINE && !first.stride;
         if (!(inst->spaces & SPACE_LOCAL) && (first.kind == SHAPE_UNIFORM || per_run))
             result = (Shape){first.kind, 0, 0, NO_BOUND, 0};
-    } else if (inst->op == OP_ACTIVEMASK || inst->op == OP_CLOCK || inst->op == OP_BARRIER) {
+    } else if (inst->op == OP_LEADER) {
+        if (first.kind <= SHAPE_AFFINE) result = (Shape){first.kind, 0, 0, NO_BOUND, 0};
+    } else if (inst->op == OP_EXTREME || inst->op == OP_ACTIVEMASK || inst->op == OP_CLOCK || inst->op == OP_BARRIER) {
         result = uniform();
     }
     if (result.kind == SHAPE_AFFINE && !result.stride && warp_run_length(model) == warp_lanes(model))

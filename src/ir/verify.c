@@ -35,6 +35,7 @@ static uint64_t modes_of(const Inst *inst) {
     case OP_VOTE: return inst->type == TY_PRED ? MODE_RANGE(ALL, UNI) : MODE_BIT(BALLOT);
     case OP_MATCH: return MODE_RANGE(ALL, ANY);
     case OP_REDUX: return MODE_RANGE(AND, XOR) | MODE_BIT(ADD) | MODE_RANGE(MIN, MAX);
+    case OP_EXTREME: return MODE_RANGE(MIN, MAX);
     case OP_RETURN: return MODE_BIT(NONE) | MODE_BIT(UNI);
     default: return MODE_BIT(NONE);
     }
