@@ -6,7 +6,8 @@ enum { MAX_HINTED_STRIDE = 1 << 16, WINDOW_ZERO_BITS = 32 };
 #define SMALL (1ULL << 31)
 
 static bool rows_hold_whole_warps(const WarpModel *model) {
-    return model->block.x % warp_lanes(model) == 0 || model->block.y * model->block.z == 1;
+    Dim3 block = model->block;
+    return (!is_any_shape(block) && block.x % warp_lanes(model) == 0) || block.y * block.z == 1;
 }
 
 unsigned warp_run_length(const WarpModel *model) {
@@ -144,7 +145,9 @@ static Shape special_result(const WarpModel *model, Special special) {
     bool has_runs = rows_hold_whole_warps(model) || run < warp_lanes(model);
     switch (special) {
     case SPECIAL_TID_X:
-        return has_runs ? (Shape){SHAPE_AFFINE, 1, zero_bits_of(run), ROUND_UP(block.x, run) - 1, 0} : shape_varying();
+        return has_runs ? (Shape){SHAPE_AFFINE, 1, zero_bits_of(run),
+                                  (is_any_shape(block) ? MAX_BLOCK_THREADS : ROUND_UP(block.x, run)) - 1, 0}
+                        : shape_varying();
     case SPECIAL_TID_Y:
     case SPECIAL_TID_Z:
         if ((special == SPECIAL_TID_Y ? block.y : block.z) == 1) return shape_of_operand(NULL, immediate(0));

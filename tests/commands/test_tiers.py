@@ -82,10 +82,10 @@ class Tiers(Case):
                 self.assertEqual(result.findings, [])
 
     def test_one_version_serves_all_widths(self):
-        widths = "{" + ", ".join(f"dim3({width})" for width in range(1, 33)) + "}"
+        widths = "{" + ", ".join(f"dim3({width}), dim3({width}, 7)" for width in range(1, 33)) + "}"
         name = self.write("widths.cu", PRELUDE + SHAPES.replace("SHAPES", widths))
         self.assert_prints(self.run_with_own_cache(name, "all", {"HEDDLE_HASTY": "1"}), "0 wrong\n")
-        self.assertEqual(self.compiled(), 1)
+        self.assertEqual(self.compiled(), 2)  # one for single rows
 
     def test_findings_and_output_are_the_same_in_each_tier(self):
         source = PRELUDE + FAULTS

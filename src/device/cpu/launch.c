@@ -206,9 +206,9 @@ static void run_checked(Execution *run, LaunchResult *result) {
     while (compile_checked(run, result)) {
         attempt(run, exact);
         result->status = status_of(run);
-        if (run->stopped_at && result->status == LAUNCH_OK)
-            continue; /* better code has other sites, so from the start */
-        Verdict verdict = checker_verdict(run->checker, result->status != LAUNCH_OK && result->status != LAUNCH_ASSERT);
+        bool is_abandoned = result->status != LAUNCH_OK && result->status != LAUNCH_ASSERT;
+        if (run->stopped_at && !is_abandoned) continue; /* better code has other sites, so from the start */
+        Verdict verdict = checker_verdict(run->checker, is_abandoned);
         if (stress_is_asked() && verdict == VERDICT_FINAL && !exact)
             verdict = kernel->needs_trace ? VERDICT_NEEDS_EXACT : VERDICT_NEEDS_TRACE;
         bool broke_proof = run->proof && result->status != LAUNCH_OK; /* it took every thread to run to its end */

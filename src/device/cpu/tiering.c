@@ -76,7 +76,7 @@ static bool has_more_threads(const Execution *run, uint64_t than) { return run->
 /* Blocks of one row keep their wide accesses. A large launch that needs no guard does not pay for passing them by. */
 static Variant general_variant(const Execution *run, Variant variant) {
     if (!variant.checks || !run->kernel->summary.checks_need_shape)
-        variant.block = variant.block.y * variant.block.z == 1 ? (Dim3){0, 1, 1} : variant.block;
+        variant.block = variant.block.y * variant.block.z == 1 ? (Dim3){0, 1, 1} : (Dim3){0, 0, 0};
     variant.flags |= VARIANT_ALIASED | (variant.checks ? VARIANT_INTERRUPTIBLE : 0);
     if (variant.checks && !(variant.flags & VARIANT_TAINT) &&
         !(variant.proved == ALL_ORIGINS && has_more_threads(run, MAX_ANY_PROOF_THREADS))) {
