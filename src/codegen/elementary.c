@@ -113,13 +113,13 @@ static Value scaled(Emitter *e, Value x, Value n) {
 
 /* Exponentials. Arguments are clamped to just beyond where the result overflows or vanishes. */
 
+static double vanishing_exponent(Value x) { return -(bias(x) + fraction_bits(x) + 2.0); }
+
 static Value clamp_exponent(Emitter *e, Value x, double log2_base) {
-    return at_most(e, at_least(e, x, -(bias(x) + fraction_bits(x) + 2.0) / log2_base), (bias(x) + 2.0) / log2_base);
+    return at_most(e, at_least(e, x, vanishing_exponent(x) / log2_base), (bias(x) + 2.0) / log2_base);
 }
 
-static Whole nearest_exponent(Emitter *e, Value x, double log2_base) { return nearest(e, x, log2_base, 2 * bias(x)); }
-
-/* x 2^n, for an n from nearest_exponent. With two factors it overflows and underflows as it should. */
+/* x 2^n, for an n that is offset by twice the bias. With two factors it overflows and underflows as it should. */
 static Value scaled_far(Emitter *e, Value x, Whole n) {
     Value half = as_exponent(e, binary_with(e, LLVMLShr, n.bits, 1));
     return mul(e, mul(e, x, as_real(e, half)), as_real(e, binary(e, LLVMSub, as_exponent(e, n.bits), half)));
@@ -131,34 +131,31 @@ static Value exp_of_rest(Emitter *e, Value x, Whole n) {
     return mad(e, mad(e, polynomial(e, exp_terms, r), r, one), r, one);
 }
 
-static Value exp_formula(Emitter *e, Evaluation *at) {
-    Value x = clamp_exponent(e, at->x, M_LOG2E);
-    Whole n = nearest_exponent(e, x, M_LOG2E);
-    return scaled_far(e, exp_of_rest(e, x, n), n);
-}
-
 static Value exp2_of_rest(Emitter *e, const Polynomial *p, Value x, double log2_base, Whole n) {
     Value r = times_plus(e, x, log2_base, neg(e, n.real));
     return mad(e, polynomial(e, p, r), r, real_like(x, 1));
 }
 
-static Value exp_by_exp2(Emitter *e, const Polynomial *p, Value x, double log2_base) {
-    x = clamp_exponent(e, x, log2_base);
-    Whole n = nearest_exponent(e, x, log2_base);
-    return scaled_far(e, exp2_of_rest(e, p, x, log2_base, n), n);
+/* By `p` for 2^x, or else by the polynomial for e^x. Results that vanish are common, so the result is first made too
+ * large for that, and a last product rounds it. Results near overflow are rare. */
+static Value exponential(Emitter *e, Evaluation *at, const Polynomial *p, double log2_base) {
+    unsigned lift = fraction_bits(at->x) + 4;
+    at->is_usual = is_below(e, at->x, (bias(at->x) - lift) / log2_base);
+    Value x = at_least(e, at->x, vanishing_exponent(at->x) / log2_base);
+    Whole n = nearest(e, x, log2_base, lift);
+    Value rest = p ? exp2_of_rest(e, p, x, log2_base, n) : exp_of_rest(e, x, n);
+    return times(e, scaled(e, rest, n.bits), ldexp(1, -(int)lift));
 }
 
-static Value exp2_formula(Emitter *e, Evaluation *at) { return exp_by_exp2(e, exp2_terms, at->x, 1); }
-
-static Value fast_exp2(Emitter *e, Evaluation *at) { return exp_by_exp2(e, fast_exp2_terms, at->x, 1); }
-
-static Value fast_exp(Emitter *e, Evaluation *at) { return exp_by_exp2(e, fast_exp2_terms, at->x, M_LOG2E); }
-
-static Value fast_exp10(Emitter *e, Evaluation *at) { return exp_by_exp2(e, fast_exp2_terms, at->x, M_LN10 / M_LN2); }
+static Value exp_formula(Emitter *e, Evaluation *at) { return exponential(e, at, NULL, M_LOG2E); }
+static Value exp2_formula(Emitter *e, Evaluation *at) { return exponential(e, at, exp2_terms, 1); }
+static Value fast_exp(Emitter *e, Evaluation *at) { return exponential(e, at, fast_exp2_terms, M_LOG2E); }
+static Value fast_exp2(Emitter *e, Evaluation *at) { return exponential(e, at, fast_exp2_terms, 1); }
+static Value fast_exp10(Emitter *e, Evaluation *at) { return exponential(e, at, fast_exp2_terms, M_LN10 / M_LN2); }
 
 /* The error before the last rounding is so small that a result which the type can hold comes out exact. */
 static Value exp_of_pair(Emitter *e, Pair x) {
-    Whole n = nearest_exponent(e, x.high, M_LOG2E);
+    Whole n = nearest(e, x.high, M_LOG2E, 2 * bias(x.high));
     Value r = times_plus(e, n.real, -term(x.high, LN2, 0), x.high),
           r_low = times_plus(e, n.real, -term(x.high, LN2, 1), x.low);
     Value head = plus(e, r, 1), lost = add(e, sub(e, real_like(r, 1), head), r);
@@ -301,9 +298,10 @@ static Value pow_formula(Emitter *e, Evaluation *at) {
 }
 
 static Value fast_pow(Emitter *e, Evaluation *at) {
-    Value vanishes = is_zero_to_positive(e, at->x, at->y), exponent = mul(e, at->y, fast_log2(e, at));
-    at->is_usual = both(e, binary(e, LLVMOr, at->is_usual, vanishes), is_below(e, size_of(e, at->y), INFINITY));
-    return choose(e, vanishes, real_like(exponent, 0), exp_by_exp2(e, fast_exp2_terms, exponent, 1));
+    Evaluation exponent = {.x = mul(e, at->y, fast_log2(e, at))};
+    Value power = fast_exp2(e, &exponent), vanishes = is_zero_to_positive(e, at->x, at->y);
+    at->is_usual = binary(e, LLVMOr, both(e, at->is_usual, exponent.is_usual), vanishes);
+    return choose(e, vanishes, real_like(power, 0), power);
 }
 
 /* With |x| = m 2^(3q + j) for j from -1 to 1, a guess at (m 2^j)^(-1/3) gives both the root and Newton's slope. */
