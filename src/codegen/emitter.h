@@ -248,6 +248,7 @@ void store_fields(Emitter *e, const Inst *inst); /* they may wait for the record
 /* One for each family of instructions. */
 void emit_pure(Emitter *e, const Inst *inst);
 Value compute_integer(Emitter *e, const Inst *inst, Value *sources, Value *carry);
+Value compute_division(Emitter *e, const Inst *inst, Value a, Value b);
 Value compute_real(Emitter *e, const Inst *inst, Value *sources);
 Value compute_math(Emitter *e, const Inst *inst, Value *sources);
 Value compute_conversion(Emitter *e, const Inst *inst, Value value);
@@ -255,6 +256,7 @@ Value compute_in_runtime(Emitter *e, const Inst *inst, Value *sources);
 Value flush_source(Emitter *e, const Inst *inst, unsigned index, Value value); /* as its `.ftz` asks */
 bool needs_subnormals(const Inst *inst);          /* the processor's flush mode could change its result */
 double flush_mode_gain(const Function *function); /* over flushing in software; negative for a loss */
+void mark_normal_doubles(Function *function);
 void switch_flush_mode(Emitter *e, bool on, Value *values, unsigned count);
 Value comparison(Emitter *e, const Inst *inst, Value a, Value b);
 Value special_value(Emitter *e, Special special, int run);

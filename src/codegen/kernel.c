@@ -161,6 +161,7 @@ static uint32_t longest_path(const Function *kernel) {
 static void emit_module(Emitter *e, Functions functions) {
     const Function *kernel = functions.items[0];
     double flush_gain = 0;
+    FOR_EACH (each, functions) mark_normal_doubles(*each);
     FOR_EACH (each, functions) flush_gain += flush_mode_gain(*each);
     e->info.flushes_to_zero = flush_gain > 0;
     describe_regions(e);

@@ -9,15 +9,23 @@ static Value magnitude(Emitter *e, Value value) { return call_on_first(e, "llvm.
 static Value is_nan(Emitter *e, Value value) { return compare_reals(e, LLVMRealUNO, value, value); }
 
 /* The processor's flush mode gives these all that `.ftz` asks for. */
-static bool is_arithmetic(Op op) {
+static bool is_arithmetic(const Inst *inst) {
+    Op op = inst->op;
     return op == OP_ADD || op == OP_SUB || op == OP_MUL || op == OP_FMA || op == OP_DIV || op == OP_RCP ||
-           op == OP_SQRT || op == OP_RSQRT;
+           op == OP_SQRT || op == OP_RSQRT || (op == OP_CVT && inst->type == TY_F64);
+}
+
+/* A subnormal argument acts as zero does, flushed or not, or leaves a result that is subnormal itself. */
+static bool ignores_subnormals(const Inst *inst) {
+    if (inst->op == OP_CVT) return type_is(inst->type, T_INT) && inst->rounding <= ROUND_ZERO;
+    if (inst->op == OP_MATH) return is_listed(math_functions[inst->index].name, "exp exp2 exp10 cos sin tanh");
+    return inst->op == OP_MIN || inst->op == OP_MAX || inst->op == OP_ABS || inst->op == OP_NEG;
 }
 
 bool needs_subnormals(const Inst *inst) {
     Type type = inst->op == OP_CVT || inst->op == OP_SET || inst->op == OP_SLCT ? inst->source_type : inst->type;
     if (inst->op == OP_MATRIX || type == TY_BF16) return inst->op != OP_CVT || inst->type != TY_F32;
-    if (!type_is(type, T_FLOAT) || (inst->mods & MOD_FTZ && (type == TY_F32 || inst->type == TY_F32))) return false;
+    if (!type_is(type, T_FLOAT) || inst->mods & MOD_FTZ) return false;
     switch (inst->op) {
     case OP_ATOM: return type == TY_F64 || inst->spaces & SPACE_SHARED; /* in global memory a GPU flushes floats */
     case OP_CVT: /* a subnormal float is zero as an integer or a half, and integer arithmetic makes a bfloat16 */
@@ -33,9 +41,9 @@ bool needs_subnormals(const Inst *inst) {
     }
 }
 
-/* To leave the mode for one instruction costs about as much as ten flushes in software. It cannot be left for one that
- * has branches, since LLVM could sink others into them. The checks add nothing that counts here, so all of
- * a kernel's variants agree. */
+/* To leave the mode for one instruction costs about as much as ten flushes in software. It cannot be left for an
+ * access, whose branches LLVM could sink others into. The checks add nothing that counts here, so all of a kernel's
+ * variants agree. */
 double flush_mode_gain(const Function *function) {
     enum { TURNS = 16, COST_OF_LEAVING = 10 };
     double gain = 0;
@@ -45,7 +53,8 @@ double flush_mode_gain(const Function *function) {
             if (b >= loop->header && b <= loop->latch) weight *= TURNS;
         FOR_EACH (inst, function->blocks.items[b].insts) {
             if (!needs_subnormals(inst))
-                gain += inst->mods & MOD_FTZ ? weight : 0;
+                gain +=
+                    inst->mods & MOD_FTZ && inst_source_type(inst, 0) != TY_F64 && inst->type != TY_F64 ? weight : 0;
             else if (inst_is(inst, PURE))
                 gain -= COST_OF_LEAVING * weight;
             else
@@ -77,17 +86,48 @@ static Value flush_subnormal(Emitter *e, const Inst *inst, Value value) {
     return choose(e, is_tiny, INTRINSIC(e, "llvm.copysign", real_like(value, 0), value), value);
 }
 
+/* Whether a float is known to be no subnormal. */
+static bool is_flushed(const Emitter *e, const Inst *user, Operand operand) {
+    if (!operand.reg) return (operand.bits & FLOAT_EXPONENT) || !(operand.bits & INT32_MAX);
+    const Inst *maker = assignment_before(e, user, operand.reg);
+    if (!maker || maker->type != TY_F32) return false;
+    if (maker->op == OP_CVT) return maker->mods & MOD_FTZ || type_is(maker->source_type, T_INT);
+    return maker->mods & MOD_FTZ && (is_arithmetic(maker) || ignores_subnormals(maker) || maker->op == OP_MATH);
+}
+
+/* To hide an operand may cost a copy, and one is enough if LLVM could only fold the instruction to that operand and it
+ * is flushed already. A literal is best, since it is hidden once for a whole loop. */
+static bool must_hide(const Emitter *e, const Inst *inst, unsigned index) {
+    if (inst->op == OP_FMA) return index == 2;
+    if (inst->source_count < 2) return true;
+    for (unsigned i = 0; i < 2; i++)
+        if (!inst->sources[i].reg && is_flushed(e, inst, inst->sources[i])) return index == i;
+    if (inst->op == OP_SETP || (inst->sources[0].reg && inst->sources[0].reg == inst->sources[1].reg))
+        return index == 0;
+    for (unsigned i = 0; i < 2; i++)
+        if (is_flushed(e, inst, inst->sources[i])) return index == i;
+    return true;
+}
+
 Value flush_source(Emitter *e, const Inst *inst, unsigned index, Value value) {
-    if (!(inst->mods & MOD_FTZ)) return value;
-    if (e->info.flushes_to_zero && (is_arithmetic(inst->op) || inst->op == OP_SETP)) return opaque(e, value);
-    if (inst->op == OP_MIN || inst->op == OP_MAX || inst->op == OP_ABS || inst->op == OP_NEG)
-        return value; /* the result is enough */
-    const Inst *maker = assignment_before(e, inst, inst->sources[index].reg);
-    return maker && maker->mods & MOD_FTZ && is_arithmetic(maker->op) ? value : flush_subnormal(e, inst, value);
+    if (!(inst->mods & MOD_FTZ) || bits_of(value) != 32 || ignores_subnormals(inst)) return value;
+    if (e->info.flushes_to_zero && (is_arithmetic(inst) || inst->op == OP_SETP))
+        return must_hide(e, inst, index) ? opaque(e, value) : value;
+    bool is_float = inst_source_type(inst, index) == TY_F32;
+    return is_float && is_flushed(e, inst, inst->sources[index]) ? value : flush_subnormal(e, inst, value);
+}
+
+static bool needs_flush(const Emitter *e, const Inst *inst) {
+    if (inst->op == OP_CVT) return type_is(inst->source_type, T_FLOAT | T_HALF);
+    if (inst->op == OP_MATH) return !is_listed(math_functions[inst->index].name, "log log2 log10 cos");
+    if (is_arithmetic(inst)) return !e->info.flushes_to_zero && inst->op != OP_SQRT && inst->op != OP_RSQRT;
+    for (unsigned i = 0; i < inst->source_count; i++)
+        if (!is_flushed(e, inst, inst->sources[i])) return true;
+    return false;
 }
 
 static Value finish_real(Emitter *e, const Inst *inst, Value value) {
-    if (!e->info.flushes_to_zero || !is_arithmetic(inst->op)) value = flush_subnormal(e, inst, value);
+    if (inst->mods & MOD_FTZ && bits_of(value) == 32 && needs_flush(e, inst)) value = flush_subnormal(e, inst, value);
     if (!(inst->mods & MOD_SAT)) return value;
     Value zero = real_like(value, 0), one = real_like(value, 1);
     value = choose(e, compare_reals(e, LLVMRealOGT, value, zero), value, zero);
@@ -99,7 +139,8 @@ static bool is_safe_bound(const Inst *inst, Operand operand) {
     unsigned bits = type_bits(inst->type);
     uint64_t sign = 1ULL << (bits - 1), size = operand.bits & (sign - 1);
     if (operand.reg || inst->mods & MOD_KEEP_NAN) return false;
-    return size ? size <= (bits == 32 ? 0xffULL << 23 : 0x7ffULL << 52) : !(operand.bits & sign) == (inst->op == OP_MAX);
+    return size ? size <= (bits == 32 ? 0xffULL << 23 : 0x7ffULL << 52)
+                : !(operand.bits & sign) == (inst->op == OP_MAX);
 }
 
 static Value extreme(Emitter *e, const Inst *inst, Value *s) {
@@ -144,10 +185,15 @@ Value compute_in_runtime(Emitter *e, const Inst *inst, Value *sources) {
 
 /* div.approx multiplies by the reciprocal, which it flushes to zero. */
 static Value quotient(Emitter *e, const Inst *inst, Value a, Value b) {
-    if (inst->mods & MOD_APPROX && inst->type == TY_F32)
-        b = choose(e, compare_reals(e, LLVMRealOGT, magnitude(e, b), real_like(b, 1 / FLT_MIN)),
-                   INTRINSIC(e, "llvm.copysign", real_like(b, INFINITY), b), b);
-    return binary(e, LLVMFDiv, a, b);
+    if (!(inst->mods & MOD_APPROX) || inst->type != TY_F32) return binary(e, LLVMFDiv, a, b);
+    if (inst->mods & MOD_FTZ) {
+        if (!e->info.flushes_to_zero)
+            return binary(e, LLVMFMul, a, flush_subnormal(e, inst, binary(e, LLVMFDiv, real_like(b, 1), b)));
+        return binary(e, LLVMFMul, a, binary(e, LLVMFDiv, opaque(e, real_like(b, 1)), b));
+    }
+    return binary(e, LLVMFDiv, a,
+                  choose(e, compare_reals(e, LLVMRealOGT, magnitude(e, b), real_like(b, 1 / FLT_MIN)),
+                         INTRINSIC(e, "llvm.copysign", real_like(b, INFINITY), b), b));
 }
 
 static Value nearest_result(Emitter *e, const Inst *inst, Value *s) {

@@ -18,6 +18,10 @@ SOURCE = """
                expf(-100 * x), __fmul_ru(least, 0.5f));
         asm("add.f32 %0, %1, %1;" : "=f"(kept) : "f"(tiny));
         printf("%x %a %a %d\\n", __float_as_uint(kept), wide, wide * 0.5, wide > 0);
+        double small = least, shrinking = least;
+        for (int i = 0; i < turns + 4; i++) shrinking *= small * 0.125;
+        printf("%a %a %a %a\\n", small * small * 0.5, small * 0x1p-900, shrinking,
+               (float)(small * 0.5));
         half h = __ushort_as_half(turns);
         nv_bfloat16 b = __ushort_as_bfloat16(turns);
         printf("%x %x %x %d %d %x\\n", __half_as_ushort(h + h), __bfloat16_as_ushort(b + b),
@@ -34,6 +38,7 @@ SOURCE = """
 PRINTED = """\
 0x0p+0 0x0p+0 -0x0p+0 0 0x0p+0 0x0p+0 0x0p+0
 100000 0x0.01p-1022 0x0.008p-1022 1
+0x1p-253 0x0.1p-1022 0x0.02p-1022 0x0p+0
 6 6 9 1 1 8
 0x1p-129
 """
