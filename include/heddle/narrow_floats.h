@@ -136,7 +136,18 @@ HEDDLE_NARROW_2(__hmin, __hmin2, __heddle_fmin(x, y))
 HEDDLE_NARROW_2(__hmax, __hmax2, __heddle_fmax(x, y))
 HEDDLE_NARROW_2(__hmin_nan, __hmin2_nan, x != x ? x : y != y ? y : __heddle_fmin(x, y))
 HEDDLE_NARROW_2(__hmax_nan, __hmax2_nan, x != x ? x : y != y ? y : __heddle_fmax(x, y))
+#if HEDDLE_FRACTION_BITS == 10 && defined(__CUDA_ARCH__) && defined(HEDDLE_COMPILES_KERNELS)
+/* The instruction needs no doubles. */
+HEDDLE_HOST_DEVICE HEDDLE_ONE __hfma(HEDDLE_ONE a, HEDDLE_ONE b, HEDDLE_ONE c) {
+    asm("fma.rn.f16 %0, %1, %2, %3;" : "=h"(a.__x) : "h"(a.__x), "h"(b.__x), "h"(c.__x));
+    return a;
+}
+HEDDLE_HOST_DEVICE HEDDLE_TWO __hfma2(HEDDLE_TWO a, HEDDLE_TWO b, HEDDLE_TWO c) {
+    return HEDDLE_TWO(__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y));
+}
+#else
 HEDDLE_NARROW_3(__hfma, __hfma2, HEDDLE_FORMAT::fused(x, y, z))
+#endif
 HEDDLE_NARROW_3(__hfma_sat, __hfma2_sat, HEDDLE_SATURATED(HEDDLE_FORMAT::fused(x, y, z)))
 HEDDLE_NARROW_3(__hfma_relu, __hfma2_relu, HEDDLE_FORMAT::fused(x, y, z) <= 0 ? 0 : HEDDLE_FORMAT::fused(x, y, z))
 

@@ -1,5 +1,5 @@
 /* expand_halves.c - instructions on 16-bit floats and their pairs, and conversions to narrow formats. A float has over
- * twice their precision, so computing in floats and rounding again is exact. A fused product and sum needs a double. */
+ * twice their precision, so computing in floats and rounding again is exact. A fused product and sum needs more. */
 #include "ptx/compound.h"
 
 #include <string.h>
@@ -53,17 +53,34 @@ static void join(Compound *c, Format format, const char *result, const char *con
         compound_emit(c, "mov.b16 %s, %s;", result, halves[0]);
 }
 
+/* A product of halves is exact as a float. The sum is made odd if it is inexact, so that it can be rounded again. */
+static void fuse_in_floats(Compound *c, const char *result, const char *const *sources) {
+    compound_emit(c, "mul.rn.f32 $fproduct, %s, %s; add.rn.f32 $fsum, $fproduct, %s;", sources[0], sources[1],
+                  sources[2]);
+    compound_emit(c, "sub.rn.f32 $fadded, $fsum, $fproduct; sub.rn.f32 $fkept, $fsum, $fadded;");
+    compound_emit(c, "sub.rn.f32 $fleft, $fproduct, $fkept; sub.rn.f32 $fright, %s, $fadded;", sources[2]);
+    compound_emit(c, "add.rn.f32 $flost, $fleft, $fright; setp.ne.f32 $pinexact, $flost, 0.0;");
+    compound_emit(c, "xor.b32 $rsigns, $fsum, $flost; shr.u32 $rover, $rsigns, 31; sub.u32 $rdown, $fsum, $rover;");
+    compound_emit(c, "or.b32 $rodd, $rdown, 1; selp.b32 %s, $rodd, $fsum, $pinexact;", result);
+}
+
 void expand_half_arithmetic(Compound *c) {
     Format format = take_format(c);
-    const char *variant = compound_choose(c, "rn approx NaN"), *as = compound_is(c, "fma") ? "f64" : "f32",
-               *halves[2] = {0};
+    bool fuses = compound_is(c, "fma"), needs_double = fuses && *format.type == 'b';
+    const char *variant = compound_choose(c, "rn approx NaN"), *as = needs_double ? "f64" : "f32", *halves[2] = {0};
     bool saturates = compound_take(c, "sat"), rectifies = compound_take(c, "relu");
-    if (!compound_require(c, c->argument_count >= 2 && c->argument_count <= 4)) return;
+    if (!compound_require(c, fuses ? c->argument_count == 4 : c->argument_count >= 2 && c->argument_count <= 4)) return;
     for (unsigned element = 0; element < format.count; element++) {
-        const char *sources = "", *wide = compound_text(c, "$%cresult%u", compound_is(c, "fma") ? 'd' : 'f', element);
-        for (unsigned i = 1; i < c->argument_count; i++)
-            sources = compound_text(c, "%s, %s", sources, widened(c, format, c->arguments[i].items[0], element, as));
-        compound_emit(c, "%s%s%s.%s %s%s;", c->name, *variant ? "." : "", variant, as, wide, sources);
+        const char *list = "", *sources[3] = {0},
+                   *wide = compound_text(c, "$%cresult%u", needs_double ? 'd' : 'f', element);
+        for (unsigned i = 1; i < c->argument_count; i++) {
+            sources[i - 1] = widened(c, format, c->arguments[i].items[0], element, as);
+            list = compound_text(c, "%s, %s", list, sources[i - 1]);
+        }
+        if (fuses && !needs_double)
+            fuse_in_floats(c, wide, sources);
+        else
+            compound_emit(c, "%s%s%s.%s %s%s;", c->name, *variant ? "." : "", variant, as, wide, list);
         if (rectifies) compound_emit(c, "max.NaN.%s %s, %s, 0.0;", as, wide, wide);
         halves[element] = compound_text(c, "$hresult%u", element);
         compound_emit(c, "cvt.rn.NaN%s.%s.%s %s, %s;", saturates ? ".sat" : "", format.type, as, halves[element], wide);

@@ -69,6 +69,80 @@ EXACT = r"""
     }
 """
 
+# The host is the reference. Each block has operands of one size, and `b[blockIdx.x]` is a uniform divisor.
+INTEGERS = r"""
+    #include <cstdio>
+    #include <random>
+    enum { BLOCKS = 4096, N = 64 * BLOCKS };
+    template <class T> __host__ __device__ void results(T a, T b, T common, T *out) {
+        out[0] = a / b, out[1] = a % b, out[2] = a / common, out[3] = a % common;
+    #ifdef __CUDA_ARCH__
+        out[4] = T(-1) < 0 ? __mul64hi(a, b) : __umul64hi(a, b);
+    #else
+        out[4] = (unsigned __int128)a * b >> 64;
+    #endif
+    }
+    template <class T> __global__ void divide(const T *a, const T *b, T *out) {
+        int i = blockIdx.x * 64 + threadIdx.x;
+        results(a[i], b[i], b[blockIdx.x * 64], out + 5 * i);
+    }
+    template <class T> void compare() {
+        std::mt19937_64 random;
+        T *a, *b, *out, wanted[5];
+        cudaMallocManaged(&a, 7 * N * sizeof(T)), b = a + N, out = b + N;
+        for (int i = 0; i < N; i++) {
+            int bits = 8 * sizeof(T), block = i / 64;
+            b[i] = (random() % 4 ? T(random()) : T(-1ULL << (bits - 1)) + T(random() % 3)) >> block % bits;
+            if (b[i] == 0 || b[i] == T(-1)) b[i] = 1;
+            a[i] = T(random()) >> block / bits % bits;
+            if (T(-1) < 0 && block % 3) a[i] = a[i] < 0 ? ~a[i] : a[i];
+            if (i % 2) a[i] = (unsigned long long)(a[i] - a[i] % b[i % 4 == 1 ? i : block * 64]) - random() % 2;
+        }
+        divide<<<BLOCKS, 64>>>(a, b, out), cudaDeviceSynchronize();
+        int wrong = 0;
+        for (int i = 0; i < N; i++) {
+            results(a[i], b[i], b[i / 64 * 64], wanted);
+            for (int k = 0; k < 5; k++) wrong += out[5 * i + k] != wanted[k];
+        }
+        printf("%d ", wrong);
+    }
+    int main() { compare<int>(), compare<unsigned>(), compare<long long>(), compare<unsigned long long>(); }
+"""
+
+# Short mantissas put many products on a tie, which only the addend breaks.
+HALVES = r"""
+    #include <cstdio>
+    #include <cuda_fp16.h>
+    #include <random>
+    enum { N = 1 << 20 };
+    __global__ void fuse(half *x) {
+        int i = blockIdx.x * blockDim.x + threadIdx.x;
+        x[3 * N + i] = __hfma(x[i], x[N + i], x[2 * N + i]);
+    }
+    int main() {
+        std::mt19937 random;
+        unsigned short *bits;
+        cudaMallocManaged(&bits, 4 * N * sizeof *bits);
+        for (int i = 0; i < 3 * N; i++) bits[i] = random() & (i % 2 ? 0xffff : 0xfff0);
+        fuse<<<N / 256, 256>>>((half *)bits), cudaDeviceSynchronize();
+        auto x = [&](int i) { return __builtin_bit_cast(_Float16, bits[i]); };
+        int wrong = 0;
+        for (int i = 0; i < N; i++) {
+            _Float16 wanted = (double)x(i) * (double)x(N + i) + (double)x(2 * N + i);
+            wrong += bits[3 * N + i] != (wanted == wanted ? __builtin_bit_cast(unsigned short, wanted) : 0x7fff);
+        }
+        printf("%d", wrong);
+    }
+"""
+
+
+class Arithmetic(Case):
+    def test_quotients_remainders_and_high_products(self):
+        self.assert_prints(self.run_source(INTEGERS, "--check", "none", env={"HEDDLE_HASTY": 0}), "0 0 0 0 ")
+
+    def test_a_fused_product_of_halves_rounds_once(self):
+        self.assert_prints(self.run_source(HALVES, "--check", "none"), "0")
+
 
 class Maths(Case):
     def test_errors_are_within_cudas_bounds(self):
