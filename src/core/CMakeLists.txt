@@ -6,3 +6,4 @@ find_library(HEDDLE_BACKTRACE_LIBRARY libbacktrace.a HINTS ${gcc_folder} REQUIRE
 find_path(HEDDLE_BACKTRACE_INCLUDE backtrace.h HINTS ${gcc_folder}/include REQUIRED)
 set_source_files_properties(call_site.c PROPERTIES COMPILE_OPTIONS "-idirafter;${HEDDLE_BACKTRACE_INCLUDE}")
 target_link_libraries(${target} PUBLIC ${HEDDLE_BACKTRACE_LIBRARY})
+set_source_files_properties(vector_clock.c PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)

@@ -8,6 +8,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { INLINE_LANES = 8 };
 
@@ -41,16 +42,18 @@ static inline void clock_advance(Clock *clock, Epoch epoch) {
     *(epoch.lane < INLINE_LANES ? &clock->first[epoch.lane] : &clock->rest[epoch.lane - INLINE_LANES]) = epoch.number;
 }
 
+void clock_join_rest(Clock *clock, const Clock *other);
+
 static inline void clock_join(Clock *clock, const Clock *other) {
-    clock_widen(clock, clock_lanes(other));
     for (unsigned i = 0; i < INLINE_LANES; i++) clock->first[i] = MAX(clock->first[i], other->first[i]);
-    for (unsigned i = 0; i < other->rest_count; i++) clock->rest[i] = MAX(clock->rest[i], other->rest[i]);
+    if (other->rest_count) clock_join_rest(clock, other);
 }
 
 static inline Clock clock_copy(const Clock *clock) {
-    if (!clock->rest) return *clock;
-    Clock copy = {0};
-    clock_join(&copy, clock);
+    Clock copy = *clock;
+    if (copy.rest)
+        copy.rest =
+            memcpy(xrealloc(NULL, copy.rest_count, sizeof *copy.rest), copy.rest, copy.rest_count * sizeof *copy.rest);
     return copy;
 }
 
