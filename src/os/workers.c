@@ -15,8 +15,14 @@ enum { MAX_WORKERS = 1024, STACK_BYTES = 64 << 20, SIGNAL_STACK_BYTES = 256 << 1
 /* Under `ulimit -v`. The C library reserves a heap for each thread. */
 enum { MIN_STACK_BYTES = 8 << 20, SHARE_OF_STACK = 64, THREAD_HEAP_BYTES = 64 << 20 };
 
+typedef struct {
+    Counter offered; /* turns */
+    _Atomic uint64_t taken;
+} Helper;
+
 static struct {
-    Counter start[MAX_WORKERS], finished;
+    Helper helper[MAX_WORKERS];
+    Counter finished;
     atomic_uint unfinished;
     unsigned helpers;
     pid_t owner; /* a child of fork has none of the threads */
@@ -24,13 +30,18 @@ static struct {
     void *context;
 } pool;
 
-static void *serve(void *start_counter) {
-    Counter *start = start_counter;
-    for (uint64_t turn = 1;; turn++) {
-        counter_await(start, turn);
-        pool.work(pool.context, (unsigned)(start - pool.start));
-        if (atomic_fetch_sub(&pool.unfinished, 1) == 1) counter_advance(&pool.finished, pool.finished.value + 1);
-    }
+/* Returns the turn, whoever took it. */
+static uint64_t take_turn(Helper *helper) {
+    uint64_t turn = helper->offered.value;
+    if (helper->taken != turn - 1 || !atomic_compare_exchange_strong(&helper->taken, &(uint64_t){turn - 1}, turn))
+        return turn;
+    pool.work(pool.context, (unsigned)(helper - pool.helper));
+    if (atomic_fetch_sub(&pool.unfinished, 1) == 1) counter_advance(&pool.finished, pool.finished.value + 1);
+    return turn;
+}
+
+static void *serve(void *helper) {
+    for (uint64_t turn = 0;; turn = take_turn(helper)) counter_await(&((Helper *)helper)->offered, turn + 1);
     return NULL;
 }
 
@@ -77,9 +88,9 @@ bool workers_start_thread(void *(*run)(void *), void *argument) {
     return !error;
 }
 
-static bool start_helper(Counter *start) {
-    atomic_store(&start->value, 0);
-    return workers_start_thread(serve, start);
+static bool start_helper(Helper *helper) {
+    helper->offered.value = helper->taken = 0;
+    return workers_start_thread(serve, helper);
 }
 
 /* The floating-point control register, without its status bits. */
@@ -108,7 +119,7 @@ unsigned workers_available(unsigned wanted) {
         pool.owner = process;
         pool.helpers = 0;
     }
-    while (pool.helpers + 1 < MIN(wanted, MAX_WORKERS) && start_helper(&pool.start[pool.helpers + 1])) pool.helpers++;
+    while (pool.helpers + 1 < MIN(wanted, MAX_WORKERS) && start_helper(&pool.helper[pool.helpers + 1])) pool.helpers++;
     return MIN(wanted, pool.helpers + 1);
 }
 
@@ -121,7 +132,8 @@ void workers_run(unsigned count, void (*work)(void *context, unsigned index), vo
     pool.work = work;
     pool.context = context;
     atomic_store(&pool.unfinished, count - 1);
-    for (unsigned i = 1; i < count; i++) counter_advance(&pool.start[i], pool.start[i].value + 1);
+    for (unsigned i = 1; i < count; i++) counter_advance(&pool.helper[i].offered, pool.helper[i].offered.value + 1);
     work(context, 0);
+    for (unsigned i = 1; i < count; i++) take_turn(&pool.helper[i]); /* waking takes longer than a short launch */
     counter_await(&pool.finished, finished + 1);
 }

@@ -7,8 +7,9 @@
 
 enum { MIN_BYTES_PER_WORKER = 512 << 10 }; /* of a copy that is worth sharing */
 
-/* Calls work(context, i) for each i below `count`, all at once: 0 on this thread, each other on a thread of its own.
- * Returns when all have. The result of workers_available(count) is the most that `count` may be. */
+/* Calls work(context, i) for each i below `count`, all at once: 0 on this thread, each other on a thread of its own,
+ * unless that has not started by the time this one is free. Returns when all have.
+ * The result of workers_available(count) is the most that `count` may be. */
 void workers_run(unsigned count, void (*work)(void *context, unsigned index), void *context);
 /* Starts threads until `wanted` calls can run at once, and returns how many can: at least 1. */
 unsigned workers_available(unsigned wanted);

@@ -59,13 +59,39 @@ static BlockState advance(Worker *worker, size_t position) {
     return state;
 }
 
+/* Launches repeat, and a worker that gets the same blocks again finds their data in its own cache. */
+void share_out_blocks(Execution *run) {
+    bool needs_order = run->code->waits || run->patience || run->next_block || run->observer ||
+                       guards_some_accesses(run->code->variant);
+    run->has_shares = run->worker_count > 1 && !needs_order;
+    uint64_t chunks = (run->block_count + run->chunk - 1) / run->chunk, end = 0;
+    for (unsigned i = 0; run->has_shares && i < run->worker_count; i++) {
+        atomic_store_explicit(&run->workers[i]->next_chunk, end, memory_order_relaxed);
+        end += (chunks - end) / (run->worker_count - i);
+        run->workers[i]->end_chunk = end;
+    }
+}
+
+/* Returns its first block. `next_block` counts those taken, so if it allows a chunk, some share has one. */
+static uint64_t take_chunk(const Worker *worker) {
+    Execution *run = worker->run;
+    uint64_t first = atomic_fetch_add_explicit(&run->next_block, run->chunk, memory_order_relaxed);
+    if (!run->has_shares || first >= run->block_count) return first;
+    for (unsigned i = worker->index;; i = (i + 1) % run->worker_count) {
+        Worker *owner = run->workers[i];
+        if (atomic_load_explicit(&owner->next_chunk, memory_order_relaxed) >= owner->end_chunk) continue;
+        uint64_t chunk = atomic_fetch_add_explicit(&owner->next_chunk, 1, memory_order_relaxed);
+        if (chunk < owner->end_chunk) return chunk * run->chunk;
+    }
+}
+
 /* Returns whether there were any left. */
 static bool start_blocks(Worker *worker) {
     Execution *run = worker->run;
     uint64_t at_once = (uint64_t)GPU_MULTIPROCESSORS *
                        MIN(BLOCKS_PER_MULTIPROCESSOR, THREADS_PER_MULTIPROCESSOR / (run->warps * WARP_SIZE));
     if (worker->running * run->worker_count >= at_once || run->next_block >= run->block_count) return false;
-    uint64_t first = atomic_fetch_add_explicit(&run->next_block, run->chunk, memory_order_relaxed);
+    uint64_t first = take_chunk(worker);
     for (uint64_t number = first, end = MIN(first + run->chunk, run->block_count); number < end;) {
         stop_if_asked(worker);
         BlockContext *context =

@@ -15,6 +15,7 @@
 #include <string.h>
 
 enum { CHUNKS_PER_WORKER = 16, MAX_CHUNK_THREADS = 1 << 16, MIN_CALL_STACK = 16 << 10 };
+enum { EVEN_CHUNKS_PER_WORKER = 4 }; /* blocks with no loop take much the same time */
 /* Frames are larger here than after nvcc's optimiser. */
 enum { STACK_ALLOWANCE = 4 };
 
@@ -70,15 +71,13 @@ static void keep_proved_input(Execution *run) {
 
 static void begin_attempt(Execution *run, bool exact) {
     static uint64_t attempts;
-    run->worker_count = exact || cpu_is_debugged() || cpu_launch_is_tiny(run->kernel, run->launch)
-                            ? 1
-                            : workers_available((unsigned)MIN(run->launch->threads, run->block_count));
+    run->worker_count = exact || cpu_is_debugged() ? 1 : workers_available(workers_deserved(run));
     /* So that two attempts differ wherever the order of blocks matters, even with one worker. */
     run->goes_backwards = stress_is_asked() && ++attempts % 2 && !exact && !run->code->waits && !cpu_is_debugged();
-    run->chunk =
-        run->code->waits || run->goes_backwards
-            ? 1
-            : MAX(1, MIN(run->block_count / run->worker_count / CHUNKS_PER_WORKER, MAX_CHUNK_THREADS / run->threads));
+    unsigned chunks = run->code->info->longest_path ? EVEN_CHUNKS_PER_WORKER : CHUNKS_PER_WORKER;
+    run->chunk = run->code->waits || run->goes_backwards
+                     ? 1
+                     : MAX(1, MIN(run->block_count / run->worker_count / chunks, MAX_CHUNK_THREADS / run->threads));
     run->stopped_at = run->printed_bytes = 0;
     run->progress = run->changes = 1;
     prepare_workers(run);
@@ -103,6 +102,7 @@ static void continue_attempt(Execution *run, bool exact) {
     if (run->proof && (run->code->may_fail || run->patience || stress_is_asked())) keep_proved_input(run);
     atomic_fetch_and(&stop_request, ~STOP_ATTEMPT);
     status_running(run->kernel->traits.name, run->block_count, blocks_started, run);
+    share_out_blocks(run);
     run->started = run->demand->optimised ? 0 : clock_nanoseconds();
     bool listens = run->code->waits || run->code->talks_to_host;
     if (listens) listening_since = clock_nanoseconds();

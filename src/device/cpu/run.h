@@ -58,6 +58,9 @@ struct Worker {
     LaunchStatus status;
     Text message; /* where its threads were when it was interrupted, or what one of them was refused */
     PrivateSums private_sums;
+    /* The chunks that it takes first, if the run has shares. Other workers take them once their own are done. */
+    _Alignas(64) _Atomic uint64_t next_chunk;
+    uint64_t end_chunk;
 };
 
 struct Execution {
@@ -70,7 +73,7 @@ struct Execution {
     uint64_t serial, block_count, chunk, stack_bytes, large_buffers, privatised_buffers;
     uint32_t threads, warps;
     unsigned worker_count;
-    bool goes_backwards, may_race_children;
+    bool has_shares, goes_backwards, may_race_children;
     Demand *demand;
     /* Code of a lower tier stops once the rest would take longer than this, which is 0 if it must not stop. */
     uint64_t patience, started; /* in nanoseconds */
@@ -100,11 +103,13 @@ uint8_t *translate_registered(const CpuKernel *kernel, const uint8_t *arguments)
 
 /* tiering.c */
 const Compiled *choose_code(Execution *run, Text *error); /* NULL: `error` says why */
+unsigned workers_deserved(const Execution *run);
 uint64_t patience_for(const Execution *run);
 void stop_if_too_slow(Execution *run); /* for a worker, between chunks */
 void note_lower_tier_time(Execution *run);
 
 /* grid.c: a worker's share of the blocks */
+void share_out_blocks(Execution *run); /* before the workers start */
 void run_blocks(void *run, unsigned worker);
 _Noreturn void worker_stop(Worker *worker, LaunchStatus status);
 

@@ -10,7 +10,9 @@
 
 #include <string.h>
 
-enum { MAX_TINY_INSTRUCTIONS = 4096 }; /* by whole warps: about a microsecond */
+/* In instructions of whole warps: about the five microseconds that it takes to hand work to a thread and hear back. */
+enum { WORK_PER_WORKER = 1 << 15, GUARDED_WEIGHT = 8 };
+enum { MAX_TINY_PATH = 4096 }; /* a longer kernel may need more stack than the program's thread has */
 /* A long kernel, as from a template library, takes seconds to optimise. Little data is not worth that, until a launch
  * or all of them together turn out slow. */
 enum { MIN_BASELINE_INSTRUCTIONS = 1000, MAX_BASELINE_THREADS = 1 << 16, MAX_BASELINE_BYTES = 4 << 20 };
@@ -186,9 +188,21 @@ void note_lower_tier_time(Execution *run) {
     }
 }
 
+/* At most, in instructions of whole warps. UINT64_MAX if that is not known. */
+static uint64_t work_of(const Compiled *code, const Launch *launch) {
+    uint64_t warps = ROUND_UP(dim3_volume(launch->block), WARP_SIZE) / WARP_SIZE, work = 0;
+    uint64_t path = (uint64_t)code->info->longest_path * (guards_some_accesses(code->variant) ? GUARDED_WEIGHT : 1);
+    bool is_known =
+        path && !stress_is_asked() && !__builtin_mul_overflow(warps * path, dim3_volume(launch->grid), &work);
+    return is_known ? work : UINT64_MAX;
+}
+
+unsigned workers_deserved(const Execution *run) {
+    uint64_t worthwhile = work_of(run->code, run->launch) / WORK_PER_WORKER + 1;
+    return (unsigned)MIN(worthwhile, MIN(run->launch->threads, run->block_count));
+}
+
 bool cpu_launch_is_tiny(const CpuKernel *kernel, const Launch *launch) {
-    if (!kernel->variants.count || stress_is_asked()) return false;
-    uint64_t path = VEC_LAST(kernel->variants)->info->longest_path, blocks = dim3_volume(launch->grid);
-    uint64_t warps = ROUND_UP(dim3_volume(launch->block), WARP_SIZE) / WARP_SIZE;
-    return path && blocks <= MAX_TINY_INSTRUCTIONS / (warps * path);
+    const Compiled *code = kernel->variants.count ? VEC_LAST(kernel->variants) : NULL;
+    return code && code->info->longest_path <= MAX_TINY_PATH && work_of(code, launch) < WORK_PER_WORKER;
 }
