@@ -87,11 +87,14 @@ static bool are_different_fields(const Analysis *a, const Inst *x, const Inst *y
            (p.field + access_bytes(x) <= q.field || q.field + access_bytes(y) <= p.field);
 }
 
-/* Under different masks, one lane may store what the others load. */
+static bool has_stride(const Analysis *a, const Inst *access) {
+    return shape_of_operand(a->whole->shapes, access->sources[0]).stride != 0;
+}
+
+/* Under different masks, one row of a block may store what the others load. */
 static bool are_own_bytes(const Analysis *a, const Touch *x, const Touch *y) {
-    Shape shape = shape_of_operand(a->whole->shapes, x->inst->sources[0]);
-    bool differs_by_lane = shape.stride && (a->has_one_run || !(x->inst->spaces & SPACE_SHARED));
-    return (x->block == y->block || differs_by_lane) && access_same_bytes(a->definitions, x->inst, y->inst);
+    return has_stride(a, x->inst) && (x->block == y->block || a->has_one_run || !(x->inst->spaces & SPACE_SHARED)) &&
+           access_same_bytes(a->definitions, x->inst, y->inst);
 }
 
 static bool commutes(const Inst *atomic) {
@@ -100,16 +103,18 @@ static bool commutes(const Inst *atomic) {
            mode != MODE_EXCH && mode != MODE_INC && mode != MODE_DEC;
 }
 
-/* `x` writes. Which of two lanes' plain stores comes last is open on a GPU too. */
+/* `x` writes. Which of two lanes' plain stores comes last is open on a GPU too, so only a checker can tell. */
 static bool order_matters(const Analysis *a, const Touch *x, const Touch *y) {
     const Inst *p = x->inst, *q = y->inst;
     if (x->stretch != y->stretch || !(p->spaces & q->spaces & ~SPACE_LOCAL) ||
-        (x->origin && y->origin && x->origin != y->origin) || (p->op == OP_ST && q->op == OP_ST))
+        (x->origin && y->origin && x->origin != y->origin))
         return false;
+    bool is_race_free = a->race_free & origin_bit(x->origin) && a->race_free & origin_bit(y->origin);
+    if (p->op == OP_ST && q->op == OP_ST)
+        return p->mods & MOD_GUARDED && !is_race_free && !(has_stride(a, p) && has_stride(a, q));
     if (p == q) return x->repeats && !commutes(p);
     if (are_different_fields(a, p, q)) return false;
     if (p->op == OP_ATOM && q->op == OP_ATOM) return !commutes(p) || !commutes(q) || p->mode != q->mode;
-    bool is_race_free = a->race_free & origin_bit(x->origin) && a->race_free & origin_bit(y->origin);
     return !is_race_free && (p->op == OP_ATOM || q->op == OP_ATOM || !are_own_bytes(a, x, y));
 }
 

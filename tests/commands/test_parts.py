@@ -30,6 +30,7 @@ __global__ void shift_fields(int2 *out) {
     int t = threadIdx.x;
     if (t < 15) out[t + 1].x = out[t].x;
 }
+__global__ void lost_updates(int *out) { out[out[64 + threadIdx.x] / 100] += 1; }
 __global__ void tickets(int *out) {
     int sum = 0;
     for (int turn = 0; turn < out[33] - 31; turn++) sum += atomicAdd(&out[32], 1) - 32;
@@ -64,7 +65,7 @@ void relay_on_host(const int *in, int *out, int width, int active, int rounds) {
     for (int t = 0; t < active; t++) out[t] += row[t];
 }
 __global__ void strays(const int *in, int *out) {
-    out[threadIdx.x + (threadIdx.x % 9 == 8) * in[99] * 10] = 1; // a lane in most parts
+    out[threadIdx.x] = in[threadIdx.x + (threadIdx.x % 9 == 8) * in[99] * 10]; // a lane in most parts
 }
 
 int main(int argc, char **argv) {
@@ -79,7 +80,8 @@ int main(int argc, char **argv) {
     printf(#kernel " %d %d\n", got[a], got[b]);
     if (!strcmp(argv[1], "in-step")) {
         SHOW(volatile_sum, int, 0, 31) SHOW(reverse_shared, int, 0, 31) SHOW(reverse_in_place, int, 0, 31)
-        SHOW(broadcast, int, 0, 31) SHOW(shift_fields, int2, 16, 18) SHOW(tickets, int, 0, 31)
+        SHOW(broadcast, int, 0, 31) SHOW(shift_fields, int2, 16, 18) SHOW(lost_updates, int, 0, 1)
+        SHOW(tickets, int, 0, 31)
     } else if (!strcmp(argv[1], "strays")) {
         strays<<<1, 64>>>(in, out);
     } else {
@@ -107,7 +109,7 @@ class Parts(SharedFolderCase):
         self.assert_prints(
             self.run_case("in-step", "none"),
             "volatile_sum 496 496\nreverse_shared 31 0\nreverse_in_place 31 0\nbroadcast 7 7\n"
-            "shift_fields 14 16\ntickets 32 94\n",
+            "shift_fields 14 16\nlost_updates 1 1\ntickets 32 94\n",
         )
 
     def test_values_cross_barriers(self):
