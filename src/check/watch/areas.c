@@ -8,6 +8,7 @@
 /* Each stretch of protected pages is a mapping, and a process has only so many. Past this, an area's watches are
  * joined: more touches then fault, and each is still judged by its bytes. */
 enum { MAX_SEPARATE_WATCHES = 512 };
+enum { OFTEN = 16, MAX_AREAS_APART = 256 };
 
 typedef struct {
     Area *area;
@@ -18,6 +19,7 @@ typedef struct {
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static Areas watched;
 static VEC(Loan) loans;
+static int areas_apart;
 static atomic_bool is_any_watched, was_any_watched, is_suspended;
 
 void areas_lock(void) { pthread_mutex_lock(&lock); }
@@ -73,8 +75,16 @@ static void join_watches(Area *area) {
     area->watches.count = kept;
 }
 
+/* Half of mprotect's time goes into splitting and joining mappings. One with advice of its own is never joined. */
+static void set_apart(Area *area, bool is_apart) {
+    area->is_set_apart = is_apart;
+    areas_apart += is_apart ? 1 : -1;
+    madvise(as_pointer(area->pages.begin), area->pages.end - area->pages.begin, is_apart ? MADV_RANDOM : MADV_NORMAL);
+}
+
 void area_watch(Area *area, Watch watch) {
     if (!area->watches.count) VEC_ADD(watched, area);
+    if (++area->times_watched == OFTEN && areas_apart < MAX_AREAS_APART) set_apart(area, true);
     is_any_watched = was_any_watched = true;
     bool is_new = true, is_covered = false;
     FOR_EACH (known, area->watches) {
@@ -124,6 +134,11 @@ void area_release(Area *area) {
     protect(area->pages, PROT_OPEN);
     area->watches.count = 0;
     drop_idle();
+}
+
+void area_retire(Area *area) {
+    area_release(area);
+    if (area->is_set_apart) set_apart(area, false);
 }
 
 void area_open(Area *area, ByteRange pages, int protection) {

@@ -23,6 +23,8 @@ typedef struct Area {
     bool is_shared; /* the CPU has no second mapping of it, so it is protected only while no work can reach it */
     bool is_opened; /* somewhere, more than its watches say */
     unsigned faults, unseen_pages; /* since its latest watch began */
+    uint64_t times_watched;
+    bool is_set_apart;
 } Area;
 
 typedef VEC(Area *) Areas;
@@ -42,6 +44,7 @@ void area_watch(Area *area, Watch watch);
 void areas_release(const Clock *clock);
 /* Ends all of its watches and loans. */
 void area_release(Area *area);
+void area_retire(Area *area); /* before it is freed */
 /* Relaxes the protection until the next watch begins, or until areas_restore. */
 void area_open(Area *area, ByteRange pages, int protection);
 void areas_restore(void);

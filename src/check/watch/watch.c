@@ -68,7 +68,7 @@ static void watch_enlist(Buffer *buffer) {
 
 static void forget_area(Area *area) {
     Buffers *all = area->buffers.count ? &watcher.checker->watchable : &area->buffers; /* there may be no checker yet */
-    area_release(area);
+    area_retire(area);
     FOR_EACH (buffer, area->buffers) (*buffer)->watch.area = NULL;
     for (size_t i = all->count, left = area->buffers.count; left && i-- > 0;) {
         if (all->items[i]->watch.area) continue;
