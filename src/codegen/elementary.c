@@ -428,7 +428,7 @@ static Value acos_formula(Emitter *e, Evaluation *at) {
                   from_quarters(e, 1, -1, flip_sign(e, arc, sign_of(e, x))));
 }
 
-/* Hyperbolic functions, and erf. */
+/* Hyperbolic functions, and the rest. */
 
 /* e^x / 2 + sign e^-x / 2 */
 static Value half_sum(Emitter *e, Value size, double sign) {
@@ -472,6 +472,23 @@ static Value erf_formula(Emitter *e, Evaluation *at) {
     return flip_sign(e, choose(e, is_above(e, size, 1), large, small), sign_of(e, at->x));
 }
 
+static Value erfc_formula(Emitter *e, Evaluation *at) {
+    Value a = at_most(e, size_of(e, at->x), sqrt(-vanishing_exponent(at->x) * M_LN2)), one = real_like(a, 1);
+    Value u = quo(e, a, plus(e, a, 3)), t = times_plus(e, u, 2, neg(e, one)), square = mul(e, a, a);
+    Value ratio = quo(e, mad(e, polynomial(e, erfc_terms, t), u, one), times_plus(e, a, 2, one));
+    Value tail = mul(e, ratio, exp_of_pair(e, (Pair){neg(e, square), mad(e, neg(e, a), a, square)}));
+    return choose(e, is_below(e, at->x, 0), sub(e, real_like(a, 2), tail), tail);
+}
+
+/* Exact. The rounded quotient may be one too large, but never too small. */
+static Value fmod_formula(Emitter *e, Evaluation *at) {
+    Value x = size_of(e, at->x), y = size_of(e, at->y), ratio = quo(e, x, y);
+    at->is_usual = both(e, is_below(e, ratio, ldexp(1, (int)fraction_bits(x))), is_above(e, y, 0x1p-100));
+    at->is_usual = both(e, at->is_usual, is_below(e, y, INFINITY));
+    Value rest = mad(e, neg(e, call_on_first(e, "llvm.floor", &ratio, 1)), y, x);
+    return flip_sign(e, choose(e, is_below(e, rest, 0), add(e, rest, y), rest), sign_of(e, at->x));
+}
+
 Formula *find_formula(const char *name, Type type, bool is_approximate) {
     static const struct {
         const char *name;
@@ -499,6 +516,8 @@ Formula *find_formula(const char *name, Type type, bool is_approximate) {
         {"sinh", .accurate = sinh_formula},
         {"cosh", .accurate = cosh_formula},
         {"tanh", .accurate = tanh_formula, .fast = fast_tanh},
+        {"erfc", .accurate = erfc_formula},
+        {"fmod", .accurate = fmod_formula},
         {"erf", .accurate = erf_formula, .is_for_floats_only = true},
     };
     for (size_t i = 0; i < COUNT_OF(formulas); i++) {

@@ -2,7 +2,7 @@
 #ifndef HEDDLE_CODEGEN_POLYNOMIALS_H
 #define HEDDLE_CODEGEN_POLYNOMIALS_H
 
-enum { MAX_TERMS = 20 };
+enum { MAX_TERMS = 22 };
 typedef struct {
     unsigned count;
     double terms[MAX_TERMS];
@@ -107,6 +107,17 @@ static const Polynomial erf_terms[] = {
 static const Polynomial log_erfc_terms[] = {
     {7, {-0x1.558eaep+1, -0x1.e75318p+1, -0x1.376416p+0, -0x1.ea4284p-5, 0x1.d2506p-7, -0x1.55ff02p-9, 0x1.12695p-12}},
     {0}};
+/* ((1 + 2a) e^(a^2) erfc(a) - 1) / u, in 2u - 1, for u = a / (a + 3) */
+static const Polynomial erfc_terms[] = {
+    {10,
+     {0x1.03148cp-1, -0x1.8df4c2p-1, 0x1.5d403ep-1, -0x1.b0ff86p-2, 0x1.79856cp-3, -0x1.8656ap-5, -0x1.32ad48p-15,
+      0x1.3e1924p-8, -0x1.b5ca8cp-11, -0x1.68855cp-12}},
+    {22, {0x1.03148b5f9261dp-1,   -0x1.8df4cdbd61a8bp-1,  0x1.5d40a2324c5cep-1,  -0x1.b0fdddbee4f05p-2,
+          0x1.79703b438023ap-3,   -0x1.86984b2d93e01p-5,  0x1.23872216ca679p-13, 0x1.426c14e364af5p-8,
+          -0x1.2b789999d47b4p-10, -0x1.b58ab3fa8c813p-12, 0x1.b2031c541e872p-13, 0x1.6abea217dd2a6p-15,
+          -0x1.17b8b4c50061p-15,  -0x1.cb69d56c72b15p-18, 0x1.69aa4ba0c7246p-18, 0x1.9bf1cf975fa79p-20,
+          -0x1.c09d2d8b063dp-21,  -0x1.8c866cc1354abp-22, 0x1.cd177835c388ap-24, 0x1.38e6a78876f86p-24,
+          -0x1.133096e7de58ep-27, -0x1.1158976d88e7dp-27}}};
 /* x^(-1/3) */
 static const Polynomial cbrt_terms[] = {
     {5, {0x1.dfe00cp+0, -0x1.dc9f34p+0, 0x1.8faf2p+0, -0x1.679bdap-1, 0x1.06e36p-3}},

@@ -24,6 +24,12 @@ def exp2(r):
     return (2**r - 1) / r, r * (2 if r < 0 else 1)
 
 
+def scaled_erfc(t):
+    u = (t + 1) / 2
+    a = 3 * u / (1 - u)
+    return ((1 + 2 * a) * mp.exp(a * a) * mp.erfc(a) - 1) / u, u
+
+
 # name, what it stands for, its value and weight at a point, the interval, the terms for floats and for doubles
 FITS = [
     ("exp", "(e^x - 1 - x) / x^2", lambda r: ((mp.expm1(r) - r) / r**2, r**2 / mp.exp(r)), -HALF_LN2, HALF_LN2, 5, 10),
@@ -68,6 +74,7 @@ FITS = [
         0,
     ),
     ("log_erfc", "log2(erfc(1 + x))", lambda t: (mp.log(mp.erfc(1 + t), 2), mp.erfc(1 + t)), 0, 3, 7, 0),
+    ("erfc", "((1 + 2a) e^(a^2) erfc(a) - 1) / u, in 2u - 1, for u = a / (a + 3)", scaled_erfc, -1, 0.81, 10, 22),
     ("cbrt", "x^(-1/3)", lambda m: (1 / mp.cbrt(m), mp.cbrt(m)), 1 / ROOT2, ROOT2, 5, 8),
 ]
 
@@ -100,7 +107,7 @@ def fit(function, low, high, terms, precision):
 
 print("/* polynomials.h - written by polynomials.py. Coefficients for floats, then for doubles, lowest first. */")
 print("#ifndef HEDDLE_CODEGEN_POLYNOMIALS_H\n#define HEDDLE_CODEGEN_POLYNOMIALS_H\n")
-print("enum { MAX_TERMS = 20 };\ntypedef struct { unsigned count; double terms[MAX_TERMS]; } Polynomial;\n")
+print("enum { MAX_TERMS = 22 };\ntypedef struct { unsigned count; double terms[MAX_TERMS]; } Polynomial;\n")
 for name, meaning, function, low, high, *counts in FITS:
     rows = [
         f"{{{count}, {{{', '.join(fit(function, low, high, count, precision))}}}}}" if count else "{0}"

@@ -4,6 +4,7 @@
 //     heddle run --check none -O2 --extended-lambda tests/maths/accuracy.cu -lmvec -- STRIDE [NAME...]
 //
 // It tries every STRIDE-th float, so 1 tries them all. Doubles and pairs get as many seeded samples, up to a limit.
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
@@ -17,8 +18,8 @@
 #define LIBRARY(X) \
     X(exp, 2, 1) X(exp2, 2, 1) X(exp10, 2, 1) X(expm1, 1, 1) X(log, 1, 1) X(log2, 1, 1) X(log10, 2, 1) X(log1p, 1, 1) \
     X(cbrt, 1, 1) X(sin, 2, 2) X(cos, 2, 2) X(tan, 4, 2) X(asin, 2, 2) X(acos, 2, 2) X(atan, 2, 2) X(sinh, 3, 2) \
-    X(cosh, 2, 1) X(tanh, 2, 1) X(erf, 2, 2)
-#define PAIRS(X) X(pow, 4, 2) X(atan2, 3, 2) X(hypot, 3, 2)
+    X(cosh, 2, 1) X(tanh, 2, 1) X(erf, 2, 2) X(erfc, 4, 5)
+#define PAIRS(X) X(pow, 4, 2) X(atan2, 3, 2) X(hypot, 3, 2) X(fmod, 0, 0)
 #define EXPONENTS(X) X(-2.0) X(-1.0) X(-0.5) X(0.5) X(1.5) X(2.0) X(3.0) X(4.0) X(-0.75)
 // clang-format on
 
@@ -34,8 +35,8 @@ typedef double Doubles __attribute__((vector_size(32), aligned(8)));
 #define VECTORISED __attribute__((target("avx2")))
 #define DEFINE_REFERENCE(name, ...)                                                                                    \
     extern "C" VECTORISED Doubles _ZGVdN4v_##name(Doubles);                                                            \
-    VECTORISED void wide_##name(const float *x, const float *, double *out) {                                          \
-        for (int i = 0; i < BATCH; i += 4)                                                                             \
+    VECTORISED void wide_##name(const float *x, const float *, double *out, int count) {                               \
+        for (int i = 0; i < count; i += 4)                                                                             \
             *(Doubles *)&out[i] = _ZGVdN4v_##name(Doubles{x[i], x[i + 1], x[i + 2], x[i + 3]});                        \
     }
 LIBRARY(DEFINE_REFERENCE)
@@ -47,11 +48,11 @@ LIBRARY(DEFINE_REFERENCE)
 
 template <class T> using Wide = std::conditional_t<sizeof(T) == 4, double, long double>;
 template <class T> using Bits = std::conditional_t<sizeof(T) == 4, int32_t, int64_t>;
-template <class T> using Reference = void (*)(const T *, const T *, Wide<T> *);
+template <class T> using Reference = void (*)(const T *, const T *, Wide<T> *, int);
 
 #define EACH(T, expression)                                                                                            \
-    [](const T *xs, const T *ys, Wide<T> *out) {                                                                       \
-        for (int i = 0; i < BATCH; i++) {                                                                              \
+    [](const T *xs, const T *ys, Wide<T> *out, int count) {                                                            \
+        for (int i = 0; i < count; i++) {                                                                              \
             Wide<T> x = xs[i], y = ys[i];                                                                              \
             out[i] = ((void)y, expression);                                                                            \
         }                                                                                                              \
@@ -91,6 +92,17 @@ template <class T> inline uint32_t distance(T got, T wanted) {
     return is_nan && wants_nan ? 0 : is_nan || wants_nan || steps > UINT32_MAX ? UINT32_MAX : uint32_t(steps);
 }
 
+// Most floats overflow or are outside a domain, where the reference is slow. Neighbours between equal results share
+// them.
+template <class T> bool fill_if_flat(const T *x, const T *y, Wide<T> *wanted, Reference<T> reference) {
+    T probes[] = {x[0], x[BATCH / 3], x[BATCH / 2], x[BATCH - 1]};
+    reference(probes, y, wanted, 4);
+    for (int i = 1; i < 4; i++)
+        if (distance(T(wanted[i]), T(wanted[0]))) return false;
+    std::fill(wanted + 1, wanted + BATCH, wanted[0]);
+    return true;
+}
+
 struct Ulps {
     template <class T> uint32_t operator()(T, T got, Wide<T> wanted) const { return distance(got, T(wanted)); }
 };
@@ -121,7 +133,7 @@ VECTORISED void measure(const char *name, bool has_pairs, uint32_t bound, F func
             fill_samples(x, y);
         apply<<<BATCH / 256, 256>>>(x, y, got, function);
         failures += cudaDeviceSynchronize() != cudaSuccess;
-        reference(x, y, wanted);
+        if (!sweeps || stride > 1 || !fill_if_flat(x, y, wanted, reference)) reference(x, y, wanted, BATCH);
         uint32_t most = 0;
         for (int i = 0; i < BATCH; i++) {
             uint32_t own = error(x[i], got[i], wanted[i]);
