@@ -10,8 +10,9 @@ enum { MASK_LATENCY = 8, PARTING_CYCLES = 3, PART_CYCLES = 4, HOOK_CYCLES = 30 }
 static const double SCALAR_CYCLES = 0.15, BLEND_CYCLES = 0.5, SPILL_CYCLES = 0.8, DECODING_CYCLES = 0.4;
 /* How much longer a loop takes if twice as many lanes wait for each other in it. */
 static const double IDLING = 1.1;
-/* What halving must promise. With one register for each value, any latency that is not counted here shows. */
-static const double MIN_GAIN = 1.06, MIN_LAST_GAIN = 1.12;
+/* What halving must promise. It is doubtful if it leaves one register for each value, so that any latency shows, or
+ * if it separates runs, which often share work. */
+static const double MIN_GAIN = 1.06, MIN_DOUBTFUL_GAIN = 1.12;
 
 typedef struct {
     double cycles, latency; /* for each register's worth of lanes; until the result is there */
@@ -187,7 +188,8 @@ static void take_cheapest(Emitter *e, const Function *kernel, unsigned fewest) {
     for (s.model.lanes = WARP_SIZE / 2; s.model.lanes >= fewest; s.model.lanes /= 2) {
         s.divergence = analyse(e, &s.model, kernel);
         double cycles = cycles_of_warp(&s);
-        if (cycles * (s.model.lanes == fewest ? MIN_LAST_GAIN : MIN_GAIN) > least || s.divergence.splits) {
+        bool is_doubtful = s.model.lanes == fewest || warp_run_length(&e->model) < warp_lanes(&e->model);
+        if (cycles * (is_doubtful ? MIN_DOUBTFUL_GAIN : MIN_GAIN) > least || s.divergence.splits) {
             divergence_free(&s.divergence);
             break;
         }
