@@ -6,6 +6,7 @@
 #include "ir/provenance.h"
 
 enum { MAX_PROMOTED_BYTES = 512, MAX_OBJECT_BYTES = 4096, WIDEST_ELEMENT = 8 };
+enum { MAX_COUNTED_ELEMENTS = 25 }; /* more would only be spilled, and a loop over them is quicker */
 
 typedef struct {
     uint32_t object; /* one more than its number; 0 if this is no constant offset into one */
@@ -193,11 +194,13 @@ bool *find_counted_pointers(const Module *module, const Function *function) {
     find_pointers(&p, function);
     follow_counters(module, function, objects, is_open);
     for (Reg reg = 1; reg < count; reg++) p.objects[objects[reg]].stays |= is_open[reg];
-    for (Reg reg = 1; reg < count; reg++) {
-        const Object *object = &p.objects[objects[reg]];
-        is_counted[reg] =
-            objects[reg] && !object->stays && object->size <= MAX_PROMOTED_BYTES && !p.pointers[reg].object;
+    FOR_EACH_INST (inst, function) {
+        if (!inst_is(inst, ACCESS) || p.pointers[inst->sources[0].reg].object) continue;
+        Object *object = &p.objects[objects[inst->sources[0].reg]];
+        object->stays |= object->size / access_bytes(inst) > MAX_COUNTED_ELEMENTS;
     }
+    for (Reg reg = 1; reg < count; reg++)
+        is_counted[reg] = objects[reg] && !p.objects[objects[reg]].stays && !p.pointers[reg].object;
     void *tables[] = {objects, is_open, p.pointers, p.objects};
     for (size_t i = 0; i < COUNT_OF(tables); i++) free(tables[i]);
     return is_counted;

@@ -1,10 +1,12 @@
 /* unroll.c - see unroll_loops. The copies keep their registers, which split_webs then tells apart. */
+#include "ir/divergence.h"
 #include "ir/liveness.h"
 #include "ir/optimise.h"
 #include "ir/trips.h"
 
-/* In instructions, over all turns. The second is for a loop whose counter indexes a local array. */
-enum { MAX_UNROLLED_SIZE = 200, MAX_PROMOTING_SIZE = 1200 };
+/* In instructions, over all turns: for any loop, for one that is hard for vector code, and for one whose counter
+ * indexes a local array. LLVM unrolls the others well enough. */
+enum { MAX_PLAIN_SIZE = 64, MAX_HARD_SIZE = 320, MAX_PROMOTING_SIZE = 1200 };
 enum { GUARD_SIZE = 24, ACCESS_SIZE = 3, LIBRARY_SIZE = 24, TOO_LARGE = 1 << 20 };
 
 typedef struct {
@@ -24,6 +26,14 @@ static size_t size_of(const Inst *inst, const bool *is_counted) {
     if (inst->op == OP_MATH || inst->op == OP_ATOM) return LIBRARY_SIZE;
     if (inst_is(inst, ACCESS)) return ACCESS_SIZE;
     return inst_is(inst, PURE | ENDS_BLOCK) ? 1 : TOO_LARGE;
+}
+
+/* Unrolled, strided or gathered accesses may turn out to be neighbours, and a counter's test may go. */
+static bool is_hard(const Divergence *divergence, const Block *block, const Inst *inst) {
+    if (inst->op == OP_BRANCH) return branch_diverges(divergence, block);
+    if (!inst_is(inst, ACCESS) || inst->spaces == SPACE_LOCAL) return false;
+    Shape shape = shape_of_operand(divergence->shapes, inst->sources[0]);
+    return !shape_has_bases(shape) || (shape.stride && shape.stride != access_bytes(inst));
 }
 
 static uint32_t moved(uint32_t block, Loop loop, uint32_t shift) { return block > loop.latch ? block + shift : block; }
@@ -86,21 +96,23 @@ bool unroll_loops(Module *module, Function *function, Dim3 block, size_t *budget
     if (!function->loops.count) return false;
     Inst **definitions = sole_definitions(function);
     bool *is_counted = find_counted_pointers(module, function);
+    Divergence divergence = analyse_divergence(&(WarpModel){.block = block}, function);
     VEC(Choice) choices = {0};
     uint32_t last_known = UINT32_MAX; /* the header of the last loop seen whose count is known */
     for (size_t i = function->loops.count; i--;) {
         Loop loop = function->loops.items[i];
-        size_t size = 0;
-        bool promotes = false;
-        for (uint32_t b = loop.header; b <= loop.latch; b++) {
-            FOR_EACH (inst, function->blocks.items[b].insts) {
-                size += size_of(inst, is_counted);
-                promotes |= uses_counted_pointer(inst, is_counted);
-            }
-        }
         /* Around a loop that stays, unrolling pays only if it may make that one's count known. */
         bool is_innermost = i + 1 == function->loops.count || function->loops.items[i + 1].header > loop.latch;
-        size_t limit = MIN(*budget, promotes ? MAX_PROMOTING_SIZE : is_innermost ? MAX_UNROLLED_SIZE : 0);
+        size_t size = 0, limit = is_innermost ? MAX_PLAIN_SIZE : 0;
+        const Block *blocks = function->blocks.items;
+        for (const Block *each = &blocks[loop.header]; each <= &blocks[loop.latch]; each++) {
+            FOR_EACH (inst, each->insts) {
+                size += size_of(inst, is_counted);
+                if (is_innermost && is_hard(&divergence, each, inst)) limit = MAX(limit, MAX_HARD_SIZE);
+                if (uses_counted_pointer(inst, is_counted)) limit = MAX_PROMOTING_SIZE;
+            }
+        }
+        limit = MIN(limit, *budget);
         if (size > limit || last_known <= loop.latch) continue;
         Trips trips = count_trips(function, definitions, loop, block);
         if (trips.is_known) last_known = loop.header;
@@ -110,6 +122,7 @@ bool unroll_loops(Module *module, Function *function, Dim3 block, size_t *budget
     }
     free((void *)definitions);
     free(is_counted);
+    divergence_free(&divergence);
     FOR_EACH (choice, choices) unroll(module, function, *choice); /* the last first, so the others stay in place */
     bool changed = choices.count;
     VEC_FREE(choices);
