@@ -55,6 +55,12 @@ static bool update_natively(Emitter *e, const Update *u, Value pointer, Value la
     return true;
 }
 
+/* Most of these find that they have nothing to change, and can then leave the line shared among the cores. */
+static bool seldom_changes(const Inst *inst) {
+    return (inst->mode == MODE_MIN || inst->mode == MODE_MAX || inst->mode == MODE_OR || inst->mode == MODE_AND) &&
+           !(inst->mods & (MOD_ACQUIRE | MOD_RELEASE));
+}
+
 /* Applies one lane's update, or every lane's if `lane` is NULL, in a single step. Only its own worker sees a block's
  * shared memory, so that needs no locked instruction. */
 static void update_at(Emitter *e, const Update *u, Value pointer, Value lane) {
@@ -78,6 +84,11 @@ static void update_at(Emitter *e, const Update *u, Value pointer, Value lane) {
         store(e, after, pointer, region);
         LLVMBuildBr(e->builder, done);
     } else {
+        if (seldom_changes(u->inst)) {
+            Label changes = new_label(e);
+            LLVMBuildCondBr(e->builder, compare(e, LLVMIntNE, before, after), changes, done);
+            start_at(e, changes);
+        }
         LLVMAtomicOrdering order = LLVMAtomicOrderingSequentiallyConsistent;
         Value swap = LLVMBuildAtomicCmpXchg(e->builder, pointer, before, after, order, order, false);
         branch_mostly(e, LLVMBuildExtractValue(e->builder, swap, 1, ""), done, retry);
