@@ -12,8 +12,24 @@ static const Inst *affine_comparison(const Emitter *e, const Block *block) {
         if (assignment_before(e, end, test->sources[i].reg) != assignment_before(e, test, test->sources[i].reg))
             return NULL;
     Shape a = source_shape(e, test, 0), b = source_shape(e, test, 1);
-    bool is_moderate = llabs(a.stride + b.stride) <= INT32_MAX / WARP_SIZE;
-    return a.kind <= SHAPE_AFFINE && b.kind <= SHAPE_AFFINE && !(a.stride && b.stride) && is_moderate ? test : NULL;
+    bool is_moderate = MAX(llabs(a.stride), llabs(b.stride)) <= INT32_MAX / WARP_SIZE;
+    bool is_simple = !a.stride || !b.stride || a.stride == b.stride;
+    return a.kind <= SHAPE_AFFINE && b.kind <= SHAPE_AFFINE && is_simple && is_moderate ? test : NULL;
+}
+
+static bool compares_signed(const Inst *test) { return type_is_signed(test->type) && test->mode < MODE_LO; }
+
+/* Both sides move together, as in `j <= i + 2`, so the first lane speaks for all unless one of them wraps. */
+static void judge_parallel(Emitter *e, const Inst *test, const Value firsts[2], int64_t reach, Value agreed[2]) {
+    Value is_unwrapped = constant(e, 1, true), first = comparison(e, test, firsts[0], firsts[1]);
+    for (unsigned i = 0; i < 2; i++) {
+        Value ends[] = {firsts[i], binary_with(e, LLVMAdd, firsts[i], (uint64_t)reach)};
+        is_unwrapped =
+            binary(e, LLVMAnd, is_unwrapped,
+                   compare(e, compares_signed(test) ? LLVMIntSLE : LLVMIntULE, ends[reach < 0], ends[reach > 0]));
+    }
+    agreed[0] = binary(e, LLVMAnd, first, is_unwrapped);
+    agreed[1] = binary(e, LLVMAnd, invert(e, first), is_unwrapped);
 }
 
 /* In `agreed`: whether it holds in every lane of the run, and whether it holds in none. Either may be false for lack of
@@ -22,6 +38,10 @@ static void judge_run(Emitter *e, const Inst *test, int run, Value agreed[2]) {
     unsigned moving = source_shape(e, test, 1).stride != 0;
     int64_t reach = source_shape(e, test, moving).stride * (e->run_length - 1);
     Value firsts[] = {read_source(e, test, 0, run), read_source(e, test, 1, run)}, lasts[] = {firsts[0], firsts[1]};
+    if (moving && source_shape(e, test, 0).stride) {
+        judge_parallel(e, test, firsts, reach, agreed);
+        return;
+    }
     lasts[moving] = binary_with(e, LLVMAdd, firsts[moving], (uint64_t)reach);
     Value low = reach < 0 ? lasts[moving] : firsts[moving], high = reach < 0 ? firsts[moving] : lasts[moving];
     if (reach && (test->mode == MODE_EQ || test->mode == MODE_NE)) {
@@ -31,8 +51,7 @@ static void judge_run(Emitter *e, const Inst *test, int run, Value agreed[2]) {
         return;
     }
     Value first = comparison(e, test, firsts[0], firsts[1]), last = comparison(e, test, lasts[0], lasts[1]);
-    bool is_signed = type_is_signed(test->type) && test->mode < MODE_LO;
-    Value is_unwrapped = compare(e, is_signed ? LLVMIntSLE : LLVMIntULE, low, high);
+    Value is_unwrapped = compare(e, compares_signed(test) ? LLVMIntSLE : LLVMIntULE, low, high);
     /* If it holds at the end where it is harder, it holds throughout. */
     bool wants_less = test->mode == MODE_LT || test->mode == MODE_LE || test->mode == MODE_LO || test->mode == MODE_LS;
     bool last_is_harder = (wants_less != moving) == (reach > 0);

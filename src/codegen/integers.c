@@ -46,35 +46,63 @@ static Value product(Emitter *e, const Inst *inst, Value a, Value b) {
     return inst->mode == MODE_WIDE ? wide : resize(e, binary_with(e, LLVMLShr, wide, is_24 ? 16 : bits), bits, false);
 }
 
-/* No processor divides vectors of integers. Doubles hold 32-bit quotients exactly; wider ones go lane by lane. */
-static Value safe_quotient(Emitter *e, Value a, Value b, bool is_signed) {
-    LLVMOpcode op = is_signed ? LLVMSDiv : LLVMUDiv;
-    if (!is_vector(a) || LLVMIsConstant(b)) return binary(e, op, a, b);
-    if (bits_of(a) <= 32) {
-        LLVMTypeRef real = lanes_of(e, scalar_type(e, TY_F64));
-        LLVMOpcode widen = is_signed ? LLVMSIToFP : LLVMUIToFP;
-        Value ratio = binary(e, LLVMFDiv, LLVMBuildCast(e->builder, widen, a, real, ""),
-                             LLVMBuildCast(e->builder, widen, b, real, ""));
-        return LLVMBuildCast(e->builder, is_signed ? LLVMFPToSI : LLVMFPToUI, ratio, LLVMTypeOf(a), "");
-    }
+static Value as_wide_as(Emitter *e, Value model, Value value) {
+    return is_vector(model) && !is_vector(value) ? splat(e, value, e->lanes) : value;
+}
+
+/* No processor divides vectors of integers, but doubles hold 32-bit quotients exactly. One divisor for all lanes
+ * becomes a reciprocal, which is made just large enough that no product falls short of a whole quotient. */
+static Value narrow_quotient(Emitter *e, Value a, Value b, bool is_signed) {
+    if (LLVMIsConstant(b)) return binary(e, is_signed ? LLVMSDiv : LLVMUDiv, a, as_wide_as(e, a, b));
+    LLVMTypeRef real = scalar_type(e, TY_F64);
+    LLVMOpcode widen = is_signed ? LLVMSIToFP : LLVMUIToFP;
+    Value dividend = LLVMBuildCast(e->builder, widen, a, shaped_like(a, real), "");
+    Value divisor = LLVMBuildCast(e->builder, widen, b, shaped_like(b, real), "");
+    Value ratio = is_vector(b)
+                      ? binary(e, LLVMFDiv, dividend, divisor)
+                      : binary(e, LLVMFMul, dividend,
+                               splat(e, binary(e, LLVMFDiv, real_like(divisor, 1 + 0x1p-48), divisor), e->lanes));
+    return LLVMBuildCast(e->builder, is_signed ? LLVMFPToSI : LLVMFPToUI, ratio, LLVMTypeOf(a), "");
+}
+
+/* A `size_t` seldom needs its upper half. If one does, the lanes take turns. */
+static Value wide_quotient(Emitter *e, Value a, Value b, bool is_signed) {
     LLVMTypeRef type = int_type(e, 64);
-    Value dividends = spill(e, a), divisors = spill(e, b);
+    Value either = binary(e, LLVMOr, a, as_wide_as(e, a, b));
+    Label done = new_label(e);
+    Label narrow =
+        begin_rare(e, compare_with(e, LLVMIntULE, call_on_first(e, "llvm.vector.reduce.or", &either, 1), INT32_MAX));
+    Value dividends = spill(e, a), divisors = spill(e, as_wide_as(e, a, b));
     LaneLoop loop = begin_lanes(e, e->mask);
     Value slot = element_at(e, dividends, type, loop.lane),
           divisor = load(e, type, element_at(e, divisors, type, loop.lane), REGION_ANY);
-    store(e, binary(e, op, load(e, type, slot, REGION_ANY), divisor), slot, REGION_ANY);
+    store(e, binary(e, is_signed ? LLVMSDiv : LLVMUDiv, load(e, type, slot, REGION_ANY), divisor), slot, REGION_ANY);
     end_lanes(e, &loop);
-    return load(e, LLVMTypeOf(a), dividends, REGION_ANY);
+    Value by_lane = load(e, LLVMTypeOf(a), dividends, REGION_ANY);
+    Label wide = LLVMGetInsertBlock(e->builder);
+    LLVMBuildBr(e->builder, done);
+    start_at(e, narrow);
+    Value at_once = resize(e, narrow_quotient(e, resize(e, a, 32, false), resize(e, b, 32, false), true), 64, false);
+    fall_into(e, done);
+    return join_values(e, at_once, narrow, by_lane, wide);
+}
+
+static Value safe_quotient(Emitter *e, Value a, Value b, bool is_signed) {
+    bool is_shift = LLVMIsAConstantInt(b) && __builtin_popcountll(LLVMConstIntGetZExtValue(b)) == 1;
+    if (!is_vector(a) || is_shift) return binary(e, is_signed ? LLVMSDiv : LLVMUDiv, a, as_wide_as(e, a, b));
+    return (bits_of(a) <= 32 ? narrow_quotient : wide_quotient)(e, a, b, is_signed);
 }
 
 /* As on a GPU, nothing traps, and a zero divisor gives all ones. */
 static Value division(Emitter *e, const Inst *inst, Value a, Value b) {
     bool is_signed = type_is_signed(inst->type);
+    if (is_vector(b) && source_shape(e, inst, 1).kind == SHAPE_UNIFORM) b = read_source(e, inst, 1, 0);
     Value by_zero = compare_with(e, LLVMIntEQ, b, 0),
           negates = is_signed ? compare_with(e, LLVMIntEQ, b, UINT64_MAX) : like(by_zero, false);
     Value quotient = safe_quotient(e, a, choose(e, binary(e, LLVMOr, by_zero, negates), like(b, 1), b), is_signed);
     quotient = choose(e, negates, binary(e, LLVMSub, like(a, 0), a), quotient);
-    Value result = inst->op == OP_DIV ? quotient : binary(e, LLVMSub, a, binary(e, LLVMMul, quotient, b));
+    Value result =
+        inst->op == OP_DIV ? quotient : binary(e, LLVMSub, a, binary(e, LLVMMul, quotient, as_wide_as(e, a, b)));
     return choose(e, by_zero, like(a, UINT64_MAX), result);
 }
 

@@ -50,7 +50,8 @@ static bool is_narrow(MaskedAccess a) { return LLVMGetIntTypeWidth(LLVMGetElemen
 
 static Value access_in_part(Emitter *e, MaskedAccess a) {
     bool is_scattered = a.pointers.offsets;
-    if (e->target->has_masks && !(is_scattered && is_narrow(a))) return access_natively(e, a);
+    bool scatters_slowly = a.stored && is_all_ones(a.mask) && !e->target->has_fast_gathers;
+    if (e->target->has_masks && !(is_scattered && (is_narrow(a) || scatters_slowly))) return access_natively(e, a);
     if (!e->target->has_avx2_only || is_narrow(a) || (is_scattered && a.stored)) return access_by_lane(e, a);
     if (is_scattered) return avx2_gather(e, a.type, a.pointers, a.mask, a.region);
     if (!a.stored) return avx2_load(e, a.type, a.pointers.base, a.mask, a.region);

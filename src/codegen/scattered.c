@@ -93,18 +93,30 @@ Value lane_place(Emitter *e, const LanePlaces *places, unsigned lane) {
 }
 
 /* At constant distances this costs less than a gather, and LLVM shares what two runs repeat. */
-static Value load_one_by_one(Emitter *e, const Inst *inst, int offset, unsigned bits) {
-    Value all = LLVMGetPoison(lanes_of(e, int_type(e, bits)));
-    LanePlaces places = find_lane_places(e, inst, offset);
+static Value load_one_by_one(Emitter *e, const Inst *inst, LanePlaces places, unsigned loaded, unsigned bits) {
+    Value all = LLVMGetPoison(lanes_of(e, int_type(e, loaded)));
     for (unsigned lane = 0; lane < e->lanes; lane++) {
-        Value own = load(e, int_type(e, bits), lane_place(e, &places, lane), access_region(inst));
+        Value own = load(e, int_type(e, loaded), lane_place(e, &places, lane), access_region(inst));
         all = LLVMBuildInsertElement(e->builder, all, own, constant(e, 32, lane), "");
     }
-    return all;
+    return resize(e, all, bits, false);
+}
+
+/* Whether it comes from a load, as far as the last few steps in this block show. */
+static bool is_looked_up(const Emitter *e, const Inst *user, Reg reg, unsigned steps) {
+    const Inst *inst = shape_has_bases(e->divergence.shapes[reg]) ? NULL : assignment_before(e, user, reg);
+    if (!inst || inst->op == OP_LD || steps == MAX_STEPS) return inst && inst->op == OP_LD;
+    for (unsigned i = 0; i < inst->source_count; i++)
+        if (is_looked_up(e, inst, inst->sources[i].reg, steps + 1)) return true;
+    return false;
 }
 
 /* No processor gathers bytes or shorts, but it can gather the words that start with them. */
 static Value gather_any(Emitter *e, const Inst *inst, unsigned bits, LanePointers pointers, Value mask) {
+    bool is_hot = is_all_ones(mask) && may_load_beside(e, inst) && !is_baseline(e) &&
+                  is_looked_up(e, inst, inst->sources[0].reg, 0);
+    if (is_hot && !e->target->has_fast_gathers)
+        return load_one_by_one(e, inst, spilled(e, pointers), MAX(bits, 32), bits);
     bool has_gathers = e->target->has_masks || e->target->has_avx2_only;
     unsigned loaded = has_gathers && may_load_beside(e, inst) ? MAX(bits, 32) : bits;
     return resize(e, gather(e, lanes_of(e, int_type(e, loaded)), pointers, mask, access_region(inst)), bits, false);
@@ -130,20 +142,54 @@ static Value chunk_start(Emitter *e, LanePointers pointers, unsigned chunk) {
 }
 
 static bool is_worth_testing(const Emitter *e, const Inst *inst, LanePointers pointers, unsigned bits, Value mask) {
-    return is_all_ones(mask) && !e->model.plain && !is_baseline(e) && !is_evenly_spaced(e, inst) &&
+    bool is_likely = mask == e->mask && has_margins(e) && !e->model.is_huge && !(inst->spaces & SPACE_PARAM) &&
+                     !is_looked_up(e, inst, inst->sources[0].reg, 0);
+    return (is_all_ones(mask) || is_likely) && !e->model.plain && !is_baseline(e) && !is_evenly_spaced(e, inst) &&
            !(inst->spaces & SPACE_LOCAL) && access_elements(inst) == 1 && pointers.scale <= bits / 8;
+}
+
+/* Branches to `otherwise` unless each run's active lanes are consecutive. Finds where its first lane would be. */
+static void expect_runs(Emitter *e, const Inst *inst, LanePointers pointers, unsigned step, Value *starts,
+                        Label otherwise) {
+    Value bases = binary(e, LLVMSub, pointers.offsets, lane_numbers(e, bits_of(pointers.offsets), e->run_length, step));
+    Value expected[MAX_RUNS] = {0}, slot = spill(e, pointers.offsets);
+    LLVMTypeRef type = int_type(e, bits_of(bases));
+    for (unsigned run = 0; run < e->runs; run++) {
+        Value first = binary_with(e, LLVMAnd, first_in_run(e, e->mask, run), e->run_length - 1);
+        Value own =
+            load(e, type, element_at(e, slot, type, binary_with(e, LLVMAdd, first, (uint64_t)run * e->run_length)),
+                 REGION_ANY);
+        Value base = binary(e, LLVMSub, resize(e, own, 64, true), binary_with(e, LLVMMul, first, step));
+        expected[run] = splat(e, resize(e, base, bits_of(bases), false), e->run_length);
+        starts[run] = or_nowhere(e, inst, element_at(e, pointers.base, int_type(e, 8 * pointers.scale), base),
+                                 e->runs > 1 ? run_mask(e, e->mask, run) : e->mask);
+    }
+    Value strays = lanes_to_mask(e, compare(e, LLVMIntNE, bases, concatenate(e, expected, e->runs)));
+    Label agrees = new_label(e);
+    LLVMBuildCondBr(e->builder, compare_with(e, LLVMIntEQ, binary(e, LLVMAnd, strays, e->mask), 0), agrees, otherwise);
+    start_at(e, agrees);
 }
 
 Value load_scattered(Emitter *e, const Inst *inst, int offset, unsigned bits, Value mask) {
     bool is_unguarded = mask == e->mask;
-    if (is_unguarded && has_readable_runs(e, inst) && !is_baseline(e)) return load_one_by_one(e, inst, offset, bits);
+    if (is_unguarded && has_readable_runs(e, inst) && !is_baseline(e))
+        return load_one_by_one(e, inst, find_lane_places(e, inst, offset), bits, bits);
     LanePointers pointers = any_pointers(e, inst, offset, mask, true);
     LLVMTypeRef element = int_type(e, bits), type = lanes_of(e, element);
     Region region = access_region(inst);
     if (!is_worth_testing(e, inst, pointers, bits, mask)) return gather_any(e, inst, bits, pointers, mask);
     Value result = stack_slot(e, type), chunks[MAX_CHUNKS] = {0};
     Label done = new_label(e);
-    for (unsigned repeats = 0; repeats < 2; repeats++) {
+    if (!is_all_ones(mask)) {
+        Label otherwise = new_label(e);
+        expect_runs(e, inst, pointers, bits / 8 / pointers.scale, chunks, otherwise);
+        for (unsigned run = 0; run < e->runs; run++)
+            chunks[run] = load(e, LLVMVectorType(element, e->run_length), chunks[run], region);
+        store(e, concatenate(e, chunks, e->runs), result, REGION_ANY);
+        LLVMBuildBr(e->builder, done);
+        start_at(e, otherwise);
+    }
+    for (unsigned repeats = 0; repeats < 2 && is_all_ones(mask); repeats++) {
         Label otherwise = new_label(e);
         expect_steps(e, pointers, repeats ? 0 : bits / 8 / pointers.scale, otherwise);
         for (unsigned i = 0; i < e->lanes / CHUNK; i++) {
@@ -165,9 +211,18 @@ void store_scattered(Emitter *e, const Inst *inst, int offset, Value value, Valu
     Label done = new_label(e);
     if (is_worth_testing(e, inst, pointers, bits_of(value), mask)) {
         Label otherwise = new_label(e);
-        expect_steps(e, pointers, bits_of(value) / 8 / pointers.scale, otherwise);
-        for (unsigned i = 0; i < e->lanes / CHUNK; i++)
-            store(e, every_nth(e, value, i * CHUNK, 1, CHUNK), chunk_start(e, pointers, i), access_region(inst));
+        unsigned step = bits_of(value) / 8 / pointers.scale;
+        if (is_all_ones(mask)) {
+            expect_steps(e, pointers, step, otherwise);
+            for (unsigned i = 0; i < e->lanes / CHUNK; i++)
+                store(e, every_nth(e, value, i * CHUNK, 1, CHUNK), chunk_start(e, pointers, i), access_region(inst));
+        } else {
+            Value starts[MAX_RUNS] = {0};
+            expect_runs(e, inst, pointers, step, starts, otherwise);
+            for (unsigned run = 0; run < e->runs; run++)
+                store_masked(e, every_nth(e, value, run * e->run_length, 1, e->run_length), starts[run],
+                             run_mask(e, mask, run), access_region(inst));
+        }
         LLVMBuildBr(e->builder, done);
         start_at(e, otherwise);
     }

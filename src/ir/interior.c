@@ -52,8 +52,9 @@ static void analyse(Pass *p) {
         changed = false;
         FOR_EACH_INST (inst, p->function) {
             unsigned on = 0;
-            if (inst->op == OP_SPECIAL && inst->index <= SPECIAL_CTAID_Z)
-                on = inst->index <= SPECIAL_TID_Z ? ON_THREAD : ON_BLOCK;
+            if (inst->op == OP_SPECIAL && inst->index <= SPECIAL_TID_Z) on = ON_THREAD;
+            if (inst->op == OP_SPECIAL && inst->index >= SPECIAL_CTAID_X && inst->index <= SPECIAL_CTAID_Z)
+                on = ON_BLOCK;
             for (unsigned i = 0; i < inst->source_count; i++) on |= marks[inst->sources[i].reg] & ON_PLACE;
             for (unsigned i = 0; i < inst->result_count; i++) {
                 changed |= inst->results[i] && on & ~marks[inst->results[i]];
