@@ -2,6 +2,7 @@
  * A branch on which all lanes agree stays a branch, unless it would pass a block at which others may wait.
  * A block has up to two copies. The whole one runs while all lanes are together, and needs no masks. */
 #include "codegen/pauses.h"
+#include "codegen/scalar.h"
 
 /* A warp needs 32 turns to settle a compare-and-swap among its own lanes; a loop that goes on longer is waiting. */
 enum { TURNS_BEFORE_YIELD = 40, TURNS_AFTER_YIELD = 1 };
@@ -12,6 +13,8 @@ typedef struct {
     Label choice;         /* picks a copy by the mask, where lanes may have come together again */
     Label whole, partial; /* either may be NULL */
     bool always_chooses;  /* it heads a loop in which lanes part, which would otherwise have two ways in */
+    Label scalar;         /* if a range that can run one thread at a time starts here */
+    ScalarRange range;
     Value waiting;
     Value turns, turns_so_far; /* of a loop that yields, at its header */
 } BlockCode;
@@ -50,6 +53,7 @@ static void enter_body(Flow *f, uint32_t block, Value lanes, bool may_be_all) {
                  : is_all_ones(lanes)                                   ? code->whole
                  : may_be_all                                           ? code->choice
                                                                         : code->partial;
+    if (code->scalar && (code->range.max_lanes == WARP_SIZE || f->e->block != code->range.last)) copy = code->scalar;
     store(f->e, lanes, f->current, REGION_ANY);
     LLVMBuildBr(f->e->builder, is_exit(f, block) ? f->exit : copy);
 }
@@ -142,8 +146,7 @@ static bool closes_shuffling_loop(const Emitter *e, const Block *latch) {
     return shuffles && size <= MAX_UNROLLED_INSTRUCTIONS && is_all_ones(e->mask);
 }
 
-static void emit_instruction(Flow *f, const Block *block, const Inst *inst, Label pause) {
-    Emitter *e = f->e;
+void emit_operation(Emitter *e, const Inst *inst) {
     if (inst_is(inst, ACCESS)) merge_private_sums_for(e, inst);
     switch (inst->op) {
     case OP_LD: emit_load(e, inst); break;
@@ -164,6 +167,17 @@ static void emit_instruction(Flow *f, const Block *block, const Inst *inst, Labe
     case OP_CLOCK:
         write_scalar(e, inst, 0, resize(e, call_hook(e, HOOK_CLOCK, 0, e->mask, NULL), type_bits(inst->type), false));
         break;
+    case OP_TRAP:
+        call_hook(e, HOOK_STOP, module_add_site(e->module, SITE_OTHER, inst), e->mask, NULL);
+        LLVMBuildUnreachable(e->builder);
+        break;
+    default: emit_pure(e, inst);
+    }
+}
+
+static void emit_instruction(Flow *f, const Block *block, const Inst *inst, Label pause) {
+    Emitter *e = f->e;
+    switch (inst->op) {
     case OP_YIELD: emit_yield(f, inst, block->next[0], pause); break;
     case OP_JUMP:
         jump_together(f, block->next[0]);
@@ -174,10 +188,6 @@ static void emit_instruction(Flow *f, const Block *block, const Inst *inst, Labe
         LLVMBuildBr(e->builder, pause);
         start_at(e, new_label(e)); /* unreachable */
         break;
-    case OP_TRAP:
-        call_hook(e, HOOK_STOP, module_add_site(e->module, SITE_OTHER, inst), e->mask, NULL);
-        LLVMBuildUnreachable(e->builder);
-        break;
     case OP_RETURN:
         emit_return_value(e, inst);
         go_to_waiting(f);
@@ -187,12 +197,12 @@ static void emit_instruction(Flow *f, const Block *block, const Inst *inst, Labe
             Value waiting = lanes_waiting(f, false);
             emit_collective(e, inst, waiting, e->variant.checks ? lanes_waiting(f, true) : waiting, pause);
         } else {
-            emit_pure(e, inst);
+            emit_operation(e, inst);
         }
     }
 }
 
-static void set_line(Emitter *e, Place place) {
+void set_line(Emitter *e, Place place) {
     SrcLoc at = module_location(e->module, place);
     if (!at.file) return;
     LLVMMetadataRef file = LLVMDIBuilderCreateFile(e->debug, at.file, strlen(at.file), "", 0);
@@ -236,6 +246,37 @@ static bool is_reconvergence_point(const Function *function, uint32_t index) {
     return ways_in > 1;
 }
 
+static bool has_every_lane(const Emitter *e, uint32_t block) {
+    const Divergence *d = &e->divergence;
+    return !d->splits && !bitset_has(d->thinned, block) && bitset_is_empty(bitset_row(d->frontiers, block));
+}
+
+static void emit_scalar_form(Flow *f, const BlockCode *code) {
+    Emitter *e = f->e;
+    start_at(e, code->scalar);
+    e->mask = has_every_lane(e, e->block) ? constant(e, e->lanes, UINT32_MAX) : read_slot(e, f->current);
+    if (code->range.max_lanes < WARP_SIZE) {
+        Label few = new_label(e);
+        Value count = call_on_first(e, "llvm.ctpop", &e->mask, 1);
+        LLVMBuildCondBr(e->builder, compare_with(e, LLVMIntULE, count, code->range.max_lanes), few, code->choice);
+        start_at(e, few);
+    }
+    Value *waiting = (Value *)xcalloc(e->function->blocks.count, sizeof(Value));
+    Bitset next = range_exits(e->function, code->range);
+    bitset_merge(next, bitset_row(e->divergence.frontiers, e->block));
+    FOR_EACH_BIT (block, next) waiting[block] = f->blocks[block].waiting;
+    emit_scalar_range(e, code->range, waiting);
+    FOR_EACH_BIT (block, next) {
+        if (range_has(code->range, block)) continue;
+        Label later = begin_if(e, compare_with(e, LLVMIntNE, read_slot(e, waiting[block]), 0));
+        go_to_earliest(f, block);
+        start_at(e, later);
+    }
+    go_to_earliest(f, NO_BIT);
+    free(next.words);
+    free((void *)waiting);
+}
+
 static void emit_block(Flow *f, uint32_t index) {
     Emitter *e = f->e;
     const Block *block = &e->function->blocks.items[index];
@@ -248,19 +289,17 @@ static void emit_block(Flow *f, uint32_t index) {
     start_at(e, skip);
     go_to_waiting(f);
 
+    if (code->scalar) emit_scalar_form(f, code);
     start_at(e, code->choice);
     if (code->whole && code->partial)
         LLVMBuildCondBr(e->builder, compare_with(e, LLVMIntEQ, read_slot(e, f->current), UINT32_MAX), code->whole,
                         code->partial);
-    else
+    else if (code->whole || code->partial)
         LLVMBuildBr(e->builder, code->whole ? code->whole : code->partial);
+    else
+        LLVMBuildUnreachable(e->builder);
     if (code->whole) emit_copy(f, block, code, true);
     if (code->partial) emit_copy(f, block, code, false);
-}
-
-static bool has_every_lane(const Emitter *e, uint32_t block) {
-    const Divergence *d = &e->divergence;
-    return !d->splits && !bitset_has(d->thinned, block) && bitset_is_empty(bitset_row(d->frontiers, block));
 }
 
 /* A second copy takes time to compile, and gains little beside a guard at every access. */
@@ -291,6 +330,20 @@ static void plan_blocks(Flow *f) {
         header->turns = spill(e, zero);
         header->turns_so_far = spill(e, zero);
     }
+}
+
+static void plan_scalar_forms(Flow *f) {
+    ScalarRanges ranges = plan_scalar_ranges(f->e);
+    FOR_EACH (range, ranges) {
+        f->blocks[range->first].scalar = new_label(f->e);
+        f->blocks[range->first].range = *range;
+        for (uint32_t b = range->first; b <= range->last && range->max_lanes == WARP_SIZE; b++) {
+            if (f->blocks[b].whole) LLVMDeleteBasicBlock(f->blocks[b].whole);
+            if (f->blocks[b].partial) LLVMDeleteBasicBlock(f->blocks[b].partial);
+            f->blocks[b].whole = f->blocks[b].partial = NULL;
+        }
+    }
+    VEC_FREE(ranges);
 }
 
 static void emit_entries(Flow *f, Value mask) {
@@ -341,6 +394,7 @@ void emit_body(Emitter *e, Value mask) {
     e->pointers =
         function->is_kernel && !(e->variant.flags & VARIANT_ALIASED) ? trace_provenance(e->module, function) : NULL;
     plan_blocks(&f);
+    plan_scalar_forms(&f);
     if (function->is_kernel) {
         f.state = plan_saved_state(e);
         emit_entries(&f, mask);

@@ -116,7 +116,7 @@ enum {
     X(CALL, "", "*", "*", T_ANY, 0)       /* of function `index`; operands have its parameters' types */               \
     X(DISPATCH, "", "*", "*", T_ANY, 0)   /* a call of the address in its last source */                               \
     X(SERVICE, "", "A", "A*", T_ANY, 0)   /* `index` is a Service */                                                   \
-    X(YIELD, "", "", "", T_ANY, 0)        /* closes a loop that may wait; `index`: it ends by itself */                \
+    X(YIELD, "", "", "", T_ANY, 0)        /* closes a loop that may wait for another thread */                         \
     X(POLL, "", "", "", T_ANY, 0)         /* closes a loop that can be interrupted */                                  \
     X(GUARD, "", "pU*", "aau*", T_ANY, 0) /* see check/instrument/instrument.h */                                      \
     X(USE, "", "", "u", T_ANY, 0)         /* reports the lanes whose taint says undefined */                           \

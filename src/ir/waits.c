@@ -93,37 +93,6 @@ static bool decides_by_hearsay(const Function *function, Loop loop, Bitset decid
     return false;
 }
 
-/* Whether every turn runs it, or leaves the loop first. */
-static bool is_unconditional(const Function *function, Loop loop, uint32_t index) {
-    for (uint32_t b = loop.header; b < index; b++) {
-        const Block *block = &function->blocks.items[b];
-        for (unsigned i = 0; i < block->next_count; i++)
-            if (block->next[i] > index && block->next[i] <= loop.latch) return false;
-    }
-    return true;
-}
-
-/* A loop over a list may branch on its atomics, yet have a counter that ends it whatever they give. */
-static bool ends_by_itself(const Function *function, Loop loop) {
-    Bitset deciding = bitsets_new(1, function->registers.count);
-    bool counts = false, depends = false;
-    for (uint32_t b = loop.header; b <= loop.latch; b++) {
-        const Block *block = &function->blocks.items[b];
-        if (block->next_count < 2 || MAX(block->next[0], block->next[1]) <= loop.latch) continue;
-        add_sources(block_end(block), deciding);
-        depends |= !is_unconditional(function, loop, b);
-    }
-    close_over_loop(function, loop, deciding);
-    FOR_EACH_IN_LOOP (inst, function, loop) {
-        if (!assigns_any(inst, deciding)) continue;
-        bool is_plain_load = inst->op == OP_LD && !polls(inst) && !(inst->spaces & (SPACE_LOCAL | SPACE_SHARED));
-        depends |= !(inst_is(inst, PURE) || is_plain_load) || !is_unconditional(function, loop, in_loop);
-        counts |= inst->op == OP_ADD && feeds_itself(function, loop, inst);
-    }
-    free(deciding.words);
-    return counts && !depends;
-}
-
 static void mark_if_waiting(Module *module, Function *function, Loop loop, Bitset deciding) {
     bool has_barrier = false;
     for (uint32_t b = loop.header; b <= loop.latch; b++) {
@@ -141,7 +110,7 @@ static void mark_if_waiting(Module *module, Function *function, Loop loop, Bitse
     }
     if (!poll && !has_barrier) poll = careless_poll(function, loop, deciding);
     if (!poll) return;
-    Inst yield = {.op = OP_YIELD, .place = poll->place, .index = ends_by_itself(function, loop)};
+    Inst yield = {.op = OP_YIELD, .place = poll->place};
     yield.site = module_add_site(module, SITE_WAIT, poll);
     if (has_barrier)
         VEC_LAST(module->sites).flags = SITE_ALWAYS_YIELDS;
