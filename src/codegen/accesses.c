@@ -81,10 +81,7 @@ static Value picked(Emitter *e, Value vector, unsigned count, unsigned elements,
 }
 
 static Value contiguous_mask(Emitter *e, const Access *a, unsigned run) {
-    Value mask = run_mask(e, a->mask, run);
-    if (is_all_ones(mask)) return LLVMConstAllOnes(int_type(e, e->run_length * a->elements));
-    return a->elements == 1 ? mask
-                            : lanes_to_mask(e, picked(e, mask_to_lanes(e, mask), e->run_length, a->elements, 1, 0));
+    return spread_mask(e, run_mask(e, a->mask, run), a->elements, a->elements);
 }
 
 /* Local memory is interleaved by words, so there a 64-bit element is two pieces. */

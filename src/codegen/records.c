@@ -22,8 +22,9 @@ struct Records {
 void begin_records(Emitter *e, const Block *block) {
     if (!has_margins(e) || is_baseline(e) || e->lanes < SHORTEST_RUN) return;
     e->records = xcalloc(1, sizeof *e->records);
-    *e->records =
-        (Records){.block = block, .fields = find_records(e->module, e->function, block, e->pointers, e->model.is_huge)};
+    *e->records = (Records){
+        .block = block,
+        .fields = find_records(e->module, e->function, block, e->divergence.shapes, e->pointers, e->model.is_huge)};
 }
 
 void end_records(Emitter *e) {
@@ -201,24 +202,20 @@ Value load_field(Emitter *e, const Inst *inst, unsigned element) {
 /* One store for each run, which a mask keeps from the bytes between the slices. */
 static void store_interleaved(Emitter *e, const Inst *inst, int offset, const Slice *slice, unsigned grain) {
     unsigned spacing = stride_of(e, inst) / grain, count = e->run_length * spacing, columns = 1;
-    unsigned in_unit = slice->unit / grain, picks[MAX_PICKS], lanes[MAX_PICKS];
+    unsigned in_unit = slice->unit / grain, picks[MAX_PICKS];
     Value padded[MAX_SPACING];
     while (columns < column_count(slice)) columns *= 2;
     for (unsigned i = 0; i < count; i++) {
         unsigned lane = i / spacing, at = i % spacing;
         bool is_stored = at * grain < slice->bytes;
         picks[i] = is_stored ? (at / in_unit * e->run_length + lane) * in_unit + at % in_unit : lane * in_unit;
-        lanes[i] = is_stored ? lane : e->run_length;
     }
     for (unsigned run = 0; run < e->runs; run++) {
         for (unsigned i = 0; i < columns; i++)
             padded[i] =
                 every_nth(e, slice->columns[MIN(i, column_count(slice) - 1)], run * e->run_length, 1, e->run_length);
         Value all = in_units(e, concatenate(e, padded, columns), grain);
-        Value on = mask_to_lanes(e, run_mask(e, e->mask, run));
-        Value mask = is_all_ones(e->mask) && slice->bytes == spacing * grain
-                         ? LLVMConstAllOnes(int_type(e, count))
-                         : lanes_to_mask(e, shuffled(e, on, LLVMConstNull(LLVMTypeOf(on)), lanes, count));
+        Value mask = spread_mask(e, run_mask(e, e->mask, run), spacing, slice->bytes / grain);
         Value pointer = field_at(e, host_pointer(e, inst, run_address(e, inst, run, e->mask)), (size_t)offset);
         store_run(e, inst, shuffled(e, all, all, picks, count), pointer, mask);
     }

@@ -225,7 +225,8 @@ static void estimate_block(const Estimator *s, BlockCost *cost, uint32_t index) 
               : branch_diverges(&s->e->divergence, block)   ? (Cost){4, 0.4}
                                                             : (Cost){0.4, 0.4};
     }
-    Field *fields = find_records(s->e->module, s->function, block, s->e->pointers, s->e->model.is_huge);
+    Field *fields =
+        find_records(s->e->module, s->function, block, s->e->divergence.shapes, s->e->pointers, s->e->model.is_huge);
     for (size_t i = 0; i < block->insts.count; i++) {
         Cost each = instruction_cost(s, &block->insts.items[i], depth);
         if (fields[i].record) each = field_cost(s, block, fields, i, each);

@@ -170,9 +170,15 @@ static void expect_runs(Emitter *e, const Inst *inst, LanePointers pointers, uns
     start_at(e, agrees);
 }
 
+/* A gather would need its addresses in full, which halves its width. */
+static bool has_odd_scale(Emitter *e, const Inst *inst) {
+    LanePointers pointers;
+    return !is_evenly_spaced(e, inst) && find_index(e, inst, &pointers) && sizeof(uint64_t) % pointers.scale;
+}
+
 Value load_scattered(Emitter *e, const Inst *inst, int offset, unsigned bits, Value mask) {
     bool is_unguarded = mask == e->mask;
-    if (is_unguarded && has_readable_runs(e, inst) && !is_baseline(e))
+    if (is_unguarded && !is_baseline(e) && (has_readable_runs(e, inst) || has_odd_scale(e, inst)))
         return load_one_by_one(e, inst, find_lane_places(e, inst, offset), bits, bits);
     LanePointers pointers = any_pointers(e, inst, offset, mask, true);
     LLVMTypeRef element = int_type(e, bits), type = lanes_of(e, element);

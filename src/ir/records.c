@@ -9,8 +9,8 @@ enum { MAX_RECALLED = 256, MAX_OPEN = 64, MAX_OFFSET = 1 << 16 };
 
 typedef struct {
     Linear sum;
-    /* A constant was taken out of a 32-bit index, so it may be off by a multiple of 2^32. But then it does not point
-     * into the same allocation as its neighbours, so as an address it is right. */
+    /* A constant or a factor was taken out of a 32-bit index, so it may be off by a multiple of 2^32. But then it does
+     * not point into the same allocation as its neighbours, so as an address it is right. */
     bool is_rough;
 } Number;
 
@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     const Module *module;
     const Function *function;
+    const Shape *shapes;
     const Provenance *pointers;
     bool is_huge;
     uint32_t *assigned; /* by Reg: one more than its place in `numbers`, or 0 */
@@ -78,6 +79,19 @@ static bool is_ordinary(const Inst *inst) {
            (inst->spaces == SPACE_GLOBAL || inst->spaces == SPACE_SHARED);
 }
 
+static uint64_t common_divisor(uint64_t a, uint64_t b) { return b ? common_divisor(b, a % b) : a; }
+
+/* Divides an index's factors by all that they have in common, and returns that. */
+static int64_t take_out_factor(Linear *index) {
+    uint64_t common = 0;
+    for (Term *term = index->terms; term < index->terms + index->count; term++)
+        common = common_divisor(common, (uint64_t)llabs(sign_extend((uint64_t)term->factor, 32)));
+    if (common <= 1) return 1;
+    for (Term *term = index->terms; term < index->terms + index->count; term++)
+        term->factor = sign_extend((uint64_t)term->factor, 32) / (int64_t)common;
+    return (int64_t)common;
+}
+
 static Number number_result(Finder *f, const Inst *inst) {
     bool is_known = (is_integer_computation(inst) || (is_ordinary(inst) && inst->result_count == 1)) &&
                     inst->source_count <= 2 && inst->result_count == 1 && fills_its_registers(f->function, inst);
@@ -91,17 +105,20 @@ static Number number_result(Finder *f, const Inst *inst) {
     }
     if (linear_result(inst, computation.sources, &result.sum)) return result;
     if (inst->op == OP_CVTA && inst->mode != MODE_TO && inst->spaces == SPACE_GLOBAL) return number_of(f, inst, 0);
-    int64_t constant = 0;
+    int64_t constant = 0, factor = 1;
     bool extends =
         !f->is_huge && inst->op == OP_CVT && type_bits(inst->source_type) == 32 && type_bits(inst->type) == 64;
     if (extends || inst->op == OP_CVTA) {
         constant = sign_extend((uint64_t)computation.sources[0].constant, extends ? 32 : 64);
         computation.sources[0].constant = 0;
+        if (extends) factor = take_out_factor(&computation.sources[0]);
     } else if (result.is_rough && inst->op != OP_LD) {
         computation.inst = NULL;
     }
-    result = (Number){unknown_for(f, computation), (extends && constant) || (inst->op == OP_CVTA && result.is_rough)};
+    result = (Number){unknown_for(f, computation),
+                      (extends && (constant || factor != 1)) || (inst->op == OP_CVTA && result.is_rough)};
     result.sum.constant = constant;
+    result.sum.terms[0].factor = factor;
     return result;
 }
 
@@ -143,6 +160,16 @@ static bool is_near(const Linear *from, const Linear *to) {
     return linear_same_terms(from, to) && distance(from, to) > -MAX_OFFSET && distance(from, to) < MAX_OFFSET;
 }
 
+/* How far apart two lanes' records are at least, unless they are the same. A term with no factor is the pointer. */
+static int64_t pitch_of(const Finder *f, const Inst *access, const Linear *address) {
+    Shape shape = shape_of_operand(f->shapes, access->sources[0]);
+    if (shape_has_bases(shape)) return shape.stride > -MAX_OFFSET ? llabs(shape.stride) : MAX_OFFSET;
+    uint64_t pitch = 0;
+    for (unsigned i = 0; i < address->count; i++)
+        if (address->terms[i].factor > 1) pitch = common_divisor(pitch, (uint64_t)address->terms[i].factor);
+    return pitch ? (int64_t)pitch : MAX_OFFSET;
+}
+
 /* Whether the record can take more accesses after this one. `waiting` gathers the stores to come around its address. */
 static bool survives(const Finder *f, Record *record, const Inst *access, const Linear *address, Extent *waiting) {
     bool loads = record->first->op == OP_LD, is_load = access->op == OP_LD;
@@ -153,7 +180,11 @@ static bool survives(const Finder *f, Record *record, const Inst *access, const 
         record->stored = joined(record->stored, bytes);
         return true;
     }
-    if (overlap(record->stored, bytes)) return false;
+    /* Old code counts on a warp's lanes keeping in step, so it also matters what the next lane stores. */
+    Extent both = joined(record->stored, bytes);
+    bool meets_others =
+        record->stored.begin < record->stored.end && both.end - both.begin > pitch_of(f, access, address);
+    if (overlap(record->stored, bytes) || meets_others) return false;
     if (!loads) *waiting = joined(*waiting, (Extent){record->stored.begin - offset, record->stored.end - offset});
     return true;
 }
@@ -187,10 +218,11 @@ static void add_access(Finder *f, const Inst *access, uint32_t position) {
     if (access->op == OP_ST) own->stored = joined(own->stored, (Extent){offset, offset + access_bytes(access)});
 }
 
-Field *find_records(const Module *module, const Function *function, const Block *block, const Provenance *pointers,
-                    bool is_huge) {
+Field *find_records(const Module *module, const Function *function, const Block *block, const Shape *shapes,
+                    const Provenance *pointers, bool is_huge) {
     Finder f = {module,
                 function,
+                shapes,
                 pointers,
                 is_huge,
                 xcalloc(function->registers.count, sizeof(uint32_t)),

@@ -4,6 +4,7 @@
 #define HEDDLE_IR_RECORDS_H
 
 #include "ir/provenance.h"
+#include "ir/shapes.h"
 
 typedef struct {
     uint32_t record; /* from 1 on; 0: it must stay as it is. A record has only loads or only stores */
@@ -13,7 +14,7 @@ typedef struct {
 
 /* By position in the block; the caller frees the table. `is_huge` is as in WarpModel. `pointers` is given
  * if the kernel's pointer arguments all lead to different allocations. */
-Field *find_records(const Module *module, const Function *function, const Block *block, const Provenance *pointers,
-                    bool is_huge);
+Field *find_records(const Module *module, const Function *function, const Block *block, const Shape *shapes,
+                    const Provenance *pointers, bool is_huge);
 
 #endif

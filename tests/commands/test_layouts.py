@@ -166,6 +166,50 @@ class Layouts(Case):
     def test_records_as_with_mask_registers(self):
         self.compare(record_kernel, range(34, 44), "--check", "none", HEDDLE_PROCESSOR="like-avx512")
 
+    def test_lanes_keep_in_step_where_their_records_overlap(self):
+        source = r"""
+            #include <cstdio>
+            __global__ void k(int *a) {
+                int *own = a + 2 * threadIdx.x;
+                own[0] += own[1];
+                own[1] = own[2];
+            }
+            int main() {
+                int *a;
+                cudaMallocManaged(&a, 66 * sizeof(int));
+                for (int i = 0; i < 66; i++) a[i] = i;
+                k<<<1, 32>>>(a);
+                cudaDeviceSynchronize();
+                printf("%d %d %d", a[0], a[1], a[61]);
+            }
+        """
+        self.assert_prints(self.run_source(source, "--check", "none"), f"{0 + 1} {2 + 3} {62 + 63}")
+
+    def test_nothing_is_loaded_beside_registered_memory(self):
+        source = r"""
+            #include <cstdio>
+            #include <sys/mman.h>
+            #include <unistd.h>
+            __global__ void k(const float3 *in, float *out) {
+                float3 v = in[threadIdx.x];
+                out[threadIdx.x] = v.x + v.y + v.z;
+            }
+            int main() {
+                long page = getpagesize();
+                char *start = (char *)mmap(0, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+                mprotect(start + page, page, PROT_NONE);
+                float3 *in = (float3 *)(start + page) - 32;
+                in[31] = {1, 2, 4};
+                float *out;
+                cudaMallocManaged(&out, 32 * sizeof(float));
+                cudaHostRegister(start, page, cudaHostRegisterMapped);
+                k<<<1, 32>>>(in, out);
+                cudaDeviceSynchronize();
+                printf("%g", out[31]);
+            }
+        """
+        self.assert_prints(self.run_source(source, "--check", "none"), "7")
+
     def test_edges(self):
         self.compare(edge_kernel, range(20), "--check", "none")
 
