@@ -7,8 +7,7 @@
 
 enum { DYNAMIC_SHARED_ALIGN = 16 };
 
-void module_free(Module *module) {
-    if (!module) return;
+static void free_declarations(Module *module) {
     FOR_EACH (function, module->functions) {
         FOR_EACH (block, function->blocks) VEC_FREE(block->insts);
         VEC_FREE(function->blocks);
@@ -23,6 +22,18 @@ void module_free(Module *module) {
     }
     VEC_FREE(module->functions);
     VEC_FREE(module->variables);
+}
+
+Function *module_keep_only(Module *module, Function *kept) {
+    Function moved = *kept;
+    *kept = (Function){0};
+    free_declarations(module);
+    return VEC_PUSH(module->functions, moved);
+}
+
+void module_free(Module *module) {
+    if (!module) return;
+    free_declarations(module);
     VEC_FREE(module->local_arrays);
     VEC_FREE(module->files);
     VEC_FREE(module->sites);

@@ -150,6 +150,8 @@ uint32_t module_lay_out_shared(Module *module, Function *kernel, uint32_t *stati
 /* A module for one kernel that passes may change: it has its own copy of each function that the kernel may call, and
  * only the heading of the others. Variables lose their first values. The original must outlive it. */
 Module *module_copy(const Module *module, Function *kernel);
+/* Drops the variables and all other functions, for a copy that is kept long. Returns where the function now is. */
+Function *module_keep_only(Module *module, Function *kept);
 
 /* Its operands are in the module's arena. */
 Inst inst_copy(Module *module, const Inst *inst);

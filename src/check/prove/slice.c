@@ -113,5 +113,6 @@ Slice *slice_new(const CheckedKernel *kernel, Dim3 block) {
     note_stores(slice);
     slice->live = live_registers(slice->function);
     keep_what_matters(slice);
+    slice->function = module_keep_only(slice->module, slice->function);
     return slice;
 }

@@ -9,7 +9,7 @@ uint64_t origin_address(const Analysis *analysis, uint32_t origin) {
     Origin source = analysis->slice->module->origins.items[origin];
     if (source.kind == ORIGIN_ARGUMENT) return launch_argument(analysis->launch, source.index);
     if (source.kind != ORIGIN_VARIABLE) return ANY_PLACE;
-    unsigned space = analysis->slice->module->variables.items[source.index].space;
+    unsigned space = analysis->kernel->module->variables.items[source.index].space;
     if (space == SPACE_SHARED) return analysis->kernel->shared_offsets[source.index];
     return space & (SPACE_LOCAL | SPACE_PARAM) ? ANY_PLACE : analysis->kernel->variables[source.index];
 }
@@ -24,7 +24,8 @@ static TrackedObject object_for(const Analysis *analysis, uint32_t origin) {
     const Launch *launch = analysis->launch;
     Origin source = module->origins.items[origin];
     uint64_t address = origin_address(analysis, origin);
-    const Variable *variable = source.kind == ORIGIN_VARIABLE ? &module->variables.items[source.index] : NULL;
+    const Variable *variable =
+        source.kind == ORIGIN_VARIABLE ? &analysis->kernel->module->variables.items[source.index] : NULL;
     if (source.kind == ORIGIN_UNKNOWN || (variable && variable->space == SPACE_LOCAL)) return (TrackedObject){0};
     if (source.kind == ORIGIN_LOCAL)
         return (TrackedObject){
