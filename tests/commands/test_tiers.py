@@ -103,6 +103,38 @@ class Tiers(Case):
                 reports.add(result.stderr)
         self.assertEqual(len(reports), 1)
 
+    def test_each_block_runs_once_however_the_workers_share_them(self):
+        source = """
+            __global__ void count(int *runs, int turns) {
+                for (int i = 0; i < turns; i++) runs[I]++;
+            }
+            int main() {
+                const int most = 700;
+                int *runs = upload(std::vector<int>(most * 32));
+                for (int blocks = 1; blocks <= most; blocks++) count<<<blocks, 32>>>(runs, 1);
+                auto got = take(runs, most * 32);
+                expect("counted", most * 32, [&](int i) { return got[i] == most - i / 32; });
+            }
+        """
+        self.assert_prints(self.run_source(PRELUDE + source, "--check", "none", "--threads", "5"), "counted right\n")
+
+    def test_a_pointer_aligned_by_the_shape_keeps_its_buffer(self):
+        source = (
+            PRELUDE
+            + """
+            __global__ void align(char *bytes, long far) {
+                ((char *)((size_t)bytes & -(size_t)blockDim.x))[far] = 1; // in another
+            }
+            int main() {
+                char *one = upload(std::vector<char>(256)), *other = upload(std::vector<char>(256));
+                align<<<1, 1>>>(one, other - one);
+                take(one, 1), take(other, 1);
+            }
+            """
+        )
+        result = self.run_source(source, env={"HEDDLE_HASTY": "1"})
+        self.assertEqual(result.findings, [("out-of-bounds", line_of(source, "// in another"))])
+
     def test_a_kernel_is_compiled_without_its_neighbours(self):
         def program(factor):
             kernels = "__constant__ int table[4] = {1, 2, 3, 4};" + "".join(NEIGHBOUR % ((i,) * 7) for i in range(3))
