@@ -6,7 +6,7 @@
 
 /* A warp needs 32 turns to settle a compare-and-swap among its own lanes; a loop that goes on longer is waiting. */
 enum { TURNS_BEFORE_YIELD = 40, TURNS_AFTER_YIELD = 1 };
-enum { MAX_COPIED_INSTRUCTIONS = 1200, MAX_UNROLLED_INSTRUCTIONS = 24 };
+enum { MAX_COPIED_INSTRUCTIONS = 1200 };
 
 typedef struct {
     Label test;           /* looks whether any lane waits here */
@@ -135,17 +135,6 @@ static Value lanes_waiting(Flow *f, bool only_staying) {
     return lanes;
 }
 
-/* Unrolled, a reduction's shuffles have constant lanes, and cost a few moves each. */
-static bool closes_shuffling_loop(const Emitter *e, const Block *latch) {
-    size_t size = 0;
-    bool shuffles = false;
-    for (const Block *block = &e->function->blocks.items[latch->next[0]]; block <= latch; block++) {
-        size += block->insts.count;
-        shuffles |= block_pause(block) && block_pause(block)->op == OP_SHFL;
-    }
-    return shuffles && size <= MAX_UNROLLED_INSTRUCTIONS && is_all_ones(e->mask);
-}
-
 void emit_operation(Emitter *e, const Inst *inst) {
     if (inst_is(inst, ACCESS)) merge_private_sums_for(e, inst);
     switch (inst->op) {
@@ -181,7 +170,7 @@ static void emit_instruction(Flow *f, const Block *block, const Inst *inst, Labe
     case OP_YIELD: emit_yield(f, inst, block->next[0], pause); break;
     case OP_JUMP:
         jump_together(f, block->next[0]);
-        if (closes_shuffling_loop(e, block)) ask_to_unroll(e);
+        ask_to_unroll(e);
         break;
     case OP_BRANCH: emit_branch(f, block); break;
     case OP_BARRIER:

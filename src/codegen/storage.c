@@ -41,18 +41,6 @@ Label begin_rare(Emitter *e, Value is_usual) {
     return usual;
 }
 
-void mark_loop(Emitter *e, Label latch, const char *wish) {
-    LLVMMetadataRef name = LLVMMDStringInContext2(e->context, wish, strlen(wish));
-    LLVMMetadataRef parts[] = {LLVMTemporaryMDNode(e->context, NULL, 0), LLVMMDNodeInContext2(e->context, &name, 1)};
-    LLVMMetadataRef loop = LLVMMDNodeInContext2(e->context, parts, COUNT_OF(parts));
-    LLVMMetadataReplaceAllUsesWith(parts[0], loop);
-    set_metadata(e, LLVMGetLastInstruction(latch), "llvm.loop", LLVMMetadataAsValue(e->context, loop));
-}
-
-void ask_to_unroll(Emitter *e) { mark_loop(e, LLVMGetInsertBlock(e->builder), "llvm.loop.unroll.full"); }
-
-void forbid_unrolling(Emitter *e, Label latch) { mark_loop(e, latch, "llvm.loop.unroll.disable"); }
-
 Value join_values(Emitter *e, Value a, Label from_a, Value b, Label from_b) {
     Value phi = LLVMBuildPhi(e->builder, LLVMTypeOf(a), "");
     LLVMAddIncoming(phi, (Value[]){a, b}, (Label[]){from_a, from_b}, 2);

@@ -134,12 +134,14 @@ bool lanes_are_independent(Module *module, const Function *kernel, const WarpMod
     Provenance *pointers = trace_provenance(module, kernel);
     uint32_t *stretches = find_stretches(kernel);
     VEC(Touch) touches = {0};
-    for (uint32_t b = 0; b < kernel->blocks.count; b++)
-        FOR_EACH (inst, kernel->blocks.items[b].insts)
+    FOR_EACH (block, kernel->blocks) {
+        uint32_t b = (uint32_t)(block - kernel->blocks.items);
+        FOR_EACH (inst, block->insts)
             if (inst_is(inst, ACCESS) && inst->spaces & (SPACE_GLOBAL | SPACE_SHARED))
                 VEC_ADD(touches, ((Touch){inst, b, root_of(stretches, b),
                                           sole_origin(module, provenance_of(pointers, inst->sources[0])),
                                           is_in_loop(kernel, b)}));
+    }
     bool are_independent = true;
     FOR_EACH (writer, touches) {
         if (writer->inst->op == OP_LD || !are_independent) continue;

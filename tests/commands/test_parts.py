@@ -64,6 +64,16 @@ void relay_on_host(const int *in, int *out, int width, int active, int rounds) {
     }
     for (int t = 0; t < active; t++) out[t] += row[t];
 }
+// The values of its loop are handed on, so LLVM is asked to unroll it. The turns are no multiple of that.
+__host__ __device__ int churn(unsigned a, int turns) {
+    unsigned b = 1, c = 2, d = 3, e = 4;
+    for (int i = 0; i < turns; i++) {
+        unsigned next = (a << 5 | a >> 27) + (b ^ d) + e * c;
+        e = d, d = c, c = b, b = a, a = next;
+    }
+    return a ^ e;
+}
+__global__ void churns(const int *in, int *out) { out[threadIdx.x] = churn(threadIdx.x, in[23]); }
 __global__ void strays(const int *in, int *out) {
     out[threadIdx.x] = in[threadIdx.x + (threadIdx.x % 9 == 8) * in[99] * 10]; // a lane in most parts
 }
@@ -84,6 +94,11 @@ int main(int argc, char **argv) {
         SHOW(tickets, int, 0, 31)
     } else if (!strcmp(argv[1], "strays")) {
         strays<<<1, 64>>>(in, out);
+    } else if (!strcmp(argv[1], "churns")) {
+        churns<<<1, 40>>>(in, out);
+        cudaMemcpy(got, out, 40 * sizeof(int), cudaMemcpyDeviceToHost);
+        for (int t = 0; t < 40; t++) want[t] = churn(t, 23);
+        puts(memcmp(got, want, 40 * sizeof(int)) ? "differs" : "agrees");
     } else {
         for (dim3 block : {dim3(75), dim3(24, 4)}) {
             relay<<<1, block>>>(in, out, 69, 3);
@@ -118,6 +133,9 @@ class Parts(SharedFolderCase):
                 result = self.run_case("relay", check, HEDDLE_PROCESSOR=processor)
                 self.assert_prints(result, "agrees\nagrees\n")
                 self.assertEqual(result.findings, [])
+
+    def test_values_that_are_handed_on(self):
+        self.assert_prints(self.run_case("churns", "none"), "agrees\n")
 
     def test_a_finding_is_the_same_as_in_plain_mode(self):
         in_parts, plain = self.run_case("strays", "all"), self.run_case("strays", "all", HEDDLE_PLAIN="1")
