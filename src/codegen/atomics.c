@@ -1,12 +1,47 @@
 /* atomics.c - atomic updates, lane by lane in order, and fences. */
 #include "codegen/emitter.h"
 
+#include <float.h>
+
 typedef struct {
     const Inst *inst;
     LLVMTypeRef type;
     Value mask;
     Value operands[2], olds; /* arrays by lane */
 } Update;
+
+/* In the flush mode, tiny numbers are added in units of the least subnormal, which rounds alike. Beside any other
+ * number a subnormal makes no difference. */
+static Value unflushed_sum(Emitter *e, Type type, Value a, Value b, Value usual) {
+    unsigned fraction = type == TY_F32 ? FLT_MANT_DIG - 1 : DBL_MANT_DIG - 1;
+    uint64_t sign = 1ULL << (type_bits(type) - 1), normal = 1ULL << fraction;
+    uint64_t lift = ((type == TY_F32 ? FLT_MAX_EXP : DBL_MAX_EXP) - 2 + fraction) * normal;
+    Value terms[] = {a, b}, sizes[] = {binary_with(e, LLVMAnd, a, ~sign), binary_with(e, LLVMAnd, b, ~sign)};
+    Value is_usual =
+        compare_with(e, LLVMIntUGE, INTRINSIC(e, "llvm.umax", sizes[0], sizes[1]), (fraction + 4) * normal);
+    Label before = LLVMGetInsertBlock(e->builder), done = begin_rare(e, is_usual),
+          rare = LLVMGetInsertBlock(e->builder);
+    for (unsigned i = 0; i < 2; i++) {
+        Value units = as_integer(e, LLVMBuildSIToFP(e->builder, sizes[i], scalar_type(e, type), ""));
+        Value lifted =
+            choose(e, compare_with(e, LLVMIntULT, sizes[i], normal), units, binary_with(e, LLVMAdd, sizes[i], lift));
+        terms[i] = as_type(e, binary(e, LLVMOr, lifted, binary_with(e, LLVMAnd, terms[i], sign)), type);
+    }
+    Value sum = as_integer(e, binary(e, LLVMFAdd, terms[0], terms[1])), size = binary_with(e, LLVMAnd, sum, ~sign);
+    Value lowered = choose(e, compare_with(e, LLVMIntULT, size, lift + normal),
+                           LLVMBuildFPToSI(e->builder, as_type(e, size, type), LLVMTypeOf(a), ""),
+                           binary_with(e, LLVMSub, size, lift));
+    Value tiny = binary(e, LLVMOr, lowered, binary_with(e, LLVMAnd, sum, sign));
+    fall_into(e, done);
+    return join_values(e, usual, before, tiny, rare);
+}
+
+/* A GPU flushes floats in global memory, and nothing else. */
+static Value real_sum(Emitter *e, const Inst *inst, Value a, Value b) {
+    Value sum = as_integer(e, binary(e, LLVMFAdd, as_type(e, a, inst->type), as_type(e, b, inst->type)));
+    bool keeps_subnormals = inst->type == TY_F64 || inst->spaces & SPACE_SHARED;
+    return e->info.flushes_to_zero && keeps_subnormals ? unflushed_sum(e, inst->type, a, b, sum) : sum;
+}
 
 static Value updated(Emitter *e, const Inst *inst, Value old, Value a, Value b) {
     bool is_signed = type_is_signed(inst->type);
@@ -23,9 +58,7 @@ static Value updated(Emitter *e, const Inst *inst, Value old, Value a, Value b) 
         Value less = binary_with(e, LLVMSub, old, 1);
         return choose(e, compare(e, LLVMIntUGE, less, a), a, less);
     }
-    default:
-        if (!type_is(inst->type, T_FLOAT)) return binary(e, LLVMAdd, old, a);
-        return as_integer(e, binary(e, LLVMFAdd, as_type(e, old, inst->type), as_type(e, a, inst->type)));
+    default: return type_is(inst->type, T_FLOAT) ? real_sum(e, inst, old, a) : binary(e, LLVMAdd, old, a);
     }
 }
 

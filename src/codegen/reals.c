@@ -27,7 +27,6 @@ bool needs_subnormals(const Inst *inst) {
     if (inst->op == OP_MATRIX || type == TY_BF16) return inst->op != OP_CVT || inst->type != TY_F32;
     if (!type_is(type, T_FLOAT) || inst->mods & MOD_FTZ) return false;
     switch (inst->op) {
-    case OP_ATOM: return type == TY_F64 || inst->spaces & SPACE_SHARED; /* in global memory a GPU flushes floats */
     case OP_CVT: /* a subnormal float is zero as an integer or a half, and integer arithmetic makes a bfloat16 */
         return type == TY_F64 || type_is(inst->type, T_FLOAT) || inst->mods & MOD_SAT ||
                inst->rounding > (inst->type == TY_BF16 ? ROUND_NEAREST : ROUND_ZERO);
@@ -41,9 +40,9 @@ bool needs_subnormals(const Inst *inst) {
     }
 }
 
-/* To leave the mode for one instruction costs about as much as ten flushes in software. It cannot be left for an
- * access, whose branches LLVM could sink others into. The checks add nothing that counts here, so all of a kernel's
- * variants agree. */
+/* To leave the mode for one instruction costs about as much as ten flushes in software. It cannot be left for a
+ * matrix product, whose branches LLVM could sink others into. The checks add nothing that counts here, so all of a
+ * kernel's variants agree. */
 double flush_mode_gain(const Function *function) {
     enum { TURNS = 16, COST_OF_LEAVING = 10 };
     double gain = 0;

@@ -22,6 +22,11 @@ SOURCE = """
         for (int i = 0; i < turns + 4; i++) shrinking *= small * 0.125;
         printf("%a %a %a %a\\n", small * small * 0.5, small * 0x1p-900, shrinking,
                (float)(small * 0.5));
+        __shared__ float sums[2];
+        __shared__ double wide_sum;
+        sums[0] = least, sums[1] = tiny, wide_sum = wide;
+        atomicAdd(sums, __uint_as_float(0x80000001)), atomicAdd(sums + 1, least), atomicAdd(&wide_sum, -3 * wide);
+        printf("%x %x %a\\n", __float_as_uint(sums[0]), __float_as_uint(sums[1]), wide_sum);
         half h = __ushort_as_half(turns);
         nv_bfloat16 b = __ushort_as_bfloat16(turns);
         printf("%x %x %x %d %d %x\\n", __half_as_ushort(h + h), __bfloat16_as_ushort(b + b),
@@ -39,6 +44,7 @@ PRINTED = """\
 0x0p+0 0x0p+0 -0x0p+0 0 0x0p+0 0x0p+0 0x0p+0
 100000 0x0.01p-1022 0x0.008p-1022 1
 0x1p-253 0x0.1p-1022 0x0.02p-1022 0x0p+0
+7fffff 880000 -0x0.02p-1022
 6 6 9 1 1 8
 0x1p-129
 """
