@@ -34,6 +34,21 @@ static Value sum(Emitter *e, const Inst *inst, Value a, Value b, Value carry_in,
     return result;
 }
 
+/* From products of halves, since LLVM would take a vector of 128-bit numbers apart. */
+static Value high_product(Emitter *e, Value a, Value b, bool is_signed) {
+    Value a_low = binary_with(e, LLVMAnd, a, UINT32_MAX), a_high = binary_with(e, LLVMLShr, a, 32);
+    Value b_low = binary_with(e, LLVMAnd, b, UINT32_MAX), b_high = binary_with(e, LLVMLShr, b, 32);
+    Value first = binary(e, LLVMAdd, binary(e, LLVMMul, a_high, b_low),
+                         binary_with(e, LLVMLShr, binary(e, LLVMMul, a_low, b_low), 32));
+    Value second = binary(e, LLVMAdd, binary(e, LLVMMul, a_low, b_high), binary_with(e, LLVMAnd, first, UINT32_MAX));
+    Value high = binary(e, LLVMAdd, binary(e, LLVMMul, a_high, b_high),
+                        binary(e, LLVMAdd, binary_with(e, LLVMLShr, first, 32), binary_with(e, LLVMLShr, second, 32)));
+    if (!is_signed) return high;
+    return binary(e, LLVMSub, high,
+                  binary(e, LLVMAdd, binary(e, LLVMAnd, binary_with(e, LLVMAShr, a, 63), b),
+                         binary(e, LLVMAnd, binary_with(e, LLVMAShr, b, 63), a)));
+}
+
 static Value product(Emitter *e, const Inst *inst, Value a, Value b) {
     bool is_signed = type_is_signed(inst->type), is_24 = inst->op == OP_MUL24 || inst->op == OP_MAD24;
     unsigned bits = bits_of(a);
@@ -42,68 +57,9 @@ static Value product(Emitter *e, const Inst *inst, Value a, Value b) {
         b = resize(e, resize(e, b, 24, false), bits, is_signed);
     }
     if (inst->mode == MODE_LO) return binary(e, LLVMMul, a, b);
+    if (bits == 64 && is_vector(a)) return high_product(e, a, b, is_signed);
     Value wide = binary(e, LLVMMul, resize(e, a, 2 * bits, is_signed), resize(e, b, 2 * bits, is_signed));
     return inst->mode == MODE_WIDE ? wide : resize(e, binary_with(e, LLVMLShr, wide, is_24 ? 16 : bits), bits, false);
-}
-
-static Value as_wide_as(Emitter *e, Value model, Value value) {
-    return is_vector(model) && !is_vector(value) ? splat(e, value, e->lanes) : value;
-}
-
-/* No processor divides vectors of integers, but doubles hold 32-bit quotients exactly. One divisor for all lanes
- * becomes a reciprocal, which is made just large enough that no product falls short of a whole quotient. */
-static Value narrow_quotient(Emitter *e, Value a, Value b, bool is_signed) {
-    if (LLVMIsConstant(b)) return binary(e, is_signed ? LLVMSDiv : LLVMUDiv, a, as_wide_as(e, a, b));
-    LLVMTypeRef real = scalar_type(e, TY_F64);
-    LLVMOpcode widen = is_signed ? LLVMSIToFP : LLVMUIToFP;
-    Value dividend = LLVMBuildCast(e->builder, widen, a, shaped_like(a, real), "");
-    Value divisor = LLVMBuildCast(e->builder, widen, b, shaped_like(b, real), "");
-    Value ratio = is_vector(b)
-                      ? binary(e, LLVMFDiv, dividend, divisor)
-                      : binary(e, LLVMFMul, dividend,
-                               splat(e, binary(e, LLVMFDiv, real_like(divisor, 1 + 0x1p-48), divisor), e->lanes));
-    return LLVMBuildCast(e->builder, is_signed ? LLVMFPToSI : LLVMFPToUI, ratio, LLVMTypeOf(a), "");
-}
-
-/* A `size_t` seldom needs its upper half. If one does, the lanes take turns. */
-static Value wide_quotient(Emitter *e, Value a, Value b, bool is_signed) {
-    LLVMTypeRef type = int_type(e, 64);
-    Value either = binary(e, LLVMOr, a, as_wide_as(e, a, b));
-    Label done = new_label(e);
-    Label narrow =
-        begin_rare(e, compare_with(e, LLVMIntULE, call_on_first(e, "llvm.vector.reduce.or", &either, 1), INT32_MAX));
-    Value dividends = spill(e, a), divisors = spill(e, as_wide_as(e, a, b));
-    LaneLoop loop = begin_lanes(e, e->mask);
-    Value slot = element_at(e, dividends, type, loop.lane),
-          divisor = load(e, type, element_at(e, divisors, type, loop.lane), REGION_ANY);
-    store(e, binary(e, is_signed ? LLVMSDiv : LLVMUDiv, load(e, type, slot, REGION_ANY), divisor), slot, REGION_ANY);
-    end_lanes(e, &loop);
-    Value by_lane = load(e, LLVMTypeOf(a), dividends, REGION_ANY);
-    Label wide = LLVMGetInsertBlock(e->builder);
-    LLVMBuildBr(e->builder, done);
-    start_at(e, narrow);
-    Value at_once = resize(e, narrow_quotient(e, resize(e, a, 32, false), resize(e, b, 32, false), true), 64, false);
-    fall_into(e, done);
-    return join_values(e, at_once, narrow, by_lane, wide);
-}
-
-static Value safe_quotient(Emitter *e, Value a, Value b, bool is_signed) {
-    bool is_shift = LLVMIsAConstantInt(b) && __builtin_popcountll(LLVMConstIntGetZExtValue(b)) == 1;
-    if (!is_vector(a) || is_shift) return binary(e, is_signed ? LLVMSDiv : LLVMUDiv, a, as_wide_as(e, a, b));
-    return (bits_of(a) <= 32 ? narrow_quotient : wide_quotient)(e, a, b, is_signed);
-}
-
-/* As on a GPU, nothing traps, and a zero divisor gives all ones. */
-static Value division(Emitter *e, const Inst *inst, Value a, Value b) {
-    bool is_signed = type_is_signed(inst->type);
-    if (is_vector(b) && source_shape(e, inst, 1).kind == SHAPE_UNIFORM) b = read_source(e, inst, 1, 0);
-    Value by_zero = compare_with(e, LLVMIntEQ, b, 0),
-          negates = is_signed ? compare_with(e, LLVMIntEQ, b, UINT64_MAX) : like(by_zero, false);
-    Value quotient = safe_quotient(e, a, choose(e, binary(e, LLVMOr, by_zero, negates), like(b, 1), b), is_signed);
-    quotient = choose(e, negates, binary(e, LLVMSub, like(a, 0), a), quotient);
-    Value result =
-        inst->op == OP_DIV ? quotient : binary(e, LLVMSub, a, binary(e, LLVMMul, quotient, as_wide_as(e, a, b)));
-    return choose(e, by_zero, like(a, UINT64_MAX), result);
 }
 
 static Value leading_zeros(Emitter *e, Value value) {
@@ -195,7 +151,7 @@ Value compute_integer(Emitter *e, const Inst *inst, Value *s, Value *carry) {
         return binary(e, LLVMAdd, s[2],
                       binary(e, LLVMSub, INTRINSIC(e, greatest, s[0], s[1]), INTRINSIC(e, least, s[0], s[1])));
     case OP_DIV:
-    case OP_REM: return division(e, inst, s[0], s[1]);
+    case OP_REM: return compute_division(e, inst, s[0], s[1]);
     case OP_ABS: return INTRINSIC(e, "llvm.abs", s[0], constant(e, 1, false));
     case OP_NEG: return binary(e, LLVMSub, like(s[0], 0), s[0]);
     case OP_MIN: return INTRINSIC(e, least, s[0], s[1]);

@@ -75,7 +75,7 @@ INTEGERS = r"""
     #include <random>
     enum { BLOCKS = 4096, N = 64 * BLOCKS };
     template <class T> __host__ __device__ void results(T a, T b, T common, T *out) {
-        out[0] = a / b, out[1] = a % b, out[2] = a / common, out[3] = a % common;
+        out[0] = a / b, out[1] = a % b, out[2] = a / common, out[3] = a % common, out[5] = a % T(1000000007);
     #ifdef __CUDA_ARCH__
         out[4] = T(-1) < 0 ? __mul64hi(a, b) : __umul64hi(a, b);
     #else
@@ -84,12 +84,12 @@ INTEGERS = r"""
     }
     template <class T> __global__ void divide(const T *a, const T *b, T *out) {
         int i = blockIdx.x * 64 + threadIdx.x;
-        results(a[i], b[i], b[blockIdx.x * 64], out + 5 * i);
+        results(a[i], b[i], b[blockIdx.x * 64], out + 6 * i);
     }
     template <class T> void compare() {
         std::mt19937_64 random;
-        T *a, *b, *out, wanted[5];
-        cudaMallocManaged(&a, 7 * N * sizeof(T)), b = a + N, out = b + N;
+        T *a, *b, *out, wanted[6];
+        cudaMallocManaged(&a, 8 * N * sizeof(T)), b = a + N, out = b + N;
         for (int i = 0; i < N; i++) {
             int bits = 8 * sizeof(T), block = i / 64;
             b[i] = (random() % 4 ? T(random()) : T(-1ULL << (bits - 1)) + T(random() % 3)) >> block % bits;
@@ -102,7 +102,7 @@ INTEGERS = r"""
         int wrong = 0;
         for (int i = 0; i < N; i++) {
             results(a[i], b[i], b[i / 64 * 64], wanted);
-            for (int k = 0; k < 5; k++) wrong += out[5 * i + k] != wanted[k];
+            for (int k = 0; k < 6; k++) wrong += out[6 * i + k] != wanted[k];
         }
         printf("%d ", wrong);
     }

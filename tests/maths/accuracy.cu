@@ -23,7 +23,7 @@
 #define EXPONENTS(X) X(-2.0) X(-1.0) X(-0.5) X(0.5) X(1.5) X(2.0) X(3.0) X(4.0) X(-0.75)
 // clang-format on
 
-constexpr int BATCH = 1 << 14;
+constexpr int BATCH = 1 << 18;
 constexpr uint64_t MAX_SAMPLES = 1 << 24;
 uint64_t stride;
 char **chosen;
