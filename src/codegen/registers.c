@@ -18,6 +18,8 @@ Lanes *register_slots(Emitter *e, Reg reg) {
     LLVMTypeRef type = int_type(e, register_bits(e, reg));
     slots->shape = e->divergence.shapes[reg];
     if (shape_has_vector(slots->shape)) slots->vector = stack_slot(e, lanes_of(e, type));
+    if (e->lanes == 1) /* or a loop might carry a thread's floats in integer registers */
+        type = scalar_type(e, e->function->registers.items[reg]);
     for (unsigned run = 0; run < scalar_count(e, slots->shape); run++) slots->bases[run] = stack_slot(e, type);
     return slots;
 }
@@ -44,7 +46,11 @@ static Value vector_from_bases(Emitter *e, Lanes value) {
 }
 
 static Value read_slot(Emitter *e, Value slot) {
-    return LLVMBuildLoad2(e->builder, LLVMGetAllocatedType(slot), slot, "");
+    return as_integer(e, LLVMBuildLoad2(e->builder, LLVMGetAllocatedType(slot), slot, ""));
+}
+
+static void write_slot(Emitter *e, Value slot, Value bits) {
+    LLVMBuildStore(e->builder, LLVMBuildBitCast(e->builder, bits, LLVMGetAllocatedType(slot), ""), slot);
 }
 
 static Value read_register(Emitter *e, Reg reg, int run) {
@@ -84,7 +90,7 @@ void write_register(Emitter *e, Reg reg, Type type, Lanes value) {
     for (unsigned run = 0; run < count; run++)
         value.bases[run] = resize(e, as_integer(e, value.bases[run]), bits, type_is_signed(type));
     for (unsigned run = 0; run < base_count(e, slots->shape); run++)
-        LLVMBuildStore(e->builder, value.bases[count == 1 ? 0 : run], slots->bases[run]);
+        write_slot(e, slots->bases[run], value.bases[count == 1 ? 0 : run]);
     for (unsigned i = base_count(e, slots->shape); i < scalar_count(e, slots->shape); i++)
         LLVMBuildStore(e->builder, value.shape.kind == SHAPE_HINTED ? value.bases[i] : constant(e, bits, WARP_SIZE),
                        slots->bases[i]);

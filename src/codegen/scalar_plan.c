@@ -9,6 +9,8 @@
 #define STARTING_COST 20.0
 /* The estimates are rough, and vector code is the safer guess. */
 #define REQUIRED_GAIN 1.1
+/* Of the whole kernel's cycles. Scalar code brings in passes that take longer to compile. */
+#define MIN_SAVED_SHARE 0.05
 
 typedef struct {
     const Emitter *e;
@@ -167,7 +169,11 @@ ScalarRanges plan_scalar_ranges(const Emitter *e) {
     const uint32_t vector_only = VARIANT_PLAIN | VARIANT_BASELINE | VARIANT_TAINT | VARIANT_PROBED;
     if (e->variant.flags & vector_only || !e->function->is_kernel) return (ScalarRanges){0};
     Planner p = {e, e->function, trace_provenance(e->module, e->function), estimate_block_costs(e), {0}};
-    plan_range(&p, (ScalarRange){0, (uint32_t)e->function->blocks.count - 1, 0}, e->function->loops.items);
+    ScalarRange kernel = {0, (uint32_t)e->function->blocks.count - 1, 0};
+    double saved = plan_range(&p, kernel, e->function->loops.items), total = 0;
+    for (uint32_t b = 0; b <= kernel.last; b++) total += p.costs[b].as_vector;
+    bool is_forced = e->variant.flags & VARIANT_STRESSED || dim3_volume(e->model.block) == 1;
+    if (saved < MIN_SAVED_SHARE * total && !is_forced) p.ranges.count = 0;
     free(p.provenance);
     free(p.costs);
     return p.ranges;
