@@ -96,7 +96,6 @@ static void fold_identity(Folder *f, Inst *inst) {
         become_copy(f, inst, immediate(constant));
 }
 
-/* clang keeps the first values of a local array in a variable that the program has no name for. */
 static void fold_initial_value(Folder *f, Inst *load) {
     const Inst *inst = maker_of(f, load->sources[0]);
     uint64_t offset = 0, value = 0;
@@ -107,8 +106,8 @@ static void fold_initial_value(Folder *f, Inst *load) {
     }
     const Variable *variable = inst ? &f->module->variables.items[inst->index] : NULL;
     unsigned bytes = type_bytes(load->type);
-    if (!variable || !starts_with(variable->symbol, "__const_$") || variable->relocations.count || offset % bytes ||
-        offset >= variable->size || variable->size - offset < bytes)
+    if (!variable || !is_initialiser(variable) || offset % bytes || offset >= variable->size ||
+        variable->size - offset < bytes)
         return;
     for (unsigned i = 0; i < bytes && offset + i < variable->initial.count; i++)
         value |= (uint64_t)variable->initial.items[offset + i] << 8 * i;

@@ -17,11 +17,13 @@ void optimise(Module *module, Function *function, Dim3 block) {
     size_t size = 0, budget = MAX_GROWTH;
     FOR_EACH (each, function->blocks) size += each->insts.count;
     if (size > MAX_OPTIMISED_INSTRUCTIONS) return;
+    uint32_t *tables = find_tables(module, function);
     unsigned rounds = 0;
     do tidy(module, function);
     while (++rounds < MAX_ROUNDS &&
            (promote_locals(module, function) || unroll_loops(module, function, block, &budget) ||
-            make_selects(module, function, block)));
+            read_tables_in_place(module, function, block, tables) || make_selects(module, function, block)));
+    free(tables);
     mark_frame_spans(module, function);
     separate_loop_results(module, function); /* its earlier copies were folded */
 }

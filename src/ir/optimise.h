@@ -27,6 +27,14 @@ bool *find_counted_pointers(const Module *module, const Function *function);
 /* Sets the `frame_span` of the accesses to the local variables that remain. */
 void mark_frame_spans(Module *module, Function *function);
 
+/* Whether it holds the first values of a local array, and the program has no name for it. */
+bool is_initialiser(const Variable *variable);
+/* By local array: one more than the initialiser that it always equals, or 0. It must run before anything is folded. The
+ * caller frees the table. */
+uint32_t *find_tables(Module *module, const Function *function);
+/* Has those arrays' loads go to their initialisers, and drops the copying. It clears `tables`. */
+bool read_tables_in_place(Module *module, Function *function, Dim3 block, uint32_t *tables);
+
 /* Replaces the innermost loops that are worth it by a copy for each turn. `budget` is the growth still allowed. */
 bool unroll_loops(Module *module, Function *function, Dim3 block, size_t *budget);
 

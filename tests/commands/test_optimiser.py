@@ -82,6 +82,19 @@ CASE(loaded_index) {
     for (int i = 0; i < (in[t] & 7); i++) bytes[(unsigned)in[t + i] % 7] -= i, wide[in[t + i] & 1] *= 3;
     return table[1] + table[in[t + 1] & 3] + bytes[t % 7] + (unsigned)(wide[t % 3] >> 20);
 }
+#define TEN(x) x, x + 3, x + 1, x + 4, x + 1, x + 5, x + 9, x + 2, x + 6, x + 5
+CASE(tables) {
+    const short box[40] = {TEN(1), TEN(70), TEN(200), TEN(33)};
+    const double wide[20] = {TEN(0.5), TEN(-8)};
+    int steps[3] = {1, 0, -1}, sum = box[(unsigned)in[t] % 40] + (int)(2 * wide[t % 20]);
+    for (int i = 0; i < in[299] % 97; i++) sum += in[t + 1 + steps[i]];
+    return sum;
+}
+CASE(changed_table) {
+    int box[40] = {TEN(1), TEN(70), TEN(200), TEN(33)}, other[40] = {TEN(2), TEN(3), TEN(5), TEN(7)};
+    box[t % 40] = other[t % 40];
+    return box[(unsigned)in[t] % 40] + box[t % 40];
+}
 
 template <unsigned (*function)(const int *, int)> __global__ void each(const int *in, unsigned *out) {
     out[threadIdx.x] = function(in, threadIdx.x);
@@ -111,7 +124,7 @@ int main(int argc, char **argv) {
             if (out[t] != name(in, t)) printf(#name " differs at %d\n", t);    \
     }
     COMPARE(taps) COMPARE(triangle) COMPARE(mixed_widths) COMPARE(early_exits) COMPARE(from_the_thread)
-    COMPARE(wrapping_bound) COMPARE(choices) COMPARE(loaded_index)
+    COMPARE(wrapping_bound) COMPARE(choices) COMPARE(loaded_index) COMPARE(tables) COMPARE(changed_table)
     if (!strcmp(argv[1], "overruns")) overruns<<<1, 32>>>(device_in, device_out);
     if (!strcmp(argv[1], "strays")) strays<<<1, 32>>>(device_in, device_out);
     printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize()));
@@ -148,6 +161,9 @@ class Optimiser(SharedFolderCase):
 
     def test_short_branches_on_data_become_selects(self):
         self.assertNotIn("branch", self.optimised("choices"))
+
+    def test_an_array_that_never_changes_is_not_copied(self):
+        self.assertNotRegex(self.optimised("tables"), r"(ld|st)\.local")
 
     def test_an_array_with_a_loaded_index_stays(self):
         self.assertIn("ld.local", self.optimised("loaded_index"))
