@@ -40,9 +40,13 @@ static unsigned vectors_of(const Estimate *s, unsigned bits) {
     return MAX(1, MAX(bits, WORD_BITS) * warp_lanes(&s->model) / s->target->vector_bits);
 }
 
+static unsigned scalars_of(const Estimate *s, Reg reg) {
+    return s->divergence.shapes[reg].kind == SHAPE_UNIFORM ? 1 : warp_lanes(&s->model) / warp_run_length(&s->model);
+}
+
 static unsigned registers_held(const Estimate *s, Reg reg) {
     Type type = s->kernel->registers.items[reg];
-    if (!is_varying(s, reg)) return reg && type_is(type, T_FLOAT); /* its broadcast */
+    if (!is_varying(s, reg)) return reg && type_is(type, T_FLOAT) ? scalars_of(s, reg) : 0; /* broadcast */
     return type == TY_PRED && s->target->has_masks ? 0 : vectors_of(s, type_bits(type));
 }
 
@@ -61,8 +65,10 @@ static Cost cost_of(const Estimate *s, const Inst *inst) {
     case OP_LD:
     case OP_ST: {
         Shape address = shape_of_operand(s->divergence.shapes, inst->sources[0]);
-        bool is_scattered = !shape_has_bases(address) || (address.stride && address.stride != access_bytes(inst));
-        return is_scattered ? (Cost){8.0 * access_elements(inst), 25} : (Cost){0.5 * access_elements(inst), 8};
+        double elements = access_elements(inst);
+        if (!shape_has_bases(address)) return (Cost){8 * elements, 25};
+        bool has_gaps = address.stride && address.stride != access_bytes(inst);
+        return has_gaps ? (Cost){2.5 * elements, 12} : (Cost){0.5 * elements, 8};
     }
     default: return is_real || inst->op == OP_MUL ? (Cost){0.45, 4} : (Cost){0.3, 1};
     }
@@ -110,7 +116,7 @@ static void add_instruction(Estimate *s, uint32_t block, const Inst *inst, Turn 
         turn->work += cost.cycles * vectors;
         turn->operations += MAX(1, 2 * cost.cycles) * vectors * (inst->op != OP_MOV);
     } else {
-        turn->work += SCALAR_CYCLES * (inst->op != OP_MOV && !inst_is(inst, ENDS_BLOCK));
+        turn->work += result && inst->op != OP_MOV ? SCALAR_CYCLES * scalars_of(s, result) : 0;
     }
     if (result && bitset_has(bitset_row(s->divergence.awaited, block), result)) {
         start = MAX(start, s->mask_ready) + 1;
