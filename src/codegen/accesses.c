@@ -81,7 +81,7 @@ static Value picked(Emitter *e, Value vector, unsigned count, unsigned elements,
 }
 
 static Value contiguous_mask(Emitter *e, const Access *a, unsigned run) {
-    return spread_mask(e, run_mask(e, a->mask, run), a->elements, a->elements);
+    return spread_mask(e, run_mask(e, a->mask, run), a->elements, a->elements, 0, e->run_length * a->elements);
 }
 
 /* Local memory is interleaved by words, so there a 64-bit element is two pieces. */

@@ -148,8 +148,8 @@ Value first_lane(Emitter *e, Value mask);
 bool is_all_ones(Value mask); /* known to be, without optimising */
 /* An integer for each of `count` lanes from `first` on, which is negative in those that the mask has. */
 Value mask_to_signs(Emitter *e, Value mask, unsigned first, unsigned count, unsigned bits);
-/* Makes `spacing` bits of each one: `copies` of it, and then zeroes. */
-Value spread_mask(Emitter *e, Value mask, unsigned spacing, unsigned copies);
+/* Makes `spacing` bits of each one: `copies` of it, and then zeroes. Gives `count` of those bits. */
+Value spread_mask(Emitter *e, Value mask, unsigned spacing, unsigned copies, unsigned first, unsigned count);
 Value blend(Emitter *e, Value mask, Value if_on, Value if_off);
 
 /* storage.c */

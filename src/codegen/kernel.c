@@ -19,7 +19,7 @@ static bool prepare(Module *module, Function *kernel, Variant variant, Text *err
                            .probes_lines = variant.flags & VARIANT_PROFILED};
     options.optimises = !(variant.flags & (VARIANT_PLAIN | VARIANT_BASELINE | VARIANT_TAINT | VARIANT_PROBED));
     if (!run_passes(module, kernel, &options, error)) return false;
-    if (!options.optimises || guards_some_accesses(variant)) return true;
+    if (!options.optimises || guards_every_access(variant)) return true;
     WarpModel model = {variant.block, .is_huge = variant.flags & VARIANT_HUGE};
     add_interior_versions(module, kernel, &model, variant.flags & VARIANT_STRESSED);
     after_pass(module, kernel, "add_interior_versions");

@@ -43,7 +43,7 @@ static Field field_of(const Emitter *e, const Inst *inst) {
 bool is_to_record(const Emitter *e, const Inst *inst) {
     if (!e->records || !field_of(e, inst).record) return false;
     Shape shape = source_shape(e, inst, 0);
-    return !shape_has_bases(shape) || (shape.stride && shape.stride != access_bytes(inst));
+    return !shape_has_bases(shape) || (shape.stride && shape.stride != type_bytes(inst->type));
 }
 
 static const Inst *next_in_record(const Emitter *e, const Inst *inst) {
@@ -89,6 +89,11 @@ static void transpose(Emitter *e, Value *vectors, unsigned unit) {
         pairs[i] = unpacked(e, vectors[i % 2 * 2], vectors[i % 2 * 2 + 1], 4, i / 2);
     for (unsigned i = 0; i < ROW_BYTES / unit; i++)
         vectors[i] = in_units(e, unpacked(e, pairs[i / 2 * 2], pairs[i / 2 * 2 + 1], 8, i % 2), unit);
+}
+
+static Value row_of(Emitter *e, const Value *transposed, unsigned lane, unsigned unit) {
+    unsigned in_row = ROW_BYTES / unit;
+    return every_nth(e, transposed[lane % in_row], lane / in_row * in_row, 1, in_row);
 }
 
 /* The lanes whose columns fill one of the processor's vectors. */
@@ -199,25 +204,44 @@ Value load_field(Emitter *e, const Inst *inst, unsigned element) {
     return binary(e, LLVMOr, low, binary_with(e, LLVMShl, resize(e, column[1], 64, false), 32));
 }
 
+/* The bytes of `count` lanes' records as they lie in memory, `spacing` elements apart. */
+static Value interleaved(Emitter *e, const Slice *slice, unsigned first, unsigned count, unsigned grain,
+                         unsigned spacing) {
+    unsigned in_unit = slice->unit / grain, columns = 1, picks[MAX_PICKS];
+    Value parts[WARP_SIZE];
+    if (spacing * grain == ROW_BYTES && slice->bytes == ROW_BYTES && !e->target->has_masks) {
+        unsigned width = MIN(count, lanes_at_once(e, grain));
+        for (unsigned done = 0; done < count; done += width) {
+            Value vectors[MAX_COLUMNS] = {0};
+            for (unsigned i = 0; i < spacing; i++) vectors[i] = every_nth(e, slice->columns[i], first + done, 1, width);
+            transpose(e, vectors, grain);
+            for (unsigned lane = 0; lane < width; lane++) parts[done + lane] = row_of(e, vectors, lane, grain);
+        }
+        return concatenate(e, parts, count);
+    }
+    while (columns < column_count(slice)) columns *= 2;
+    for (unsigned i = 0; i < columns; i++)
+        parts[i] = every_nth(e, slice->columns[MIN(i, column_count(slice) - 1)], first, 1, count);
+    for (unsigned i = 0; i < count * spacing; i++) {
+        unsigned lane = i / spacing, at = i % spacing * grain < slice->bytes ? i % spacing : 0;
+        picks[i] = (at / in_unit * count + lane) * in_unit + at % in_unit;
+    }
+    Value all = in_units(e, concatenate(e, parts, columns), grain);
+    return shuffled(e, all, all, picks, count * spacing);
+}
+
 /* One store for each run, which a mask keeps from the bytes between the slices. */
 static void store_interleaved(Emitter *e, const Inst *inst, int offset, const Slice *slice, unsigned grain) {
-    unsigned spacing = stride_of(e, inst) / grain, count = e->run_length * spacing, columns = 1;
-    unsigned in_unit = slice->unit / grain, picks[MAX_PICKS];
-    Value padded[MAX_SPACING];
-    while (columns < column_count(slice)) columns *= 2;
-    for (unsigned i = 0; i < count; i++) {
-        unsigned lane = i / spacing, at = i % spacing;
-        bool is_stored = at * grain < slice->bytes;
-        picks[i] = is_stored ? (at / in_unit * e->run_length + lane) * in_unit + at % in_unit : lane * in_unit;
-    }
+    unsigned spacing = stride_of(e, inst) / grain, count = e->run_length * spacing;
+    /* LLVM takes a mask of any other length apart bit by bit. */
+    unsigned step = is_all_ones(e->mask) ? count : count & -count;
     for (unsigned run = 0; run < e->runs; run++) {
-        for (unsigned i = 0; i < columns; i++)
-            padded[i] =
-                every_nth(e, slice->columns[MIN(i, column_count(slice) - 1)], run * e->run_length, 1, e->run_length);
-        Value all = in_units(e, concatenate(e, padded, columns), grain);
-        Value mask = spread_mask(e, run_mask(e, e->mask, run), spacing, slice->bytes / grain);
+        Value all = interleaved(e, slice, run * e->run_length, e->run_length, grain, spacing);
         Value pointer = field_at(e, host_pointer(e, inst, run_address(e, inst, run, e->mask)), (size_t)offset);
-        store_run(e, inst, shuffled(e, all, all, picks, count), pointer, mask);
+        for (unsigned first = 0; first < count; first += step) {
+            Value mask = spread_mask(e, run_mask(e, e->mask, run), spacing, slice->bytes / grain, first, step);
+            store_run(e, inst, every_nth(e, all, first, 1, step), field_at(e, pointer, (size_t)first * grain), mask);
+        }
     }
 }
 
@@ -245,8 +269,7 @@ static void store_rows(Emitter *e, const Inst *inst, int offset, const Slice *sl
                     own = LLVMBuildExtractElement(e->builder, vectors[column], constant(e, 32, lane), "");
                     own = resize(e, own, 8 * bytes, false);
                 } else {
-                    own = every_nth(e, vectors[column + lane % in_row], lane / in_row * in_row, 1, in_row);
-                    own = first_bytes(e, own, bytes);
+                    own = first_bytes(e, row_of(e, &vectors[column], lane, slice->unit), bytes);
                 }
                 store(e, own, field_at(e, pointer, done), access_region(inst));
             }
@@ -269,6 +292,19 @@ static void store_active_lanes(Emitter *e, const Inst *inst, int offset, const S
     end_lanes(e, &loop);
 }
 
+/* Without mask registers, a loop over the lanes is smaller and quicker than masked stores of whole records. */
+static void store_whole_or_by_lane(Emitter *e, const Inst *inst, int offset, const Slice *slice, unsigned grain) {
+    Value mask = e->mask;
+    e->mask = LLVMConstAllOnes(mask_type(e));
+    Label some = begin_if(e, compare(e, LLVMIntEQ, mask, e->mask)), done = new_label(e);
+    store_interleaved(e, inst, offset, slice, grain);
+    LLVMBuildBr(e->builder, done);
+    e->mask = mask;
+    start_at(e, some);
+    store_active_lanes(e, inst, offset, slice);
+    fall_into(e, done);
+}
+
 /* The size of the elements in which to store whole runs, or 0 if it does not pay. */
 static unsigned interleaving_grain(const Emitter *e, unsigned stride, const Slice *slice) {
     unsigned grain = slice->bytes % slice->unit || stride % slice->unit ? 1 : slice->unit;
@@ -280,7 +316,9 @@ static unsigned interleaving_grain(const Emitter *e, unsigned stride, const Slic
 static void store_slice(Emitter *e, const Inst *inst, const Slice *slice) {
     int offset = slice->offset - field_of(e, inst).offset;
     unsigned grain = interleaving_grain(e, stride_of(e, inst), slice);
-    if (grain)
+    if (grain && column_count(slice) > 1 && !e->target->has_masks && !is_all_ones(e->mask))
+        store_whole_or_by_lane(e, inst, offset, slice, grain);
+    else if (grain)
         store_interleaved(e, inst, offset, slice, grain);
     else if (column_count(slice) == 1 && slice->bytes != 3 && !(is_evenly_spaced(e, inst) && is_all_ones(e->mask)))
         store_scattered(e, inst, offset, resize(e, slice->columns[0], 8 * slice->bytes, false), e->mask);

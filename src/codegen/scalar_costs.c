@@ -203,7 +203,9 @@ static Cost field_cost(const Estimator *s, const Block *block, const Field *fiel
     }
     if (is_first && !fields[index].next && access_elements(&block->insts.items[index]) == 1) return alone;
     const Inst *inst = &block->insts.items[index];
-    double bytes_per_cycle = spacing_of(s, inst->sources[0]) > LINE_BYTES ? 4 : 10; /* each lane has its own lines */
+    /* Alone, each thread would go through its own lines in order. Records that it looks up are scattered either way. */
+    bool has_own_lines = spacing_of(s, inst->sources[0]) > LINE_BYTES && shape_has_bases(source_shape(s->e, inst, 0));
+    double bytes_per_cycle = has_own_lines ? 2.5 : 10;
     double each = access_bytes(inst) / bytes_per_cycle + (is_first ? 0.5 : 0);
     return (Cost){fmin(alone.vector, each * s->e->lanes), alone.scalar};
 }

@@ -155,12 +155,12 @@ Value mask_to_signs(Emitter *e, Value mask, unsigned first, unsigned count, unsi
 }
 
 /* As a shuffle of predicates, LLVM would do this one bit at a time. */
-Value spread_mask(Emitter *e, Value mask, unsigned spacing, unsigned copies) {
-    unsigned count = bits_of(mask) * spacing;
+Value spread_mask(Emitter *e, Value mask, unsigned spacing, unsigned copies, unsigned first, unsigned count) {
     if (spacing == 1) return mask;
     if (is_all_ones(mask) && copies == spacing) return LLVMConstAllOnes(int_type(e, count));
     Value own_bits[MAX_VECTOR];
-    for (unsigned i = 0; i < count; i++) own_bits[i] = constant(e, 32, i % spacing < copies ? 1U << i / spacing : 0);
+    for (unsigned i = first; i < first + count; i++)
+        own_bits[i - first] = constant(e, 32, i % spacing < copies ? 1U << i / spacing : 0);
     Value chosen = binary(e, LLVMAnd, splat(e, resize(e, mask, 32, false), count), LLVMConstVector(own_bits, count));
     return lanes_to_mask(e, compare_with(e, LLVMIntNE, chosen, 0));
 }

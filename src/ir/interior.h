@@ -8,7 +8,7 @@
 #include "ir/linear.h"
 #include "ir/shapes.h"
 
-/* For a kernel without guards, after all other passes. `is_eager`: even where it gains nothing. */
+/* After all other passes. `is_eager`: even where it gains nothing. */
 void add_interior_versions(Module *module, Function *kernel, const WarpModel *model, bool is_eager);
 
 /* The rest is between the files of the pass. */

@@ -78,11 +78,15 @@ def record_kernel(seed):
     loads = [line.replace("@", "own" if "out" in line else "other") for line in loads]
     stores = [f"{field('out', 'own', n)} {r.choice(['=', '=', '=', '+='])} sum + {n};" for n in some() + some()[:1]]
     steps = loads + stores
+    is_vector = len(types) == 1 and len(fields) in (2, 4) and r.random() < 0.6
+    if is_vector:  # aligned, so that it moves by one instruction
+        steps.append("Record r = ((Record *)in)[other]; r.f1 += r.f0 + sum; ((Record *)out)[own] = r;")
+    alignment = f"alignas({min(16, len(fields) * SIZES[fields[0]])}) " if is_vector else ""
     if r.random() < 0.4:
         r.shuffle(steps)
     skipped = r.choice(["false", "false", "i % 3 == 1", "order[i] % 8", "at.x % 32 < 19"])
     source = f"""struct K{seed} {{
-        struct Record {{ {" ".join(f"{kind} f{n};" for n, kind in enumerate(fields))} }};
+        struct {alignment}Record {{ {" ".join(f"{kind} f{n};" for n, kind in enumerate(fields))} }};
         THREAD {{
             int i = at.y * w + at.x;
             if (at.x >= w || at.y >= h || {skipped}) return;
