@@ -161,9 +161,6 @@ void fall_into(Emitter *e, Label label);
 /* Each goes on in one arm of a branch, and returns the other. */
 Label begin_if(Emitter *e, Value condition);
 Label begin_rare(Emitter *e, Value is_usual);
-void mark_loop(Emitter *e, Label latch, const char *wish);
-void ask_to_unroll(Emitter *e); /* the loop that the last branch closed, if LLVM can count its turns */
-void forbid_unrolling(Emitter *e, Label latch);
 Value join_values(Emitter *e, Value a, Label from_a, Value b, Label from_b);
 Value stack_slot(Emitter *e, LLVMTypeRef type);
 Value spill(Emitter *e, Value value);
@@ -327,6 +324,11 @@ Value avx2_permute(Emitter *e, Value words, Value lanes);
 
 /* width.c: sets the lanes and runs of the model, and the kernel's divergence under it */
 void choose_width(Emitter *e, const Function *kernel);
+
+/* loop_hints.c */
+void mark_loop(Emitter *e, Label latch, const char *wish);
+void forbid_unrolling(Emitter *e, Label latch);
+void ask_to_unroll(Emitter *e); /* the loop that the block's jump has just closed, if there is one and that pays */
 
 /* parts.c */
 /* The body of a warp's step, which calls `part` for each part that has any of the mask's 32 lanes. */
