@@ -24,6 +24,7 @@ void optimise(Module *module, Function *function, Dim3 block) {
            (promote_locals(module, function) || unroll_loops(module, function, block, &budget) ||
             read_tables_in_place(module, function, block, tables) || make_selects(module, function, block)));
     free(tables);
+    if (unroll_row_walks(module, function, block)) tidy(module, function);
     mark_frame_spans(module, function);
     separate_loop_results(module, function); /* its earlier copies were folded */
 }

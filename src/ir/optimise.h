@@ -38,6 +38,9 @@ bool read_tables_in_place(Module *module, Function *function, Dim3 block, uint32
 /* Replaces the innermost loops that are worth it by a copy for each turn. `budget` is the growth still allowed. */
 bool unroll_loops(Module *module, Function *function, Dim3 block, size_t *budget);
 
+/* Where each lane walks along a row of its own, takes several turns at once, whose accesses can then move together. */
+bool unroll_row_walks(Module *module, Function *function, Dim3 block);
+
 /* Turns short branches on which the lanes' data decide into selects, and chains of such tests into one branch. */
 bool make_selects(Module *module, Function *function, Dim3 block);
 

@@ -4,6 +4,7 @@ from harness import Case, line_of
 
 # Each kernel is plain C++ too, so the host runs it for the expected result.
 WALKS = """
+#include <climits>
 #include <cstdio>
 #include <cstring>
 #include <vector>
@@ -20,6 +21,16 @@ WALK(rows) {
 }
 WALK(chunks) {
     for (int j = i * width, sum = 0; j < (i + 1) * width; j++) out[j] = sum += in[j];
+}
+// These stay vectors, and take several turns at once. Each count of turns that can be left over occurs.
+WALK(even_rows) {
+    unsigned sum = 0;
+    for (int length = 0; length < 2 * width; length++)
+        for (int j = 0; j < length; j++) sum = sum * 3 + in[i * width + j];
+    for (int j = i * width; j <= i * width + i % 11; j++) sum = sum * 5 + (int)(0.5f * ((const short *)in)[j]);
+    for (const int *p = in + i * width, *end = p + width; p != end; p++) sum = sum * 7 + *p;
+    for (int j = INT_MAX - width; INT_MAX > j; j++) sum = sum * 9 + in[i * width + (INT_MAX - width - j) * -1];
+    for (size_t j = 0; j < width; j++) out[i * width + j] = sum = sum * 11 + in[i * width + j];
 }
 WALK(trees) {
     long long stack[24];
@@ -83,7 +94,7 @@ int main(int argc, char **argv) {
     for (int i = 0; i < 3 * block; i++) name##_thread(i, host.data(), wanted.data(), WIDTH, ##__VA_ARGS__); \\
     printf(#name " %s\\n", got == wanted ? "right" : "wrong");
     if (argc == 1) {
-        TRY(rows, 100) TRY(chunks, 64) TRY(trees, 64) TRY(exits, 1) TRY(between, 70, 70)
+        TRY(rows, 100) TRY(chunks, 64) TRY(even_rows, 96) TRY(trees, 64) TRY(exits, 1) TRY(between, 70, 70)
     } else {
         bool is_misaligned = !strcmp(argv[1], "misaligned");
         if (is_misaligned) rows<<<1, 64>>>(in, (int *)((char *)out + 2), WIDTH);
@@ -135,7 +146,7 @@ class OneThreadAtATime(Case):
         for check, env in (("none", OPTIMISED), ("all", OPTIMISED), ("none", OPTIMISED | {"HEDDLE_STRESS": "1"})):
             with self.subTest(check, **env):
                 result = self.run_file(name, "--check", check, env=env)
-                self.assert_prints(result, "rows right\nchunks right\ntrees right\nexits right\nbetween right\n")
+                self.assert_prints(result, "rows right\nchunks right\neven_rows right\ntrees right\nexits right\nbetween right\n")
                 self.assertEqual(result.findings, [])
 
     def test_faults(self):
