@@ -146,7 +146,7 @@ class Arithmetic(Case):
 
 class Maths(Case):
     def test_errors_are_within_cudas_bounds(self):
-        options = ["--check", "none", "-O2", "--extended-lambda", *["-lmvec"] * IS_X86]
+        options = ["--check", "none", "-O2", "--extended-lambda", *["-lmvec", "-lsleef"] * IS_X86]
         result = self.run_file(ACCURACY, *options, arguments=["16411"], seconds=600)
         self.assertEqual([line for line in result.stdout.splitlines() if "FAILS" in line], [])
         self.assert_status(result, 0)

@@ -1,7 +1,7 @@
 // Measures the errors of the maths functions, in units in the last place (ulp) from the correctly rounded result, and
 // fails if one is over the bound in CUDA's Programming Guide. The reference is the host's, in a wider type.
 //
-//     heddle run --check none -O2 --extended-lambda tests/maths/accuracy.cu -lmvec -- STRIDE [NAME...]
+//     heddle run --check none -O2 --extended-lambda tests/maths/accuracy.cu -lmvec -lsleef -- STRIDE [NAME...]
 //
 // It tries every STRIDE-th float, so 1 tries them all. Doubles and pairs get as many seeded samples, up to a limit.
 #include <algorithm>
@@ -39,6 +39,10 @@ typedef double Doubles __attribute__((vector_size(32), aligned(8)));
         for (int i = 0; i < count; i += 4)                                                                             \
             *(Doubles *)&out[i] = _ZGVdN4v_##name(Doubles{x[i], x[i + 1], x[i + 2], x[i + 3]});                        \
     }
+// It takes large angles one by one, which SLEEF does not.
+#define _ZGVdN4v_sin Sleef_sind4_u35avx2
+#define _ZGVdN4v_cos Sleef_cosd4_u35avx2
+#define _ZGVdN4v_tan Sleef_tand4_u35avx2
 LIBRARY(DEFINE_REFERENCE)
 #define REFERENCE(name) wide_##name
 #else
