@@ -121,8 +121,8 @@ static void load_rows(Emitter *e, const Inst *inst, int offset, Slice *slice) {
 }
 
 /* Loads all that a run's records span, and picks one column from it. */
-static Value load_column(Emitter *e, const Inst *inst, int offset, unsigned unit, unsigned column) {
-    unsigned stride = stride_of(e, inst), grain = stride % unit ? 1 : unit, picks[MAX_PICKS];
+static Value load_column(Emitter *e, const Inst *inst, int offset, unsigned stride, unsigned unit, unsigned column) {
+    unsigned grain = stride % unit ? 1 : unit, picks[MAX_PICKS];
     unsigned width = MIN(e->run_length, grain == 1 ? ROW_BYTES / unit : lanes_at_once(e, unit));
     unsigned skipped = column * unit / stride * stride, count = width * unit / grain;
     for (unsigned i = 0; i < count; i++)
@@ -140,16 +140,17 @@ static Value load_column(Emitter *e, const Inst *inst, int offset, unsigned unit
 
 static bool is_dense_enough(const Emitter *e, unsigned stride, const Slice *slice) {
     unsigned columns = column_count(slice), unit = slice->unit;
-    if (!stride || stride % unit) return stride && stride < 4 && unit == 4;
+    if (stride % unit) return stride < 4 && unit == 4;
     unsigned widest = e->target->has_masks ? (columns > 2 ? 4 : MAX_SPACING) : (columns > 1 ? 2 : 4);
     return stride / unit <= widest;
 }
 
 static void load_slice(Emitter *e, const Inst *inst, Slice *slice) {
     int offset = slice->offset - field_of(e, inst).offset;
-    if (is_dense_enough(e, stride_of(e, inst), slice)) {
+    unsigned stride = stride_of(e, inst);
+    if (stride && is_dense_enough(e, stride, slice)) {
         for (unsigned i = 0; i < column_count(slice); i++)
-            slice->columns[i] = load_column(e, inst, offset, slice->unit, i);
+            slice->columns[i] = load_column(e, inst, offset, stride, slice->unit, i);
     } else if (column_count(slice) > 1) {
         load_rows(e, inst, offset, slice);
     } else {
@@ -169,10 +170,18 @@ static const Slice *find_loaded(const Emitter *e, uint32_t record, int32_t offse
     return NULL;
 }
 
+/* LLVM copies a `double2` as four words, and joins them again at once. */
+static unsigned unit_of(const Inst *load) {
+    const Inst *next = load + 1;
+    bool is_joined =
+        next->op == OP_CVT && next->type == TY_U64 && next->source_type == TY_U32 && load->result_count > 1;
+    return is_joined && type_bytes(load->type) == 4 ? 8 : MAX(type_bytes(load->type), 4);
+}
+
 /* Widens it, up to a row, by the fields that are still to be loaded. */
 static Slice slice_around(const Emitter *e, const Inst *inst, int32_t offset, unsigned bytes) {
     unsigned stride = stride_of(e, inst), reach = stride && stride <= 4 ? MAX(bytes, 4) : ROW_BYTES;
-    Slice slice = {field_of(e, inst).record, offset, bytes, MAX(bytes, 4), {0}};
+    Slice slice = {field_of(e, inst).record, offset, bytes, unit_of(inst), {0}};
     for (unsigned alignment = bytes; inst; inst = next_in_record(e, inst)) {
         unsigned size = type_bytes(inst->type);
         for (unsigned i = 0; i < inst->result_count; i++) {
@@ -181,7 +190,7 @@ static Slice slice_around(const Emitter *e, const Inst *inst, int32_t offset, un
             if (!inst->results[i] || (unsigned)(end - begin) > reach || (at - begin) % size ||
                 (slice.offset - begin) % alignment || find_loaded(e, slice.record, at, size))
                 continue;
-            slice = (Slice){slice.record, begin, (unsigned)(end - begin), MIN(slice.unit, MAX(size, 4)), {0}};
+            slice = (Slice){slice.record, begin, (unsigned)(end - begin), MIN(slice.unit, unit_of(inst)), {0}};
             alignment = MAX(alignment, size);
         }
     }
@@ -307,7 +316,7 @@ static void store_whole_or_by_lane(Emitter *e, const Inst *inst, int offset, con
 
 /* The size of the elements in which to store whole runs, or 0 if it does not pay. */
 static unsigned interleaving_grain(const Emitter *e, unsigned stride, const Slice *slice) {
-    unsigned grain = slice->bytes % slice->unit || stride % slice->unit ? 1 : slice->unit;
+    unsigned grain = (slice->bytes | stride) & (slice->unit - 1) ? 1 : slice->unit;
     if (stride < slice->bytes || stride / grain > MAX_SPACING) return 0;
     if (e->target->has_masks) return grain;
     return stride == slice->bytes && stride / grain <= MAX_ELEMENTS ? grain : 0;

@@ -31,6 +31,10 @@ Fact fact_of_early(Operand early, Type type) {
     return (Fact){true, true, early.reg ? linear_unknown(early.reg) : linear_constant(constant), early};
 }
 
+Fact fact_of_constant_load(Guesses *g, const Inst *load, Operand early_address) {
+    return fact_of_early(EARLY(g, *load, early_address), load->type);
+}
+
 static Linear plus(Linear sum, int64_t constant) {
     linear_add(&sum, &(Linear){.constant = constant}, 1);
     return sum;

@@ -156,10 +156,26 @@ static void enter_loop(Copy *c, const Loop *loop) {
 
 static bool is_live_in(const Copy *c, Reg reg) { return bitset_has(bitset_row(c->pass->general.live, c->first), reg); }
 
+static bool loads_constant(const Pass *p, const Inst *load) {
+    if (load->op != OP_LD || load->mods || load->result_count != 1 || !load->results[0] ||
+        !type_is(load->type, T_BITS | T_INT) || !fills_its_registers(p->function, load))
+        return false;
+    uint64_t offset = 0;
+    const Inst *inst = p->definitions[load->sources[0].reg];
+    for (; inst && inst->op != OP_ADDRESS; inst = p->definitions[inst->sources[0].reg]) {
+        bool adds = inst->op == OP_ADD && type_bits(inst->type) == 64 && !inst->sources[1].reg;
+        if (!adds && inst->op != OP_CVTA) return false;
+        offset += adds ? inst->sources[1].bits : 0;
+    }
+    const Variable *variable = inst ? &p->module->variables.items[inst->index] : NULL;
+    return variable && variable->space == SPACE_CONST && offset < variable->size && offset % access_bytes(load) == 0;
+}
+
 static void track_results(Copy *c, const Inst *inst, const Fact *sources) {
     const Pass *p = c->pass;
     Guesses *g = &c->guesses;
-    Fact fact = fact_of_result(g, inst, sources);
+    Fact address = loads_constant(p, inst) ? fact_of(c, inst->sources[0], TY_U64) : (Fact){0};
+    Fact fact = address.is_early ? fact_of_constant_load(g, inst, address.early) : fact_of_result(g, inst, sources);
     Shape shape = inst->result_count ? shape_of_results(p->model, p->function, g->shapes.items, inst) : shape_varying();
     uint32_t here = (uint32_t)c->blocks.count;
     for (unsigned i = 0; i < inst->result_count; i++) {

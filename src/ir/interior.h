@@ -47,6 +47,8 @@ typedef struct {
 /* guesses.c */
 void describe_new_registers(Guesses *g);
 Fact fact_of_early(Operand early, Type type);
+/* Sizes are often kept in constant memory. The load must be one that can always be made. */
+Fact fact_of_constant_load(Guesses *g, const Inst *load, Operand early_address);
 /* Rewrites it as what it is in the interior, if that is simpler. The facts are those of its first three sources. */
 bool guess_result(Guesses *g, Inst *inst, const Fact *sources);
 Fact fact_of_result(Guesses *g, const Inst *inst, const Fact *sources);

@@ -16,6 +16,12 @@ typedef unsigned char u8;
 typedef unsigned short u16;
 typedef unsigned u32;
 typedef unsigned long long u64;
+__constant__ int sizes[2];
+#ifdef __CUDA_ARCH__
+#define FROM_CONSTANTS(w, h) const int &w = sizes[0], &h = sizes[1]
+#else
+#define FROM_CONSTANTS(w, h)
+#endif
 struct Place { int x, y, columns; };
 #define THREAD static __host__ __device__ void thread(Place at, u8 *in, u8 *out, const int *order, int w, int h)
 template <class T> __host__ __device__ T least(T a, T b) { return a < b ? a : b; }
@@ -37,6 +43,8 @@ template <class K> void check(int seed, dim3 grid, dim3 block, int w, int h, int
     for (size_t i = 0; i < in.size(); i++) in[i] = (state = state * 1664525 + 1013904223) >> 24, out[i] = state >> 16;
     for (int i = 0; i < w * h; i++) order[i] = i * 7919 % (w * h);
     u8 *to = upload(out), *from = in_place ? to : upload(in);
+    int both[] = {w, h};
+    cudaMemcpyToSymbol(sizes, both, sizeof both);
     kernel<K><<<grid, block>>>(from, to, upload(order), w, h);
     cudaMemcpy(got.data(), to, got.size(), cudaMemcpyDeviceToHost);
     for (int y = 0, columns = grid.x * block.x; y < grid.y * block.y; y++)
@@ -139,6 +147,7 @@ def edge_kernel(seed):
     source = f"""struct K{seed} {{
         THREAD {{
             {opening} {{
+                {r.choice(["", "", "FROM_CONSTANTS(w, h);"])}
                 u32 sum = 0, last = 0;
                 {" ".join(loops)} do {{
                     {" ".join(steps)}
@@ -213,6 +222,27 @@ class Layouts(Case):
             }
         """
         self.assert_prints(self.run_source(source, "--check", "none"), "7")
+
+    def test_one_divisor_for_all_lanes(self):
+        source = r"""
+            #include <cstdio>
+            template <class T> __global__ void k(const T *a, T b, T *q) { q[threadIdx.x] = a[threadIdx.x] / b; }
+            template <class T> int wrong(T top) {
+                T *a, *q;
+                cudaMallocManaged(&a, 64 * sizeof(T)), cudaMallocManaged(&q, 64 * sizeof(T));
+                int count = 0;
+                for (T b = 1; b < top / 2; b += b / 8 + 1) {
+                    for (int i = 0; i < 64; i++)
+                        a[i] = ((top / b >> i / 4) * b - i % 2) * (i & 2 && top > T(-1) ? -1 : 1);
+                    k<<<1, 64>>>(a, b, q);
+                    cudaDeviceSynchronize();
+                    for (int i = 0; i < 64; i++) count += q[i] != a[i] / b;
+                }
+                return count;
+            }
+            int main() { printf("%d %d %d", wrong<int>(~0u >> 1), wrong(~0u), wrong(1ULL << 38)); }
+        """
+        self.assert_prints(self.run_source(source, "--check", "none"), "0 0 0")
 
     def test_edges(self):
         self.compare(edge_kernel, range(20), "--check", "none")
