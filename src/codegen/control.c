@@ -3,6 +3,7 @@
  * A block has up to two copies. The whole one runs while all lanes are together, and needs no masks. */
 #include "codegen/pauses.h"
 #include "codegen/scalar.h"
+#include "ir/interior.h"
 
 /* A warp needs 32 turns to settle a compare-and-swap among its own lanes; a loop that goes on longer is waiting. */
 enum { TURNS_BEFORE_YIELD = 40, TURNS_AFTER_YIELD = 1 };
@@ -292,10 +293,10 @@ static void emit_block(Flow *f, uint32_t index) {
 }
 
 /* A second copy takes time to compile, and gains little beside a guard at every access. */
-static bool is_worth_two_copies(const Emitter *e) {
+static bool is_worth_two_copies(const Emitter *e, Bitset for_edges) {
     size_t size = 0;
     for (uint32_t b = 0; b < e->function->blocks.count; b++)
-        size += has_every_lane(e, b) ? 0 : e->function->blocks.items[b].insts.count;
+        size += has_every_lane(e, b) || bitset_has(for_edges, b) ? 0 : e->function->blocks.items[b].insts.count;
     return size <= MAX_COPIED_INSTRUCTIONS && !e->model.plain && !is_baseline(e) && !guards_every_access(e->variant) &&
            (is_any_shape(e->model.block) || dim3_volume(e->model.block) >= e->lanes);
 }
@@ -304,13 +305,17 @@ static void plan_blocks(Flow *f) {
     Emitter *e = f->e;
     const Function *function = e->function;
     Value zero = constant(e, 32, 0);
-    bool has_two_copies = is_worth_two_copies(e);
-    for (uint32_t b = 0; b < function->blocks.count; b++)
+    Bitset for_edges = blocks_for_edges(function);
+    bool has_two_copies = is_worth_two_copies(e, for_edges);
+    for (uint32_t b = 0; b < function->blocks.count; b++) {
+        bool has_whole = has_every_lane(e, b) || (has_two_copies && !bitset_has(for_edges, b));
         f->blocks[b] = (BlockCode){.test = new_label(e),
                                    .choice = new_label(e),
-                                   .whole = has_two_copies || has_every_lane(e, b) ? new_label(e) : NULL,
+                                   .whole = has_whole ? new_label(e) : NULL,
                                    .partial = has_every_lane(e, b) ? NULL : new_label(e),
                                    .waiting = spill(e, constant(e, e->lanes, 0))};
+    }
+    free(for_edges.words);
     FOR_EACH (loop, function->loops) {
         BlockCode *header = &f->blocks[loop->header];
         for (uint32_t b = loop->header; b <= loop->latch; b++)

@@ -7,7 +7,7 @@
 #include "ir/passes.h"
 
 /* A version takes time to compile, so it must gain enough for its size. Gains are in rough cycles. */
-enum { MAX_INSTRUCTIONS = 6000, MAX_VERSIONS = 8, MAX_STEP = 1 << 16 };
+enum { MAX_INSTRUCTIONS = 6000, MAX_OPTIMISED_AT_EDGES = 160, MAX_VERSIONS = 8, MAX_STEP = 1 << 16 };
 enum { TEST_GAIN = 2, GATHER_GAIN = 32, DIVISION_GAIN = 32, TURNS_PER_LOOP = 8, MIN_GAIN = 16, SIZE_PER_GAIN = 8 };
 #define NONE UINT32_MAX
 
@@ -347,7 +347,8 @@ static void insert_copy(Copy *c) {
     Function *function = c->pass->function;
     uint32_t first = c->first, count = (uint32_t)c->blocks.count;
     Operand proof = build_proof(&c->guesses);
-    BUILD(&c->guesses.early, typed(OP_BRANCH, TY_NONE), proof);
+    uint32_t for_edges = c->size > MAX_OPTIMISED_AT_EDGES ? c->last - first + 1 : 0;
+    BUILD(&c->guesses.early, ((Inst){.op = OP_BRANCH, .index = for_edges}), proof);
     insert_blocks(function, first, count);
     for (size_t i = function->loops.count; i--;) {
         Loop loop = function->loops.items[i];
@@ -455,4 +456,13 @@ void add_interior_versions(Module *module, Function *kernel, const WarpModel *mo
         copy_free(&trial);
     }
     forget(&p);
+}
+
+/* The branch between two versions counts them in its `index`. */
+Bitset blocks_for_edges(const Function *function) {
+    Bitset blocks = bitsets_new(1, function->blocks.count);
+    FOR_EACH (block, function->blocks)
+        for (uint32_t i = 0; block->next_count == 2 && i < block_end(block)->index; i++)
+            bitset_add(blocks, block->next[1] + i);
+    return blocks;
 }

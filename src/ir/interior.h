@@ -5,11 +5,16 @@
 #ifndef HEDDLE_IR_INTERIOR_H
 #define HEDDLE_IR_INTERIOR_H
 
+#include "ir/bitset.h"
 #include "ir/linear.h"
 #include "ir/shapes.h"
 
 /* After all other passes. `is_eager`: even where it gains nothing. */
 void add_interior_versions(Module *module, Function *kernel, const WarpModel *model, bool is_eager);
+
+/* The blocks of the general versions that are too long to optimise for the few warps at an edge. The caller frees it.
+ */
+Bitset blocks_for_edges(const Function *function);
 
 /* The rest is between the files of the pass. */
 
