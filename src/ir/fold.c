@@ -157,8 +157,6 @@ static void reuse(Folder *f, Inst *inst) {
     }
 }
 
-static bool is_plain_load(const Inst *inst) { return inst->op == OP_LD && !inst->mods; }
-
 static void note_changes(Folder *f, const Inst *inst) {
     if (inst_is(inst, PURE | ENDS_BLOCK) || is_plain_load(inst)) return;
     bool is_private = inst->op == OP_ST && !inst->mods && !(inst->spaces & ~(SPACE_LOCAL | SPACE_SHARED));

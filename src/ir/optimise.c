@@ -22,7 +22,8 @@ void optimise(Module *module, Function *function, Dim3 block) {
     do tidy(module, function);
     while (++rounds < MAX_ROUNDS &&
            (promote_locals(module, function) || unroll_loops(module, function, block, &budget) ||
-            read_tables_in_place(module, function, block, tables) || make_selects(module, function, block)));
+            read_tables_in_place(module, function, block, tables) || make_selects(module, function, block) ||
+            hoist_gathers(module, function, block)));
     free(tables);
     if (unroll_row_walks(module, function, block)) tidy(module, function);
     mark_frame_spans(module, function);

@@ -4,7 +4,7 @@
 #ifndef HEDDLE_IR_OPTIMISE_H
 #define HEDDLE_IR_OPTIMISE_H
 
-#include "ir/ir.h"
+#include "ir/divergence.h"
 
 /* Needs order_blocks, and no taint. */
 void optimise(Module *module, Function *function, Dim3 block);
@@ -43,5 +43,16 @@ bool unroll_row_walks(Module *module, Function *function, Dim3 block);
 
 /* Turns short branches on which the lanes' data decide into selects, and chains of such tests into one branch. */
 bool make_selects(Module *module, Function *function, Dim3 block);
+
+/* Moves the gathers whose values a loop does not change in front of it. LLVM does that only for simpler loads. */
+bool hoist_gathers(Module *module, Function *function, Dim3 block);
+
+static inline bool is_plain_load(const Inst *inst) { return inst->op == OP_LD && !inst->mods; }
+
+/* Its lanes may touch neither the same bytes nor consecutive ones. */
+static inline bool access_is_scattered(const Divergence *divergence, const Inst *access) {
+    Shape shape = shape_of_operand(divergence->shapes, access->sources[0]);
+    return !shape_has_bases(shape) || (shape.stride && shape.stride != access_bytes(access));
+}
 
 #endif

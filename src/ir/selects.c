@@ -1,6 +1,5 @@
 /* selects.c - see make_selects. An arm is a short block of cheap computation that only one branch leads to. Its
  * instructions move ahead of the branch with new results, and a select gives each lane the one that it should have. */
-#include "ir/divergence.h"
 #include "ir/liveness.h"
 #include "ir/optimise.h"
 
@@ -21,9 +20,10 @@ typedef struct {
 /* Neighbouring lanes mostly agree on a test of their place, and the back end sees that at little cost. */
 static bool tests_data(const Selector *s, const Block *block) {
     if (!branch_diverges(&s->divergence, block)) return false;
+    Reg predicate = block_end(block)->sources[0].reg;
     const Inst *test = NULL;
     FOR_EACH (inst, block->insts)
-        if (inst->result_count && inst->results[0] == block_end(block)->sources[0].reg) test = inst;
+        if (inst->result_count && inst->results[0] == predicate) test = inst;
     if (!test || test->op != OP_SETP) return true;
     return !shape_has_bases(shape_of_operand(s->divergence.shapes, test->sources[0])) ||
            !shape_has_bases(shape_of_operand(s->divergence.shapes, test->sources[1]));

@@ -1,6 +1,5 @@
 /* tables.c - local arrays that never change. clang has each thread copy such an array from a variable of its own
  * making, where the thread could as well read it. */
-#include "ir/divergence.h"
 #include "ir/liveness.h"
 #include "ir/optimise.h"
 #include "ir/provenance.h"

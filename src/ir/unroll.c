@@ -1,5 +1,4 @@
 /* unroll.c - see unroll_loops. The copies keep their registers, which split_webs then tells apart. */
-#include "ir/divergence.h"
 #include "ir/liveness.h"
 #include "ir/optimise.h"
 #include "ir/trips.h"
@@ -31,9 +30,7 @@ static size_t size_of(const Inst *inst, const bool *is_counted) {
 /* Unrolled, strided or gathered accesses may turn out to be neighbours, and a counter's test may go. */
 static bool is_hard(const Divergence *divergence, const Block *block, const Inst *inst) {
     if (inst->op == OP_BRANCH) return branch_diverges(divergence, block);
-    if (!inst_is(inst, ACCESS) || inst->spaces == SPACE_LOCAL) return false;
-    Shape shape = shape_of_operand(divergence->shapes, inst->sources[0]);
-    return !shape_has_bases(shape) || (shape.stride && shape.stride != access_bytes(inst));
+    return inst_is(inst, ACCESS) && inst->spaces != SPACE_LOCAL && access_is_scattered(divergence, inst);
 }
 
 static uint32_t moved(uint32_t block, Loop loop, uint32_t shift) { return block > loop.latch ? block + shift : block; }

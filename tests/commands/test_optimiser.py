@@ -95,6 +95,17 @@ CASE(changed_table) {
     box[t % 40] = other[t % 40];
     return box[(unsigned)in[t] % 40] + box[t % 40];
 }
+CASE(invariant_gathers) {
+    unsigned sum = 0, turns = in[t] & 3;
+    const int *own = turns ? in : nullptr; // a loop with no turns must not load
+    for (unsigned i = 0; i < turns; i++) sum = sum * 3 + own[in[t + 1] & 255];
+    do sum = sum * 5 + in[in[t + 2] & 127];
+    while (sum % 4 == 1 && turns--);
+    int cells[40];
+    for (int i = 0; i < 40; i++) cells[i] = i;
+    for (int i = 0; i < in[299]; i++) sum += cells[in[t] & 31], cells[i % 40]++;
+    return sum;
+}
 
 template <unsigned (*function)(const int *, int)> __global__ void each(const int *in, unsigned *out) {
     out[threadIdx.x] = function(in, threadIdx.x);
@@ -125,12 +136,20 @@ int main(int argc, char **argv) {
     }
     COMPARE(taps) COMPARE(triangle) COMPARE(mixed_widths) COMPARE(early_exits) COMPARE(from_the_thread)
     COMPARE(wrapping_bound) COMPARE(choices) COMPARE(loaded_index) COMPARE(tables) COMPARE(changed_table)
+    COMPARE(invariant_gathers)
     if (!strcmp(argv[1], "overruns")) overruns<<<1, 32>>>(device_in, device_out);
     if (!strcmp(argv[1], "strays")) strays<<<1, 32>>>(device_in, device_out);
     printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize()));
     cudaFree(device_in), cudaFree(device_out);
 }
 """
+
+
+def loops_in(text):
+    """The printed instructions of each loop."""
+    blocks = re.findall(r"^b\d+:\n((?: .*\n)+)", text, re.M)
+    jumps = [(int(to), index) for index, block in enumerate(blocks) for to in re.findall(r"jump b(\d+)", block)]
+    return ["".join(blocks[to : index + 1]) for to, index in jumps if to <= index]
 
 
 class Optimiser(SharedFolderCase):
@@ -156,8 +175,12 @@ class Optimiser(SharedFolderCase):
             with self.subTest(name):
                 text = self.optimised(name)
                 self.assertNotRegex(text, r"(ld|st)\.local")
-                for block, body in re.findall(r"^b(\d+):\n((?: .*\n)+)", text, re.M):
-                    self.assertTrue(all(int(to) > int(block) for to in re.findall(r"jump b(\d+)", body)), text)
+                self.assertEqual(loops_in(text), [])
+
+    def test_a_gather_leaves_the_loop_that_cannot_change_it(self):
+        first, second, *_, last = loops_in(self.optimised("invariant_gathers"))
+        self.assertNotRegex(first + second, r"%\d+ = ld\.")
+        self.assertIn("ld.local", last)
 
     def test_short_branches_on_data_become_selects(self):
         self.assertNotIn("branch", self.optimised("choices"))
