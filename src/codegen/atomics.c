@@ -88,9 +88,10 @@ static bool update_natively(Emitter *e, const Update *u, Value pointer, Value la
     return true;
 }
 
-/* Most of these find that they have nothing to change, and can then leave the line shared among the cores. */
-static bool seldom_changes(const Inst *inst) {
-    return (inst->mode == MODE_MIN || inst->mode == MODE_MAX || inst->mode == MODE_OR || inst->mode == MODE_AND) &&
+/* These often find that they have nothing to change, and can then leave the line shared among the cores. */
+static bool may_change_nothing(const Inst *inst) {
+    Mode mode = inst->mode;
+    return (mode == MODE_MIN || mode == MODE_MAX || mode == MODE_OR || mode == MODE_AND || mode == MODE_CAS) &&
            !(inst->mods & (MOD_ACQUIRE | MOD_RELEASE));
 }
 
@@ -117,7 +118,7 @@ static void update_at(Emitter *e, const Update *u, Value pointer, Value lane) {
         store(e, after, pointer, region);
         LLVMBuildBr(e->builder, done);
     } else {
-        if (seldom_changes(u->inst)) {
+        if (may_change_nothing(u->inst)) {
             Label changes = new_label(e);
             LLVMBuildCondBr(e->builder, compare(e, LLVMIntNE, before, after), changes, done);
             start_at(e, changes);
