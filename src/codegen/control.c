@@ -298,7 +298,7 @@ static bool is_worth_two_copies(const Emitter *e, Bitset for_edges) {
     for (uint32_t b = 0; b < e->function->blocks.count; b++)
         size += has_every_lane(e, b) || bitset_has(for_edges, b) ? 0 : e->function->blocks.items[b].insts.count;
     return size <= MAX_COPIED_INSTRUCTIONS && !e->model.plain && !is_baseline(e) && !guards_every_access(e->variant) &&
-           (is_any_shape(e->model.block) || dim3_volume(e->model.block) >= e->lanes);
+           max_threads_of(e->model.block) >= e->lanes;
 }
 
 static void plan_blocks(Flow *f) {

@@ -107,7 +107,9 @@ static Cost access_cost(const Estimator *s, const Inst *inst, bool moves) {
         /* Alone, a thread uses one word of each line that its loop comes to. */
         if (spacing <= bytes)
             return (Cost){shape_has_bases(shape) ? whole : 3 * whole,
-                          moves && e->model.block.x > 4 && inst->spaces & SPACE_GLOBAL ? 12 : one};
+                          moves && (e->model.block.x > 4 || is_any_shape(e->model.block)) && inst->spaces & SPACE_GLOBAL
+                              ? 12
+                              : one};
         if (shape_has_bases(shape) && spacing <= LINE_BYTES) return (Cost){3 * whole, one};
     }
     double each = (e->target->has_fast_gathers ? 1.2 : 2) * (inst->op == OP_ST ? 1.5 : 1);
@@ -330,7 +332,7 @@ BlockCost *estimate_block_costs(const Emitter *e) {
     FOR_EACH (loop, function->loops)
         if (is_innermost(function, loop)) recurrences[loop->header] = find_recurrence(&s, blocks_of(*loop));
     BlockCost *costs = xcalloc(function->blocks.count, sizeof(BlockCost));
-    double most = fmin(e->lanes, (double)dim3_volume(e->model.block));
+    double most = fmin(e->lanes, (double)max_threads_of(e->model.block));
     costs[0] = (BlockCost){.visits = 1, .lanes = most};
     for (uint32_t b = 0; b < function->blocks.count; b++) {
         double threads = fmin(costs[b].lanes, most);

@@ -149,7 +149,7 @@ static double plan_range(Planner *p, ScalarRange range, const Loop *inner) {
         as_scalars += p->costs[b].as_scalars;
     }
     const BlockCost *entry = &p->costs[range.first];
-    double most = fmin(e->lanes, (double)dim3_volume(e->model.block));
+    double most = fmin(e->lanes, (double)max_threads_of(e->model.block));
     as_scalars = REQUIRED_GAIN * (as_scalars + entry->visits * entry->lanes * passing_cost(p, range));
     double start = range.first ? entry->visits * STARTING_COST : 0;
     double lanes = (as_vector - saved - start) / as_scalars * entry->lanes; /* at which it breaks even */

@@ -40,6 +40,9 @@ static inline unsigned warp_lanes(const WarpModel *model) { return model->lanes 
 /* In x: up to this many, a thread's index in the grid is a positive int. */
 static inline uint32_t max_usual_blocks(Dim3 block) { return (INT32_MAX - 2 * WARP_SIZE) / MAX(block.x, 1) - 1; }
 static inline bool is_any_shape(Dim3 block) { return !block.x; }
+static inline uint64_t max_threads_of(Dim3 block) {
+    return is_any_shape(block) ? MAX_BLOCK_THREADS : dim3_volume(block);
+}
 
 unsigned warp_run_length(const WarpModel *model);
 static inline bool shape_has_bases(Shape shape) { return shape.kind != SHAPE_VARYING; }
