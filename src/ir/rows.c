@@ -63,7 +63,7 @@ static Step result_step(const Function *function, const Step *steps, const Inst 
     if (inst->op == OP_ADD)
         result.by += b.by;
     else if (inst->op == OP_SHL && is_small)
-        result.by <<= second.bits;
+        result.by *= (int64_t)(1ULL << second.bits);
     else if (inst->op == OP_MUL && inst->mode == MODE_LO && is_small)
         result.by *= (int64_t)second.bits;
     else if (inst->op != OP_MOV && inst->op != OP_CVT)

@@ -146,7 +146,9 @@ class OneThreadAtATime(Case):
         for check, env in (("none", OPTIMISED), ("all", OPTIMISED), ("none", OPTIMISED | {"HEDDLE_STRESS": "1"})):
             with self.subTest(check, **env):
                 result = self.run_file(name, "--check", check, env=env)
-                self.assert_prints(result, "rows right\nchunks right\neven_rows right\ntrees right\nexits right\nbetween right\n")
+                self.assert_prints(
+                    result, "rows right\nchunks right\neven_rows right\ntrees right\nexits right\nbetween right\n"
+                )
                 self.assertEqual(result.findings, [])
 
     def test_faults(self):
