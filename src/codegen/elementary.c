@@ -389,11 +389,22 @@ static Value from_quarters(Emitter *e, double quarters, double factor, Value x) 
                 quarters * term(x, HALF_PI, 1));
 }
 
+/* The angle of a point in the first octant. For the tighter bound of doubles, a large one is measured from pi / 4. */
+static Value small_angle(Emitter *e, Value y, Value x) {
+    if (!is_double(x)) {
+        Value ratio = quo(e, y, x);
+        return odd_series(e, atan_terms, ratio, mul(e, ratio, ratio));
+    }
+    Value is_large = compare_reals(e, LLVMRealOGT, add(e, y, y), x);
+    Value ratio = quo(e, choose(e, is_large, sub(e, y, x), y), choose(e, is_large, add(e, y, x), x));
+    Value angle = odd_series(e, small_atan_terms, ratio, mul(e, ratio, ratio));
+    return choose(e, is_large, from_quarters(e, 0.5, 1, angle), angle);
+}
+
 /* The angle of a point in the first quadrant. */
 static Value first_angle(Emitter *e, Value y, Value x) {
     Value is_steep = compare_reals(e, LLVMRealOGT, y, x);
-    Value ratio = quo(e, choose(e, is_steep, x, y), choose(e, is_steep, y, x));
-    Value angle = odd_series(e, atan_terms, ratio, mul(e, ratio, ratio));
+    Value angle = small_angle(e, choose(e, is_steep, x, y), choose(e, is_steep, y, x));
     return choose(e, is_steep, from_quarters(e, 1, -1, angle), angle);
 }
 
@@ -404,7 +415,8 @@ static Value atan_formula(Emitter *e, Evaluation *at) {
 
 static Value atan2_formula(Emitter *e, Evaluation *at) {
     Value y = at->x, x = at->y, angle = first_angle(e, size_of(e, y), size_of(e, x));
-    at->is_usual = compare_reals(e, LLVMRealORD, angle, angle);
+    Value sum = add(e, size_of(e, x), size_of(e, y));
+    at->is_usual = both(e, is_above(e, sum, 0), is_below(e, sum, INFINITY));
     return flip_sign(e, choose(e, is_below(e, x, 0), from_quarters(e, 2, -1, angle), angle), sign_of(e, y));
 }
 

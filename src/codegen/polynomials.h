@@ -77,15 +77,17 @@ static const Polynomial tanh_terms[] = {
       0x1.d6d3488c6981bp-9, -0x1.7d9c7bf4eb344p-10, 0x1.351971d4d3f37p-11, -0x1.f25466aabad55p-13,
       0x1.87f131a0b39a4p-14, -0x1.1a07b6f77ab0fp-15, 0x1.3e964710b09a5p-17, -0x1.8ef8a31f52775p-20}}};
 /* (atan(x) - x) / x^3, in x^2 */
-static const Polynomial atan_terms[] = {
-    {8,
-     {-0x1.5554dcp-2, 0x1.9978eep-3, -0x1.230abp-3, 0x1.b4dfdcp-4, -0x1.3553f6p-4, 0x1.61f768p-5, -0x1.0c243p-6,
-      0x1.7ec274p-9}},
-    {20, {-0x1.5555555555526p-2, 0x1.99999999955b5p-3, -0x1.249249237f5c5p-3,  0x1.c71c717fd0944p-4,
-          -0x1.745d11ae88fcep-4, 0x1.3b13669b16014p-4, -0x1.110e512e6e5dep-4,  0x1.e1bba6c30f999p-5,
-          -0x1.ae5e743bd704fp-5, 0x1.82dadc867d9f9p-5, -0x1.59a40bbe15d8ep-5,  0x1.2c2e75d59a98bp-5,
-          -0x1.e9fa5b2cbfda4p-6, 0x1.683d26a50f8b1p-6, -0x1.c79078fe9794fp-7,  0x1.d7ba15ce7ba27p-8,
-          -0x1.7a3a8b113773ap-9, 0x1.b3fc18af6d49p-11, -0x1.3f37686648e53p-13, 0x1.bbef5d0e95029p-17}}};
+static const Polynomial atan_terms[] = {{8,
+                                         {-0x1.5554dcp-2, 0x1.9978eep-3, -0x1.230abp-3, 0x1.b4dfdcp-4, -0x1.3553f6p-4,
+                                          0x1.61f768p-5, -0x1.0c243p-6, 0x1.7ec274p-9}},
+                                        {0}};
+/* the same */
+static const Polynomial small_atan_terms[] = {
+    {0},
+    {13,
+     {-0x1.5555555555552p-2, 0x1.99999999990dfp-3, -0x1.2492492453adcp-3, 0x1.c71c71ab0db73p-4, -0x1.745d1392b3e04p-4,
+      0x1.3b1360eda3487p-4, -0x1.110c73f91ad42p-4, 0x1.e183056eac0cap-5, -0x1.ac73ae8a6e6bbp-5, 0x1.77ffdc6dadfb6p-5,
+      -0x1.30261e95f851p-5, 0x1.83c1ca4220fd6p-6, -0x1.125b9bcf51c6ap-7}}};
 /* (asin(x) - x) / x^3, in x^2 */
 static const Polynomial asin_terms[] = {
     {5, {0x1.5555c8p-3, 0x1.330206p-4, 0x1.747b74p-5, 0x1.8c4134p-6, 0x1.5959d6p-5}},

@@ -61,7 +61,8 @@ FITS = [
     ("sinpi", "sin(pi x) / x, in x^2", lambda z: (mp.sinpi(mp.sqrt(z)) / mp.sqrt(z), 1), 0, 0.25, 5, 0),
     ("cospi", "(cos(pi x) - 1) / x^2, in x^2", lambda z: ((mp.cospi(mp.sqrt(z)) - 1) / z, z), 0, 0.25, 4, 0),
     ("tanh", "(tanh(x) - x) / x^3, in x^2", odd(mp.tanh), 0, 0.75**2, 6, 13),
-    ("atan", "(atan(x) - x) / x^3, in x^2", odd(mp.atan), 0, 1, 8, 20),
+    ("atan", "(atan(x) - x) / x^3, in x^2", odd(mp.atan), 0, 1, 8, 0),
+    ("small_atan", "the same", odd(mp.atan), 0, 0.25, 0, 13),
     ("asin", "(asin(x) - x) / x^3, in x^2", odd(mp.asin), 0, 0.25, 5, 12),
     ("sinh", "(sinh(x) - x) / x^3, in x^2", odd(mp.sinh), 0, 1, 4, 7),
     (
