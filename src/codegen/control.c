@@ -192,8 +192,9 @@ static void emit_instruction(Flow *f, const Block *block, const Inst *inst, Labe
     }
 }
 
-void set_line(Emitter *e, Place place) {
-    SrcLoc at = module_location(e->module, place);
+void begin_instruction(Emitter *e, const Inst *inst) {
+    e->buffer = inst_is(inst, ACCESS) ? argument_accessed(e->module, e->function, e->pointers, inst) : 0;
+    SrcLoc at = module_location(e->module, inst->place);
     if (!at.file) return;
     LLVMMetadataRef file = LLVMDIBuilderCreateFile(e->debug, at.file, strlen(at.file), "", 0);
     LLVMMetadataRef scope = LLVMDIBuilderCreateLexicalBlockFile(e->debug, e->scope, file, 0);
@@ -213,7 +214,7 @@ static void emit_copy(Flow *f, const Block *block, const BlockCode *code, bool i
     Label pause = real_pause(e, block) ? new_label(e) : NULL;
     begin_records(e, block);
     FOR_EACH (inst, block->insts) {
-        set_line(e, inst->place);
+        begin_instruction(e, inst);
         emit_instruction(f, block, inst, pause);
     }
     end_records(e);

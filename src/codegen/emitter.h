@@ -61,7 +61,6 @@ typedef struct {
     LLVMModuleRef output;
     LLVMBuilderRef builder;
     LLVMDIBuilderRef debug;
-    Value regions[REGION_COUNT];
     unsigned lanes, run_length, runs; /* in one vector */
     bool names_its_block;             /* it calls the runtime for something that must know which block is running */
     Lockstep lockstep;
@@ -70,6 +69,7 @@ typedef struct {
     const Function *function;
     Divergence divergence;
     Provenance *pointers; /* NULL if its arguments may be aliases */
+    uint32_t buffer;      /* the argument that the instruction being written goes through, as an origin; or 0 */
     Value llvm_function;
     LLVMMetadataRef scope;
     Label allocations;

@@ -26,17 +26,6 @@ static bool prepare(Module *module, Function *kernel, Variant variant, Text *err
     return true;
 }
 
-static void describe_regions(Emitter *e) {
-    static const char *const names[REGION_COUNT] = {"global", "shared", "local", "state"};
-    Value root = LLVMMDNodeInContext(e->context, (Value[]){LLVMMDStringInContext(e->context, "heddle", 6)}, 1),
-          zero = constant(e, 64, 0);
-    for (Region region = 0; region < REGION_COUNT; region++) {
-        Value name = LLVMMDStringInContext(e->context, names[region], (unsigned)strlen(names[region]));
-        Value type = LLVMMDNodeInContext(e->context, (Value[]){name, root, zero}, 3);
-        e->regions[region] = LLVMMDNodeInContext(e->context, (Value[]){type, type, zero}, 3);
-    }
-}
-
 static LLVMMetadataRef debug_file(Emitter *e, Place place) {
     SrcLoc at = module_location(e->module, place);
     const char *path = at.file ? at.file : "kernel";
@@ -164,7 +153,6 @@ static void emit_module(Emitter *e, Functions functions) {
     FOR_EACH (each, functions) mark_normal_doubles(*each);
     FOR_EACH (each, functions) flush_gain += flush_mode_gain(*each);
     e->info.flushes_to_zero = flush_gain > 0;
-    describe_regions(e);
     start_debug_info(e, kernel);
     plan_lockstep(e, kernel);
     Value step = step_function(e, STEP_SYMBOL, e->lockstep.applies ? STEP_PART_START : STEP_MASK);

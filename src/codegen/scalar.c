@@ -175,7 +175,7 @@ static void test_alignments(const Thread *t) {
 
 static void emit_for_thread(const Thread *t, const Block *block, const Inst *inst) {
     Emitter *e = t->e;
-    set_line(e, inst->place);
+    begin_instruction(e, inst);
     if (inst_is(inst, ACCESS)) note_alignment(t, inst);
     if (inst->op == OP_JUMP) {
         LLVMBuildBr(e->builder, way_to(t, block->next[0]));

@@ -35,7 +35,7 @@ BlockCost *estimate_block_costs(const Emitter *e);
 void emit_scalar_range(Emitter *e, ScalarRange range, const Value *waiting);
 
 /* control.c */
-void set_line(Emitter *e, Place place);
+void begin_instruction(Emitter *e, const Inst *inst);
 void emit_operation(Emitter *e, const Inst *inst); /* any that neither branches nor pauses */
 
 #endif

@@ -70,8 +70,22 @@ Value byte_offset(Emitter *e, Value pointer, Value offset) { return element_at(e
 
 Value field_at(Emitter *e, Value pointer, size_t offset) { return byte_offset(e, pointer, constant(e, 64, offset)); }
 
+static Value alias_class(Emitter *e, const char *name, Value parent) {
+    Value parts[] = {LLVMMDStringInContext(e->context, name, (unsigned)strlen(name)), parent, constant(e, 64, 0)};
+    return LLVMMDNodeInContext(e->context, parts, parent ? COUNT_OF(parts) : 1);
+}
+
+/* Each argument's buffer is a part of global memory, so that a loop can keep `sum[i]` in a register beside `in[k]`. */
 Value in_region(Emitter *e, Value access, Region region) {
-    if (region < REGION_COUNT) set_metadata(e, access, "tbaa", e->regions[region]);
+    static const char *const names[REGION_COUNT] = {"global", "shared", "local", "state"};
+    if (region >= REGION_COUNT) return access;
+    Value type = alias_class(e, names[region], alias_class(e, "heddle", NULL));
+    if (region == REGION_GLOBAL && e->buffer) {
+        char *name = format_string("buffer %u", e->buffer);
+        type = alias_class(e, name, type);
+        free(name);
+    }
+    set_metadata(e, access, "tbaa", LLVMMDNodeInContext(e->context, (Value[]){type, type, constant(e, 64, 0)}, 3));
     return access;
 }
 

@@ -170,3 +170,13 @@ void infer_spaces(Module *module, Function *function) {
     }
     free(t.table);
 }
+
+uint32_t argument_accessed(const Module *module, const Function *kernel, const Provenance *table, const Inst *access) {
+    if (!table) return 0;
+    Provenance pointer = provenance_of(table, access->sources[0]);
+    if (pointer.points != POINTS_INTO) return 0;
+    Origin origin = module->origins.items[pointer.origin];
+    FOR_EACH (note, kernel->notes)
+        if (origin.kind == ORIGIN_ARGUMENT && note->offset == origin.index && note->is_pointer) return pointer.origin;
+    return 0;
+}

@@ -25,6 +25,8 @@ Provenance *trace_provenance(Module *module, const Function *function);
 Provenance provenance_of(const Provenance *table, Operand operand);
 OriginSet origins_of(Provenance pointer);
 uint32_t origin_find(const Module *module, OriginKind kind, uint32_t index); /* 0 if it is not in the table */
+/* The origin of its address if that is a pointer argument and there is a table, or else 0. */
+uint32_t argument_accessed(const Module *module, const Function *kernel, const Provenance *table, const Inst *access);
 /* Whether it is to a call's parameters or a temporary, which the source has no name or index for. */
 bool access_is_compilers_own(const Module *module, const Inst *access, Provenance address);
 

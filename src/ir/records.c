@@ -131,19 +131,11 @@ static void number_results(Finder *f, const Inst *inst) {
     }
 }
 
-/* The origin of its address if that is a pointer argument, or else 0. */
-static uint32_t own_buffer(const Finder *f, const Inst *access) {
-    Provenance pointer = provenance_of(f->pointers, access->sources[0]);
-    if (pointer.points != POINTS_INTO) return 0;
-    Origin origin = f->module->origins.items[pointer.origin];
-    FOR_EACH (note, f->function->notes)
-        if (origin.kind == ORIGIN_ARGUMENT && note->offset == origin.index && note->is_pointer) return pointer.origin;
-    return 0;
-}
-
 static bool are_apart(const Finder *f, const Inst *a, const Inst *b) {
     if (!(a->spaces & b->spaces)) return true;
-    return f->pointers && own_buffer(f, a) && own_buffer(f, b) && own_buffer(f, a) != own_buffer(f, b);
+    uint32_t first = argument_accessed(f->module, f->function, f->pointers, a),
+             second = argument_accessed(f->module, f->function, f->pointers, b);
+    return first && second && first != second;
 }
 
 static Extent joined(Extent a, Extent b) {
