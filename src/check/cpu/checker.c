@@ -1,3 +1,4 @@
+#include "check/cpu/doubts.h"
 #include "check/cpu/order.h"
 #include "check/cpu/shadow.h"
 #include "check/cpu/shadow_cells.h"
@@ -82,6 +83,7 @@ void checker_begin(Checker *checker, const Attempt *attempt) {
         shadow_undo(*buffer);
         shadow_clear(*buffer, false);
     }
+    doubts_begin(c);
     c->attempt = *attempt;
     c->attempts++;
     c->wants_trace = c->contended = c->missed_contention = false;
@@ -150,6 +152,7 @@ void checker_finish(Checker *checker, LaunchResult *result) {
         if (c->attempt.proof) proof_account(c->attempt.proof, footprint);
         shadow_clear(*buffer, true);
     }
+    doubts_free(c);
     free_workers(c);
     VEC_FREE(c->buffers);
     pthread_mutex_destroy(&c->enlisting);

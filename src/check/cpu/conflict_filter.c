@@ -2,6 +2,7 @@
  * A worker lists the lines that its block touches, with the thread that touched each byte since the last barrier, and
  * adds them to the allocations' shadows when the block ends. It knows nothing of fences or values: whatever it
  * notices, races.c judges. */
+#include "check/cpu/doubts.h"
 #include "check/cpu/shadow.h"
 #include "check/signals.h"
 
@@ -45,13 +46,7 @@ static void enter_line(ConflictFilter *s, uint32_t *slot, uint32_t index) {
 }
 
 static void note_contention(Checker *c, const Line *line) {
-    BufferShadow *shadow = line->allocation->shadow;
-    uint64_t chunk = (line->address - line->allocation->base) / CHUNK_BYTES;
-    _Atomic uint8_t *state = &shadow->chunks[chunk];
-    if (shadow->raced_in == c->kernel.function || *state & CHUNK_CONTENDED) return;
-    if (c->attempt.exact && !is_watched(c, line->allocation, chunk)) c->missed_contention = true;
-    atomic_fetch_or(state, CHUNK_CONTENDED);
-    atomic_store(&c->contended, true);
+    note_conflict(c, line->allocation, line->address - line->allocation->base);
 }
 
 static void retire_lines(Checker *c, ConflictFilter *s, uint32_t count) {

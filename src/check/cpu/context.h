@@ -130,7 +130,6 @@ void use_taint(BlockChecker *b, uint32_t thread, uint32_t taint, uint32_t site);
 /* races.c */
 void detect_shared_races(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes);
 void detect_global_races(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes);
-bool is_watched(const Checker *c, const Allocation *allocation, uint64_t chunk); /* by an exact attempt */
 enum { RECORDS_PER_CELL = 4 };
 
 /* proved.c */

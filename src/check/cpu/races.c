@@ -1,5 +1,6 @@
 /* races.c - judges accesses against the earlier ones to the same bytes: always in shared memory, and in global memory
  * when the attempt is exact. Each granule keeps the records of two writes and two reads by different threads. */
+#include "check/cpu/doubts.h"
 #include "check/cpu/order.h"
 #include "check/cpu/shadow.h"
 #include "check/cpu/shadow_cells.h"
@@ -15,7 +16,6 @@ enum {
     LOST_OTHERS = READS_BACK << 1,               /* of FIRST_READ or OTHER_WRITE: more were forgotten */
 };
 enum { LAST_WRITE, OTHER_WRITE, FIRST_READ, OTHER_READ };
-enum { ALWAYS_WATCHED_BYTES = 1 << 20 };
 
 typedef struct {
     AccessRecord *records;
@@ -381,12 +381,6 @@ void detect_shared_races(BlockChecker *b, const Access *a, const Object *object,
         for (uint32_t i = 0; i < span.count; i++)
             visit_lane(&v, span.lane + i, (ShadowCell){cells + (i * a->bytes >> shift), stride}, granule);
     }
-}
-
-/* Contention that shows elsewhere this time leads to one more attempt, which watches everything. */
-bool is_watched(const Checker *c, const Allocation *allocation, uint64_t chunk) {
-    return !c->knows_contention || allocation->size <= ALWAYS_WATCHED_BYTES ||
-           allocation->shadow->chunks[chunk] & CHUNK_WAS_CONTENDED;
 }
 
 static AccessRecord *global_cells(Checker *c, const Allocation *allocation, uint64_t address) {

@@ -156,8 +156,7 @@ void shadow_clear(Allocation *allocation, bool launch_is_over) {
             memset((void *)shadow->lines[first], 0, (end_line(allocation, chunk) - first) * sizeof *shadow->lines);
         if (state & CHUNK_TOUCHED && shadow->has_signals)
             memset((void *)shadow->signals[first], 0, (end_line(allocation, chunk) - first) * sizeof *shadow->signals);
-        bool was_contended = !launch_is_over && state & (CHUNK_CONTENDED | CHUNK_WAS_CONTENDED);
-        atomic_store_explicit(&shadow->chunks[chunk], was_contended ? CHUNK_WAS_CONTENDED : 0, memory_order_relaxed);
+        atomic_store_explicit(&shadow->chunks[chunk], 0, memory_order_relaxed);
     }
     shadow->was_read = shadow->was_changed = shadow->has_signals = false;
     if (!launch_is_over) return;

@@ -9,14 +9,7 @@ enum { LINE_BYTES = 64, CHUNK_BYTES = 4096, CHUNK_LINES = CHUNK_BYTES / LINE_BYT
 
 typedef enum { TOUCH_READ, TOUCH_WRITE, TOUCH_ATOMIC, TOUCH_COUNT } Touch;
 
-enum {
-    CHUNK_TOUCHED = 1,
-    CHUNK_SAVING = 2,
-    CHUNK_SAVED = 4,
-    CHUNK_WAS_UNWRITTEN = 8,
-    CHUNK_CONTENDED = 16,
-    CHUNK_WAS_CONTENDED = 32
-};
+enum { CHUNK_TOUCHED = 1, CHUNK_SAVING = 2, CHUNK_SAVED = 4, CHUNK_WAS_UNWRITTEN = 8 };
 
 typedef struct BufferShadow {
     _Atomic uint64_t serial; /* of the attempt that it was last made ready for */
@@ -25,6 +18,7 @@ typedef struct BufferShadow {
     bool may_conflict;          /* false: the kernel only loads it, or only updates it with atomics */
     atomic_bool was_read, was_changed, has_signals;
     const Function *raced_in; /* the last kernel whose race on it was reported, and need not be found again */
+    struct Doubt *_Atomic doubt;
 
     _Atomic uint64_t (*lines)[TOUCH_COUNT]; /* a bit for each byte that finished blocks touched */
     _Atomic uint64_t (*signals)[2];         /* those that signals read, and those that they wrote */
