@@ -13,7 +13,7 @@ typedef enum { SITE_OTHER, SITE_LOAD, SITE_STORE, SITE_ATOMIC, SITE_BARRIER, SIT
 
 enum {
     SITE_POLLS = 1,          /* a load that watches a flag or seeds a compare-and-swap, and so counts as atomic */
-    SITE_CANNOT_RACE = 2,    /* a load whose races, if it had any, would show at another access */
+    SITE_CANNOT_RACE = 2,    /* its object is proved to have none, or it is a load whose races would show elsewhere */
     SITE_HAS_ANCHOR = 4,     /* the guard is told at run time where the pointer came from */
     SITE_STORES_RESULT = 8,  /* what it stores may be the result of floating-point arithmetic */
     SITE_ONLY_WAITS = 16,    /* a loop that can end only if another thread changes memory */
@@ -29,12 +29,32 @@ enum {
     SITE_ACCUMULATES = 1 << 14,   /* an atomic whose update a store would wipe out */
     SITE_SYNCS_SOME = 1 << 15,    /* a __syncwarp whose mask may leave lanes out */
     SITE_SCATTERS = 1 << 16,      /* an access whose lanes, in some copy of it, may not touch consecutive bytes */
+    /* What a proof has shown of an access that keeps its guard. See ProvedProperties. */
+    SITE_IN_BOUNDS = 1 << 24,
+    SITE_READS_WRITTEN = 1 << 25,
+    SITE_NEEDS_ONLY_BOUNDS = 1 << 26,
 };
 
 /* A bit for each of the first origins. The later ones share the bit of the unknown origin. */
 typedef uint32_t OriginSet;
 #define ALL_ORIGINS UINT32_MAX
 static inline OriginSet origin_bit(uint32_t origin) { return origin < 32 ? 1U << origin : 1; }
+
+/* For objects that are not wholly proved: the origins for which each property holds at every access. The last three
+ * take it that an access outside its bounds is skipped. */
+typedef struct {
+    OriginSet in_bounds;     /* and aligned */
+    OriginSet race_free;     /* within the launch */
+    OriginSet reads_written; /* no load meets an unwritten byte. Stores to global memory must still be marked */
+    OriginSet accounted;     /* both, and the proof has its footprint and keeps its input, so it needs no shadow */
+} ProvedProperties;
+
+static inline uint32_t proved_site_flags(OriginSet origins, OriginSet proved, ProvedProperties partly) {
+    if (!(origins & ~proved)) return SITE_IS_PROVED;
+    return (origins & ~partly.in_bounds ? 0 : SITE_IN_BOUNDS) | (origins & ~partly.race_free ? 0 : SITE_CANNOT_RACE) |
+           (origins & ~partly.reads_written ? 0 : SITE_READS_WRITTEN) |
+           (origins & ~partly.accounted ? 0 : SITE_NEEDS_ONLY_BOUNDS);
+}
 
 typedef struct {
     Place place;
