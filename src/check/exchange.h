@@ -26,6 +26,8 @@ typedef struct {
     uint64_t base, limit;
 } SiteLimit;
 
+enum { MAX_BOUNDED_ORIGINS = 32 }; /* whose objects' bounds the compiled code is given */
+
 /* The bits of the exponent of each number that a stored value may be, then 0. A 64-bit integer may hold two floats. */
 static inline uint64_t possible_exponent(Type type, unsigned i) {
     if (type == TY_F64) return i ? 0 : DOUBLE_EXPONENT;

@@ -21,6 +21,7 @@ enum {
     VARIANT_PLAIN = 8,
     VARIANT_BASELINE = 16,        /* quick to compile, and several times slower to run */
     VARIANT_STRESSED = 32,        /* takes every optional path that is right, whatever it costs */
+    VARIANT_MASKED = 64,          /* its guards turn faulty lanes away, because the kernel has had some */
     VARIANT_ALIASED = 1 << 10,    /* two of its pointer arguments may lead to one allocation */
     VARIANT_NO_MARGINS = 1 << 11, /* the program has registered memory, beside which nothing need be mapped */
     VARIANT_ANY_PROOF = 1 << 20,  /* each guard first looks whether the launch's proof covers it */
@@ -30,6 +31,13 @@ enum {
 
 static inline bool guards_some_accesses(Variant variant) { return variant.checks && variant.proved != ALL_ORIGINS; }
 static inline bool guards_every_access(Variant variant) { return variant.checks && !variant.proved; }
+/* See check/instrument/optimistic.h. */
+static inline bool is_optimistic(Variant variant) {
+    return variant.checks && !(variant.flags & (VARIANT_MASKED | VARIANT_TAINT | VARIANT_PLAIN | VARIANT_PROBED));
+}
+static inline bool masks_every_access(Variant variant) {
+    return guards_every_access(variant) && !is_optimistic(variant);
+}
 
 /* The symbols of a compiled kernel. */
 #define INFO_SYMBOL "heddle_info"
@@ -79,7 +87,9 @@ typedef enum {
     HOOK_FLUSH,       /* turns the flush mode on or off, as `extra` says */
     HOOK_CLOCK,
     HOOK_PROBE,
-    HOOK_STOP, /* a trap, an interrupt, or a call with no stack left. Does not return */
+    HOOK_BARRIER, /* all the block's warps have come to it, in code that needs no scheduler */
+    HOOK_RETRY,   /* optimistic code has met a faulty access. Does not return */
+    HOOK_STOP,    /* a trap, an interrupt, or a call with no stack left. Does not return */
     HOOK_COUNT,
 } Hook;
 
@@ -121,6 +131,7 @@ struct BlockContext {
     const SiteLimit *limits;
     Exchange *exchange;
     const atomic_int *interrupt;
+    SiteLimit bounds[MAX_BOUNDED_ORIGINS]; /* by origin, for an access of one byte */
 
     uint32_t changed_memory; /* by an atomic, in a kernel with a waiting loop */
     uint32_t alerts;         /* ALERT_* bits */

@@ -4,6 +4,8 @@
 
 Value access_mask(Emitter *e, const Inst *inst) {
     if (!(inst->mods & MOD_GUARDED)) return e->mask;
+    Operand allowed = inst->sources[inst->source_count - 1];
+    if (!allowed.reg && allowed.bits) return e->mask;
     return lanes_to_mask(e, read_source(e, inst, inst->source_count - 1, ALL_LANES));
 }
 

@@ -137,7 +137,10 @@ static Value lanes_waiting(Flow *f, bool only_staying) {
 }
 
 void emit_operation(Emitter *e, const Inst *inst) {
-    if (inst_is(inst, ACCESS)) merge_private_sums_for(e, inst);
+    if (inst_is(inst, ACCESS)) {
+        test_own_bounds(e, inst);
+        merge_private_sums_for(e, inst);
+    }
     switch (inst->op) {
     case OP_LD: emit_load(e, inst); break;
     case OP_ST:
@@ -293,12 +296,12 @@ static void emit_block(Flow *f, uint32_t index) {
     if (code->partial) emit_copy(f, block, code, false);
 }
 
-/* A second copy takes time to compile, and gains little beside a guard at every access. */
+/* A second copy takes time to compile, and gains little beside a mask at every access. */
 static bool is_worth_two_copies(const Emitter *e, Bitset for_edges) {
     size_t size = 0;
     for (uint32_t b = 0; b < e->function->blocks.count; b++)
         size += has_every_lane(e, b) || bitset_has(for_edges, b) ? 0 : e->function->blocks.items[b].insts.count;
-    return size <= MAX_COPIED_INSTRUCTIONS && !e->model.plain && !is_baseline(e) && !guards_every_access(e->variant) &&
+    return size <= MAX_COPIED_INSTRUCTIONS && !e->model.plain && !is_baseline(e) && !masks_every_access(e->variant) &&
            max_threads_of(e->model.block) >= e->lanes;
 }
 
@@ -383,6 +386,7 @@ void emit_body(Emitter *e, Value mask) {
     const Function *function = e->function;
     Value zero = constant(e, e->lanes, 0);
     Flow f = {e, xcalloc(function->blocks.count, sizeof(BlockCode)), spill(e, mask), new_label(e), {0}};
+    e->retry = &(Label){NULL};
     e->misaligned = spill(e, zero);
     e->nonfinite = spill(e, zero);
     e->blends = false;

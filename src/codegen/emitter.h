@@ -29,7 +29,19 @@ typedef struct {
     unsigned scale;
 } LanePointers;
 
-/* The same for one lane at a time: evenly spaced from the start of each run, or else with the offsets in memory. */
+/* An address as `base + index * scale`, with an index of 32 bits in each lane. */
+typedef struct {
+    Value base, index;
+    unsigned scale;
+    bool is_signed;
+} Indexed;
+
+/* An address is inside if it less the base is below the limit. */
+typedef struct {
+    Value base, limit;
+} Bounds;
+
+/* A pointer for one lane at a time: evenly spaced from the start of each run, or else with the offsets in memory. */
 typedef struct {
     Value starts[MAX_RUNS];
     int64_t stride;
@@ -63,6 +75,7 @@ typedef struct {
     LLVMDIBuilderRef debug;
     unsigned lanes, run_length, runs; /* in one vector */
     bool names_its_block;             /* it calls the runtime for something that must know which block is running */
+    bool has_shadows;                 /* the checker follows some accesses, and so must hear what orders them */
     Lockstep lockstep;
 
     /* The function being written. */
@@ -73,6 +86,7 @@ typedef struct {
     Value llvm_function;
     LLVMMetadataRef scope;
     Label allocations;
+    Label *retry; /* where optimistic code gives up, once it has such a place */
     Value block_context, warp_index, warp, group, neighbour, frame, call_slots;
     Value site;                  /* where a kernel's lanes go on from, or 0 */
     Value part_start;            /* the number in its warp of a vector's first lane, in 32 bits */
@@ -229,13 +243,19 @@ void scatter(Emitter *e, Value value, LanePointers pointers, Value mask, Region 
 Value load_scattered(Emitter *e, const Inst *inst, int offset, unsigned bits, Value mask);
 void store_scattered(Emitter *e, const Inst *inst, int offset, Value value, Value mask);
 bool is_evenly_spaced(const Emitter *e, const Inst *inst);
-/* Whether the address is a uniform base plus a multiple of a 32-bit index. */
+bool split_address(Emitter *e, const Inst *access, Indexed *parts); /* of an access or a guard, if it has that form */
+/* Whether it is a global address of that form, with a signed index. */
 bool find_index(Emitter *e, const Inst *access, LanePointers *pointers);
 /* For the lanes of the block's mask. An idle lane gets a place that can be loaded from. */
 LanePlaces find_lane_places(Emitter *e, const Inst *inst, int offset);
 Value lane_place(Emitter *e, const LanePlaces *places, unsigned lane);
 LanePlaces spill_lane_places(Emitter *e, const Inst *inst, int offset);
 Value spilled_place(Emitter *e, const LanePlaces *places, Value lane);
+
+/* bounds.c */
+Value lanes_are_inside(Emitter *e, const Inst *inst, Bounds bounds, unsigned bytes); /* and aligned to those */
+void retry_unless(Emitter *e, Value condition);
+void test_own_bounds(Emitter *e, const Inst *access);
 
 /* records.c */
 void begin_records(Emitter *e, const Block *block);

@@ -3,36 +3,6 @@
 #include "check/instrument/instrument.h"
 #include "codegen/emitter.h"
 
-static Value is_inside(Emitter *e, Value address, Value base, Value limit, unsigned bytes) {
-    if (is_vector(address)) {
-        base = splat(e, base, e->lanes);
-        limit = splat(e, limit, e->lanes);
-    }
-    Value is_aligned = compare_with(e, LLVMIntEQ, binary_with(e, LLVMAnd, address, bytes - 1), 0);
-    return binary(e, LLVMAnd, compare(e, LLVMIntULT, binary(e, LLVMSub, address, base), limit), is_aligned);
-}
-
-/* For an affine address, the two ends of each run speak for the lanes between. */
-static Value all_inside(Emitter *e, const Inst *guard, Value base, Value limit, unsigned bytes) {
-    Shape shape = source_shape(e, guard, GUARD_ADDRESS);
-    if (!shape_has_bases(shape) || shape.stride % bytes || llabs(shape.stride) > INT32_MAX) {
-        Value inside =
-            lanes_to_mask(e, is_inside(e, read_source(e, guard, GUARD_ADDRESS, ALL_LANES), base, limit, bytes));
-        return compare(e, LLVMIntEQ, binary(e, LLVMAnd, inside, e->mask), e->mask);
-    }
-    Value all = constant(e, 1, true);
-    for (unsigned run = 0; run < base_count(e, shape); run++) {
-        Value first = read_source(e, guard, GUARD_ADDRESS, (int)run);
-        Value last = binary_with(e, LLVMAdd, first, (uint64_t)shape.stride * (e->run_length - 1));
-        all = binary(e, LLVMAnd, all, is_inside(e, first, base, limit, bytes));
-        if (shape.stride) all = binary(e, LLVMAnd, all, is_inside(e, last, base, limit, 1));
-        if (shape.kind != SHAPE_HINTED) continue;
-        Value wrap = last_before_wrap(e, guard->sources[GUARD_ADDRESS], run);
-        all = binary(e, LLVMAnd, all, compare_with(e, LLVMIntUGE, wrap, e->run_length - 1));
-    }
-    return all;
-}
-
 /* NULL if the runtime must see every access. */
 static Value needs_no_hook(Emitter *e, const Inst *guard, const Site *site) {
     unsigned bytes = site->bytes;
@@ -41,13 +11,14 @@ static Value needs_no_hook(Emitter *e, const Inst *guard, const Site *site) {
     if (origin->kind == ORIGIN_LOCAL) {
         uint64_t size = e->module->local_arrays.items[origin->index].size;
         if (size < bytes || source_shape(e, guard, GUARD_ANCHOR).kind != SHAPE_UNIFORM) return NULL;
-        return all_inside(e, guard, read_source(e, guard, GUARD_ANCHOR, 0), constant(e, 64, size - bytes + 1), bytes);
+        return lanes_are_inside(
+            e, guard, (Bounds){read_source(e, guard, GUARD_ANCHOR, 0), constant(e, 64, size - bytes + 1)}, bytes);
     }
     if (!site->origin || site->kind != SITE_LOAD) return NULL;
     Value entry = field_at(e, CONTEXT_VALUE(e, pointer_type(e), limits), guard->site * sizeof(SiteLimit));
     Value base = load_constant(e, int_type(e, 64), field_at(e, entry, offsetof(SiteLimit, base)));
-    return all_inside(e, guard, base,
-                      load(e, int_type(e, 64), field_at(e, entry, offsetof(SiteLimit, limit)), REGION_STATE), bytes);
+    Value limit = load(e, int_type(e, 64), field_at(e, entry, offsetof(SiteLimit, limit)), REGION_STATE);
+    return lanes_are_inside(e, guard, (Bounds){base, limit}, bytes);
 }
 
 static Value exchange_taints(Emitter *e, unsigned index) {
@@ -82,7 +53,11 @@ void emit_guard(Emitter *e, const Inst *guard) {
         Value is_proved = compare_with(e, LLVMIntEQ, proved, site.origins);
         is_plain = is_plain ? binary(e, LLVMOr, is_plain, is_proved) : is_proved;
     }
-    if (is_plain) {
+    if (is_plain && is_optimistic(e->variant) && e->module->origins.items[site.origin].kind == ORIGIN_LOCAL &&
+        !(e->variant.flags & VARIANT_ANY_PROOF)) {
+        retry_unless(e, is_plain);
+        allowed = e->mask;
+    } else if (is_plain) {
         Label before = LLVMGetInsertBlock(e->builder), done = begin_rare(e, is_plain),
               ask = LLVMGetInsertBlock(e->builder);
         allowed = ask_runtime(e, guard, &site);

@@ -1,5 +1,6 @@
 #include "codegen/kernel.h"
 
+#include "check/instrument/optimistic.h"
 #include "check/instrument/pipeline.h"
 #include "codegen/emitter.h"
 #include "ir/gdb_abi.h"
@@ -13,13 +14,14 @@ static bool prepare(Module *module, Function *kernel, Variant variant, Text *err
                            .checks = variant.checks,
                            .proved = variant.proved,
                            .tracks_taint = variant.flags & VARIANT_TAINT && !variant.proved,
+                           .is_optimistic = is_optimistic(variant),
                            .is_interruptible = variant.flags & VARIANT_INTERRUPTIBLE,
                            .is_plain = variant.flags & VARIANT_PLAIN,
                            .has_probes = variant.flags & VARIANT_PROBED,
                            .probes_lines = variant.flags & VARIANT_PROFILED};
     options.optimises = !(variant.flags & (VARIANT_PLAIN | VARIANT_BASELINE | VARIANT_TAINT | VARIANT_PROBED));
     if (!run_passes(module, kernel, &options, error)) return false;
-    if (!options.optimises || guards_every_access(variant)) return true;
+    if (!options.optimises || masks_every_access(variant)) return true;
     WarpModel model = {variant.block, .is_huge = variant.flags & VARIANT_HUGE};
     add_interior_versions(module, kernel, &model, variant.flags & VARIANT_STRESSED);
     after_pass(module, kernel, "add_interior_versions");
@@ -147,12 +149,22 @@ static uint32_t longest_path(const Function *kernel) {
     return kernel->loops.count ? 0 : length;
 }
 
+static bool has_shadows(const Emitter *e, Functions functions) {
+    FOR_EACH (each, functions)
+        FOR_EACH_INST (inst, *each)
+            if (inst->op == OP_GUARD && e->module->sites.items[inst->site].spaces != SPACE_LOCAL) return true;
+    return false;
+}
+
 static void emit_module(Emitter *e, Functions functions) {
     const Function *kernel = functions.items[0];
     double flush_gain = 0;
     FOR_EACH (each, functions) mark_normal_doubles(*each);
     FOR_EACH (each, functions) flush_gain += flush_mode_gain(*each);
     e->info.flushes_to_zero = flush_gain > 0;
+    e->has_shadows = has_shadows(e, functions);
+    if (is_optimistic(e->variant))
+        FOR_EACH (each, functions) plan_bounds_tests(e->module, *each);
     start_debug_info(e, kernel);
     plan_lockstep(e, kernel);
     Value step = step_function(e, STEP_SYMBOL, e->lockstep.applies ? STEP_PART_START : STEP_MASK);

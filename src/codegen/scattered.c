@@ -4,10 +4,8 @@
 
 enum { CHUNK = SHORTEST_RUN, MAX_CHUNKS = WARP_SIZE / CHUNK, MAX_STEPS = 8, MAX_SCALE = 1 << 16 };
 
-/* Reads `base + index * scale` out of the instructions that made a global address, so that gathers get 32-bit indices.
- */
-bool find_index(Emitter *e, const Inst *access, LanePointers *pointers) {
-    if (e->model.plain || access_region(access) != REGION_GLOBAL) return false;
+/* Reads the parts out of the instructions that made the address. */
+bool split_address(Emitter *e, const Inst *access, Indexed *parts) {
     Value base = constant(e, 64, 0);
     uint64_t scale = 1;
     const Inst *inst = assignment_before(e, access, access->sources[0].reg);
@@ -17,9 +15,9 @@ bool find_index(Emitter *e, const Inst *access, LanePointers *pointers) {
         Operand other = inst->sources[inst->source_count == 2 && !varying];
         Reg needed = inst->op == OP_CVT ? inst->sources[0].reg : inst->source_count == 2 ? other.reg : 0;
         if (assignment_before(e, access, needed) != assignment_before(e, inst, needed)) return false;
-        if (inst->op == OP_CVT && inst->source_type == TY_S32 && scale && scale <= MAX_SCALE) {
-            *pointers =
-                (LanePointers){host_pointer(e, access, base), read_source(e, inst, 0, ALL_LANES), (unsigned)scale};
+        if (inst->op == OP_CVT && (inst->source_type == TY_S32 || inst->source_type == TY_U32) && scale &&
+            scale <= MAX_SCALE) {
+            *parts = (Indexed){base, read_source(e, inst, 0, ALL_LANES), (unsigned)scale, inst->source_type == TY_S32};
             return true;
         }
         if (inst->op == OP_ADD && shape_of_operand(e->divergence.shapes, other).kind == SHAPE_UNIFORM)
@@ -33,6 +31,16 @@ bool find_index(Emitter *e, const Inst *access, LanePointers *pointers) {
         inst = assignment_before(e, inst, inst->sources[varying].reg);
     }
     return false;
+}
+
+/* So that gathers get 32-bit indices. */
+bool find_index(Emitter *e, const Inst *access, LanePointers *pointers) {
+    Indexed parts;
+    if (e->model.plain || access_region(access) != REGION_GLOBAL || !split_address(e, access, &parts) ||
+        !parts.is_signed)
+        return false;
+    *pointers = (LanePointers){host_pointer(e, access, parts.base), parts.index, parts.scale};
+    return true;
 }
 
 bool is_evenly_spaced(const Emitter *e, const Inst *inst) {

@@ -134,7 +134,8 @@ Value mask_in_part(Emitter *e, Value warps_mask) {
 
 Value call_hook(Emitter *e, Hook hook, uint32_t site, Value mask, Value extra) {
     e->names_its_block |= hook != HOOK_ROUNDED && hook != HOOK_PRIVATE_SUM && hook != HOOK_SETTLE &&
-                          hook != HOOK_CLOCK && hook != HOOK_FLUSH && (hook != HOOK_COLLECTIVE || e->variant.checks);
+                          hook != HOOK_CLOCK && hook != HOOK_RETRY && hook != HOOK_FLUSH &&
+                          (hook != HOOK_COLLECTIVE || e->variant.checks);
     LLVMTypeRef word = int_type(e, 32), parameters[] = {pointer_type(e), word, word, word, word};
     Value table = CONTEXT_VALUE(e, pointer_type(e), hooks);
     Value function = load_constant(e, pointer_type(e), field_at(e, table, hook * sizeof(HookFunction *)));

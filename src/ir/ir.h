@@ -32,6 +32,10 @@ typedef struct {
 } FrameSpan;
 
 typedef struct {
+    int32_t begin, end; /* bytes from an address */
+} ByteSpan;
+
+typedef struct {
     Op op;
     Type type, source_type;
     Mode mode, combine; /* `combine` joins a comparison with a predicate */
@@ -41,6 +45,7 @@ typedef struct {
     uint32_t index;       /* see OPCODES */
     uint32_t site;        /* 0: none */
     FrameSpan frame_span; /* of a local access: the object that it goes to, if mark_frame_spans knows that */
+    ByteSpan tested;      /* of an access: what must be in bounds before it; see check/instrument/optimistic.h */
     Place place;
     uint8_t named_spaces, effects; /* the spaces that its PTX names; of an OP_OPAQUE, its Effect bits */
     /* Its name and modifiers in the PTX, or the symbol that it calls: for messages and the writer, never for a pass. */

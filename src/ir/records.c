@@ -233,3 +233,18 @@ Field *find_records(const Module *module, const Function *function, const Block 
     VEC_FREE(f.open);
     return f.fields;
 }
+
+Linear *number_addresses(const Function *function, const Block *block) {
+    Finder f = {
+        .function = function, .is_huge = true, .assigned = xcalloc(function->registers.count, sizeof(uint32_t))};
+    Linear *addresses = xcalloc(block->insts.count, sizeof *addresses);
+    FOR_EACH (inst, block->insts) {
+        if (inst_is(inst, ACCESS)) addresses[inst - block->insts.items] = number_of(&f, inst, 0).sum;
+        f.stores++; /* another thread may be racing, so no two loads are alike */
+        number_results(&f, inst);
+    }
+    free(f.assigned);
+    VEC_FREE(f.numbers);
+    VEC_FREE(f.computations);
+    return addresses;
+}

@@ -3,6 +3,7 @@
 #ifndef HEDDLE_IR_RECORDS_H
 #define HEDDLE_IR_RECORDS_H
 
+#include "ir/linear.h"
 #include "ir/provenance.h"
 #include "ir/shapes.h"
 
@@ -16,5 +17,7 @@ typedef struct {
  * if the kernel's pointer arguments all lead to different allocations. */
 Field *find_records(const Module *module, const Function *function, const Block *block, const Shape *shapes,
                     const Provenance *pointers, bool is_huge);
+/* By position in the block: each access's address, exactly. The caller frees the table. */
+Linear *number_addresses(const Function *function, const Block *block);
 
 #endif

@@ -28,6 +28,7 @@ typedef enum { VERDICT_FINAL, VERDICT_NEEDS_TRACE, VERDICT_NEEDS_EXACT } Verdict
 Checker *checker_new(const CheckedKernel *kernel, const Launch *launch);
 /* Puts back what an earlier attempt wrote, and forgets what it found. */
 void checker_begin(Checker *checker, const Attempt *attempt);
+void checker_bounds(const Checker *checker, SiteLimit bounds[MAX_BOUNDED_ORIGINS]); /* of each origin's object */
 /* How many bytes another attempt would need back, of those that no guard will keep a copy of. */
 uint64_t checker_proved_input(const Checker *checker);
 /* Copies one of `shares` parts of them. */

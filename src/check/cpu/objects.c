@@ -72,6 +72,13 @@ void resolve_origins(Checker *c) {
     for (uint32_t i = 0; i < attempt->site_count; i++) c->limits[i] = limit_for(c, &attempt->sites[i]);
 }
 
+void checker_bounds(const Checker *checker, SiteLimit bounds[MAX_BOUNDED_ORIGINS]) {
+    for (uint32_t i = 0; i < MIN(checker->attempt.origin_count, MAX_BOUNDED_ORIGINS); i++) {
+        const Object *object = &checker->origins[i];
+        bounds[i] = (SiteLimit){object->base, object->kind && object->kind < OBJECT_FREED ? object->size : 0};
+    }
+}
+
 static Object shared_object_at(const Checker *c, uint64_t address) {
     Object nearest = {OBJECT_SHARED, SHARED_WINDOW, c->shared_bytes, NULL, NULL};
     for (size_t i = 0; i < c->kernel.module->variables.count; i++) {

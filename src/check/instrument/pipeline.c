@@ -1,5 +1,6 @@
 #include "check/instrument/instrument.h"
 
+#include "check/instrument/optimistic.h"
 #include "check/instrument/probes.h"
 #include "ir/optimise.h"
 #include "ir/passes.h"
@@ -32,6 +33,7 @@ static bool run_on_function(Module *module, Function *function, const PassOption
     if (o->is_interruptible) PASS(make_loops_interruptible, module, function);
     if (for_cpu) PASS(number_pauses, module, function);
     if (o->checks || !for_cpu) PASS(instrument, module, function, o);
+    if (o->is_optimistic) PASS(unmask_accesses, module, function);
     if (for_cpu) PASS(lower_async, module, function);
     if (o->has_probes) PASS(insert_probes, module, function, o->probes_lines);
     if (o->optimises) PASS(optimise, module, function, o->block);

@@ -9,7 +9,7 @@ typedef struct {
     Dim3 block;
     unsigned checks;  /* CHECK_* bits */
     OriginSet proved; /* an access whose pointer can come only from these gets a site and no guard */
-    bool tracks_taint, is_interruptible, is_plain, has_probes, probes_lines, optimises;
+    bool tracks_taint, is_optimistic, is_interruptible, is_plain, has_probes, probes_lines, optimises;
 } PassOptions;
 
 /* Changes the kernel and all that it may call. false, and only for the CPU: `error` names what heddle lacks. */

@@ -24,9 +24,21 @@ static void count_fault(Resident *r) {
     if (++r->fault_count > MAX_BLOCK_FAULTS) worker_stop(r->worker, LAUNCH_ILLEGAL_ADDRESS);
 }
 
+HOOK(retry) {
+    Worker *worker = resident_of(block)->worker;
+    worker->run->needs_masks = true;
+    worker_stop(worker, LAUNCH_OK);
+}
+
+HOOK(barrier) {
+    check_barrier(resident_of(block)->checker);
+    return 0;
+}
+
 HOOK(guard) {
     Resident *r = resident_of(block);
     uint32_t allowed = check_access(r->checker, warp, site, mask);
+    if (allowed != mask && is_optimistic(r->worker->run->code->variant)) return retry(block, warp, site, mask, extra);
     if (allowed != mask || checker_wants_trace(r->worker->run->checker)) count_fault(r);
     return allowed;
 }
@@ -100,4 +112,5 @@ HookFunction *const kernel_hooks[HOOK_COUNT] = {
     [HOOK_CLOCK] = read_clock, [HOOK_STOP] = stop,
     [HOOK_PROBE] = probe,      [HOOK_PRIVATE_SUM] = private_sum,
     [HOOK_SETTLE] = settle,    [HOOK_FLUSH] = flush_mode,
+    [HOOK_BARRIER] = barrier,  [HOOK_RETRY] = retry,
 };

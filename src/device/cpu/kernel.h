@@ -35,6 +35,7 @@ struct CpuKernel {
     uint32_t dynamic_offset;
     KernelSummary summary;
     bool needs_trace; /* an earlier launch did */
+    bool needs_masks; /* likewise */
     bool needs_optimising;
     uint64_t length, baseline_nanoseconds;
     struct Prover *prover;

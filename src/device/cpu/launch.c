@@ -207,6 +207,11 @@ static void run_checked(Execution *run, LaunchResult *result) {
         attempt(run, exact);
         result->status = status_of(run);
         bool is_abandoned = result->status != LAUNCH_OK && result->status != LAUNCH_ASSERT;
+        if (atomic_exchange(&run->needs_masks, false) && !(stop_request & STOP_INTERRUPT)) {
+            kernel->needs_trace |= checker_verdict(run->checker, true) == VERDICT_NEEDS_TRACE;
+            kernel->needs_masks = true;
+            continue;
+        }
         if (run->stopped_at && !is_abandoned) continue; /* better code has other sites, so from the start */
         Verdict verdict = checker_verdict(run->checker, is_abandoned);
         if (stress_is_asked() && verdict == VERDICT_FINAL && !exact)

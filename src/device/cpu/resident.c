@@ -89,6 +89,7 @@ static void prepare(Resident *r, Execution *run) {
     r->checker =
         run->checker ? block_checker_new(run->checker, r->worker->index, r->context.shared, r->context.exchange) : NULL;
     if (r->checker) r->context.limits = block_checker_limits(r->checker);
+    if (r->checker) checker_bounds(run->checker, r->context.bounds);
     r->prepared_for = run->serial;
 }
 
@@ -101,7 +102,6 @@ static void start_groups(Resident *r, const Execution *run) {
     memset(r->arrived, 0, sizeof r->arrived);
     r->has_diverged = false;
     r->cycle = (Cycle){0};
-    r->fault_count = 0;
 }
 
 Resident *resident_start(Worker *worker, uint64_t number) {
@@ -115,6 +115,7 @@ Resident *resident_start(Worker *worker, uint64_t number) {
         r->prepared_for == run->serial && number == r->number + 1 && r->context.index.x + 1 < run->launch->grid.x;
     if (r->prepared_for != run->serial) prepare(r, run);
     r->number = number;
+    r->fault_count = 0;
     if (is_next)
         r->context.index.x++;
     else

@@ -79,6 +79,7 @@ struct Execution {
     uint64_t patience, started; /* in nanoseconds */
     uint64_t stopped_at;        /* the first block that it then left undone, or 0 */
     bool needs_top_tier;
+    atomic_bool needs_masks; /* optimistic code has met a faulty access */
     Worker **workers;
     _Alignas(64) _Atomic uint64_t next_block;
     _Alignas(64) _Atomic uint64_t progress, changes; /* turns that were not BLOCK_ONLY_WAITS; nor BLOCK_SPINS */
