@@ -9,7 +9,7 @@ bool tests_own_bounds(const Module *module, const Site *site) {
     if (!site->elements || site->flags & (SITE_IS_PROVED | SITE_HAS_ANCHOR) || !site->origin ||
         site->origin >= MAX_BOUNDED_ORIGINS)
         return false;
-    return origin_space(module, site->origin) == SPACE_PARAM;
+    return site->flags & SITE_NEEDS_ONLY_BOUNDS || origin_space(module, site->origin) == SPACE_PARAM;
 }
 
 static void unmask(Builder *builder, Inst *inst, void *context) {
