@@ -137,6 +137,24 @@ int main() {
 }
 """
 
+SERVICES = """\
+#include <cstdio>
+__global__ void alone(int thread, int count) {
+    if (threadIdx.x != thread) return;
+    for (int k = 0; k < count; k++) {
+        int *own = (int *)malloc(sizeof(int));
+        *own = 10 * thread + k;
+        printf("%d ", *own);
+        free(own);
+    }
+}
+int main() {
+    alone<<<1, 1>>>(0, 2);
+    alone<<<1, 64>>>(37, 2);
+    cudaDeviceSynchronize();
+}
+"""
+
 OPTIMISED = {"HEDDLE_HASTY": "0"}
 
 
@@ -161,3 +179,9 @@ class OneThreadAtATime(Case):
     def test_lanes_stay_in_step_where_it_shows(self):
         result = self.run_file(self.write("in_step.cu", IN_STEP), "--check", "none", env=OPTIMISED)
         self.assert_prints(result, "0 3 1 4 2 5 3 2 32\n")
+
+    def test_any_lane_alone_can_call_the_runtime(self):
+        name = self.write("services.cu", SERVICES)
+        for env in (OPTIMISED, OPTIMISED | {"HEDDLE_STRESS": "1"}):
+            with self.subTest(**env):
+                self.assert_prints(self.run_file(name, "--check", "none", env=env), "0 1 370 371 ")
