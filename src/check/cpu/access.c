@@ -1,5 +1,6 @@
 /* access.c - a guard's work: find each lane's object, turn away the lanes that are outside it, and pass the others on
  * to the shadows. */
+#include "check/cpu/doubts.h"
 #include "check/cpu/order.h"
 #include "check/cpu/shadow.h"
 #include "check/instrument/instrument.h"
@@ -68,9 +69,9 @@ static void try_shared_limit(BlockChecker *b, const Access *a, const Object *obj
 static void track(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes) {
     const Site *site = a->site;
     bool seeks_races = b->checker->checks & CHECK_RACE;
-    /* Of lanes that load one address, the first and the last stand for all. */
-    uint32_t copies = site->kind == SITE_LOAD && !may_be_flag(site) ? lanes & a->repeats & lanes << 1 : 0;
-    uint32_t distinct = lanes & ~(copies & copies >> 1);
+    /* Of lanes that use one address, the first and the last stand for all, except where values or flags matter. */
+    uint32_t copies = lanes & a->repeats & lanes << 1, ends = lanes & ~(copies & copies >> 1);
+    uint32_t distinct = site->kind == SITE_LOAD && !may_be_flag(site) ? ends : lanes;
     if (site->kind != SITE_LOAD && b->checker->attempt.tracks_taint) track_stored_values(b, a, object, lanes);
     if (object->kind == OBJECT_GLOBAL) {
         BufferShadow *shadow = object->allocation->shadow;
@@ -79,18 +80,23 @@ static void track(BlockChecker *b, const Access *a, const Object *object, uint32
         b->global_lanes |= lanes;
         if (b->has_launched) b->checker->may_race_children = true;
         if (site->kind != SITE_STORE && !shadow->was_read) shadow->was_read = true;
-        if (site->kind != SITE_LOAD || (shadow->is_tracked && !(site->flags & SITE_CANNOT_RACE)))
-            conflict_filter_access(b, a, object->allocation, distinct);
+        const Doubt *doubt = shadow->doubt;
+        if (site->kind != SITE_LOAD || (shadow->is_tracked && !(site->flags & SITE_CANNOT_RACE))) {
+            if (doubt && doubt->comparison)
+                compare_access(b, a, object->allocation, site->kind == SITE_STORE ? lanes : ends);
+            else
+                conflict_filter_access(b, a, object->allocation, ends);
+        }
         if (seeks_races) detect_global_races(b, a, object, distinct);
     } else if (object->kind == OBJECT_SHARED) {
-        if (seeks_races && !(site->flags & SITE_CANNOT_RACE))
+        if (seeks_races && !(site->flags & SITE_CANNOT_RACE) && seeks_shared_races(b, object))
             detect_shared_races(b, a, object, distinct);
         else if (site->kind == SITE_LOAD)
             try_shared_limit(b, a, object);
     }
     if (b->checker->attempt.tracks_taint && site->kind == SITE_ATOMIC)
         FOR_EACH_LANE (lane, lanes) b->exchange->taints[0][lane] = 0;
-    track_definedness(b, a, object, b->checker->attempt.tracks_taint ? lanes : distinct);
+    track_definedness(b, a, object, b->checker->attempt.tracks_taint ? lanes : ends);
 }
 
 /* Without the memory checks, an out-of-bounds access goes ahead and does what it would on a GPU. */

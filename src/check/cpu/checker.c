@@ -7,13 +7,14 @@
 
 #include <string.h>
 
-enum { WIDEST_GRANULE = 16, MAX_TAINTED_WORDS = 1024, MAX_ATTEMPTS = 8 };
+enum { WIDEST_GRANULE = 16, MAX_TAINTED_WORDS = 1024, MAX_ATTEMPTS = 32 };
 
-Checker *checker_new(const CheckedKernel *kernel, const Launch *launch) {
+Checker *checker_new(const CheckedKernel *kernel, const Launch *launch, bool is_irrevocable) {
     static uint64_t launches;
     Checker *c = xcalloc(1, sizeof *c);
     c->kernel = *kernel;
     c->launch = launch;
+    c->is_irrevocable = is_irrevocable;
     c->serial = ++launches * MAX_ATTEMPTS;
     c->checks = launch->checks;
     c->threads_per_block = (unsigned)dim3_volume(launch->block);
@@ -27,6 +28,7 @@ static void block_checker_free(BlockChecker *b) {
     VEC_FREE(b->shared_limits);
     block_order_free(b->order);
     table_free(&b->writers);
+    table_free(&b->race_counts);
     overflow_free(&b->shared_overflow);
     void *parts[] = {b->limits, b->limit_tried, b->shared_init.bits, b->shared_taints, b->local_taints, b->shared_cells,
                      b};
@@ -42,6 +44,7 @@ static void free_workers(Checker *c) {
     }
     free(c->workers);
     VEC_FREE(c->turns);
+    table_free(&c->race_counts);
     shadow_cells_free(c->cells);
     c->cells = NULL;
     overflow_free(&c->global_overflow);
@@ -83,10 +86,10 @@ void checker_begin(Checker *checker, const Attempt *attempt) {
         shadow_undo(*buffer);
         shadow_clear(*buffer, false);
     }
-    doubts_begin(c);
     c->attempt = *attempt;
     c->attempts++;
-    c->wants_trace = c->contended = c->missed_contention = false;
+    c->wants_trace = c->contended = c->is_superseded = false;
+    c->shared_races = 0;
     c->gaps = 0;
     c->local_words = (uint32_t)MIN(attempt->stack_bytes / sizeof(uint32_t), MAX_TAINTED_WORDS);
     c->workers = aligned_alloc(_Alignof(WorkerChecker), attempt->workers * sizeof *c->workers);
@@ -95,12 +98,16 @@ void checker_begin(Checker *checker, const Attempt *attempt) {
     resolve_origins(c);
     classify_sites(c);
     c->orders_finely = orders_finely(attempt);
+    doubts_begin(c);
 }
+
+bool checker_needs_exact(const Checker *checker) { return doubts_need_exact(checker); }
 
 void checker_ask_for_trace(Checker *checker) { want_trace(checker); }
 
 bool checker_wants_trace(const Checker *checker) {
-    return atomic_load_explicit(&checker->wants_trace, memory_order_relaxed);
+    return atomic_load_explicit(&checker->wants_trace, memory_order_relaxed) ||
+           atomic_load_explicit(&checker->is_superseded, memory_order_relaxed);
 }
 
 bool checker_shares_with_host(Checker *checker) {
@@ -122,13 +129,11 @@ static bool has_faults(const Checker *c) {
 Verdict checker_verdict(Checker *checker, bool abandoned) {
     Checker *c = checker;
     for (unsigned i = 0; i < c->attempt.workers; i++) conflict_filter_flush(c, &c->workers[i]);
+    bool has_open_doubts = doubts_review(c);
     if (c->wants_trace) return VERDICT_NEEDS_TRACE;
-    c->knows_contention = !abandoned && !c->attempt.exact;
-    if (c->attempt.exact) return c->missed_contention && c->checks & CHECK_RACE ? VERDICT_NEEDS_EXACT : VERDICT_FINAL;
+    if (has_open_doubts) return VERDICT_NEEDS_RETRY;
     bool depends_on_schedule = c->contended || c->has_global_atomics;
-    if ((c->contended && c->checks & CHECK_RACE) ||
-        (c->attempt.workers > 1 && (abandoned || (depends_on_schedule && has_faults(c)))))
-        return VERDICT_NEEDS_EXACT;
+    if (c->attempt.workers > 1 && (abandoned || (depends_on_schedule && has_faults(c)))) return VERDICT_NEEDS_EXACT;
     return VERDICT_FINAL;
 }
 
@@ -139,9 +144,13 @@ void checker_finish(Checker *checker, LaunchResult *result) {
     Faults faults = merge_faults(c);
     Scene scene = scene_of(c);
     if (faults.count) submit_findings(&scene, &faults, result);
-    FOR_EACH (fault, faults)
-        if (fault->object.allocation && fault->kind == FAULT_RACE)
+    FOR_EACH (fault, faults) {
+        if (fault->kind != FAULT_RACE) continue;
+        if (fault->object.allocation)
             fault->object.allocation->shadow->raced_in = c->kernel.function;
+        else
+            note_reported_race(c, &fault->object);
+    }
     faults_free(&faults);
     result->signalling = c->signalling;
     for (uint32_t i = 0; i < c->attempt.site_count && c->checks & CHECK_RACE; i++)
@@ -152,7 +161,7 @@ void checker_finish(Checker *checker, LaunchResult *result) {
         if (c->attempt.proof) proof_account(c->attempt.proof, footprint);
         shadow_clear(*buffer, true);
     }
-    doubts_free(c);
+    doubts_finish(c);
     free_workers(c);
     VEC_FREE(c->buffers);
     pthread_mutex_destroy(&c->enlisting);
@@ -201,6 +210,7 @@ void check_block_start(BlockChecker *block, uint64_t number) {
     check_block_resume(block);
     start_phase(block, block->resume_time);
     order_start_block(block);
+    table_clear(&block->race_counts);
     FOR_EACH (site, block->shared_limits) block->limits[*site].limit = 0;
     block->shared_limits.count = 0;
     if (block->shared_init.bits)

@@ -23,9 +23,12 @@ typedef struct {
     const struct Proof *proof; /* that the code was compiled for, or NULL */
 } Attempt;
 
-typedef enum { VERDICT_FINAL, VERDICT_NEEDS_TRACE, VERDICT_NEEDS_EXACT } Verdict;
+typedef enum { VERDICT_FINAL, VERDICT_NEEDS_TRACE, VERDICT_NEEDS_EXACT, VERDICT_NEEDS_RETRY } Verdict;
 
-Checker *checker_new(const CheckedKernel *kernel, const Launch *launch);
+/* `is_irrevocable`: there can be only one attempt, which must be exact. */
+Checker *checker_new(const CheckedKernel *kernel, const Launch *launch, bool is_irrevocable);
+/* Whether the next attempt has conflicts to judge, going by the earlier ones or by the kernel's last launch. */
+bool checker_needs_exact(const Checker *checker);
 /* Puts back what an earlier attempt wrote, and forgets what it found. */
 void checker_begin(Checker *checker, const Attempt *attempt);
 void checker_bounds(const Checker *checker, SiteLimit bounds[MAX_BOUNDED_ORIGINS]); /* of each origin's object */

@@ -44,6 +44,7 @@ struct BlockChecker {
     /* These two are of the accesses since `barrier_time` that the cells had no room for. */
     Table writers; /* (address, warp) to the lanes that stored what others did too */
     Overflow shared_overflow;
+    Table race_counts; /* by shared array, of those that raced in an earlier launch */
 };
 
 struct WorkerChecker {
@@ -88,10 +89,12 @@ struct Checker {
     pthread_mutex_t enlisting;
     VEC(Allocation *) buffers; /* those that the launch uses */
     atomic_bool wants_trace, contended, may_race_children;
-    bool knows_contention;  /* an earlier attempt ran to its end and marked where */
-    bool missed_contention; /* but this one, which is exact, met it elsewhere */
-    bool orders_finely;     /* by flags, or by barriers for part of a block */
-    atomic_uint gaps;       /* a bit for each Gap */
+    atomic_bool is_superseded; /* a conflict has shown that this attempt cannot count */
+    bool is_irrevocable, watches_all;
+    _Atomic uint64_t shared_races;
+    Table race_counts;  /* when exact: by shared array */
+    bool orders_finely; /* by flags, or by barriers for part of a block */
+    atomic_uint gaps;   /* a bit for each Gap */
     struct ShadowCells *cells;
     Overflow global_overflow;
     VEC(Turn) turns; /* when exact: which block ran from each time on */

@@ -2,52 +2,200 @@
 
 #include "check/cpu/shadow.h"
 
-enum { ALWAYS_WATCHED_BYTES = 1 << 20 };
-enum { CONTENDED = 1, WAS_CONTENDED = 2 };
+#include <string.h>
+
+/* Of a chunk. */
+enum { CONTENDED = 1, SUSPECT = 2, WATCHED = 4 };
+/* Conflicts in a small buffer tend to move about. */
+enum { SMALL_BUFFER_CHUNKS = 64 };
+/* An attempt that cannot count goes on only to learn where else threads meet, and stops after this much of it. */
+enum { MAX_OPEN_CONFLICTS = 1 << 12, MIN_DENSE_CHUNKS = 4 };
+/* From the first of these on, attempts run to their end. From the second on, they watch everything. */
+enum { PATIENT_ATTEMPT = 8, THOROUGH_ATTEMPT = 10 };
+
+/* What a kernel's last launch needed for one of its pointers. A stale one costs time and nothing else. */
+typedef struct {
+    const Function *kernel;
+    Origin origin;
+    Doubt *doubt;
+} Habit;
+
+static VEC(Habit) habits;
+
+static uint64_t chunks_of(const Allocation *allocation) { return allocation->size / CHUNK_BYTES + 1; }
+
+static Doubt *doubt_new(const Allocation *allocation) {
+    Doubt *doubt = xcalloc(1, sizeof *doubt);
+    doubt->chunk_count = chunks_of(allocation);
+    doubt->chunks = xcalloc(doubt->chunk_count, sizeof *doubt->chunks);
+    return doubt;
+}
+
+static void doubt_free(Doubt *doubt) {
+    if (!doubt) return;
+    free((void *)doubt->chunks);
+    free(doubt);
+}
 
 static Doubt *doubt_of(Checker *c, Allocation *allocation) {
     BufferShadow *shadow = allocation->shadow;
     if (shadow->doubt) return shadow->doubt;
     pthread_mutex_lock(&c->enlisting);
-    if (!shadow->doubt) {
-        Doubt *doubt = xcalloc(1, sizeof *doubt);
-        doubt->chunks = xcalloc(allocation->size / CHUNK_BYTES + 1, 1);
-        shadow->doubt = doubt;
-    }
+    if (!shadow->doubt) shadow->doubt = doubt_new(allocation);
     pthread_mutex_unlock(&c->enlisting);
     return shadow->doubt;
 }
 
-/* Contention that shows elsewhere this time leads to one more attempt, which watches everything. */
+bool is_known_to_race(const Checker *c, const Allocation *allocation) {
+    const Doubt *doubt = allocation->shadow->doubt;
+    return allocation->shadow->raced_in == c->kernel.function || (doubt && doubt->races >= MAX_RACES);
+}
+
+void note_race(Checker *c, Allocation *allocation) { doubt_of(c, allocation)->races++; }
+
+bool may_be_watched(const Checker *c, const Allocation *allocation) {
+    const Doubt *doubt = allocation->shadow->doubt;
+    return c->attempt.exact && (c->watches_all || (doubt && doubt->treatment >= DOUBT_WATCHED)) &&
+           !is_known_to_race(c, allocation);
+}
+
 bool is_watched(const Checker *c, const Allocation *allocation, uint64_t chunk) {
     const Doubt *doubt = allocation->shadow->doubt;
-    return !c->knows_contention || allocation->size <= ALWAYS_WATCHED_BYTES ||
-           (doubt && doubt->chunks[chunk] & WAS_CONTENDED);
+    return may_be_watched(c, allocation) &&
+           (c->watches_all || doubt->treatment == DOUBT_WHOLLY_WATCHED || doubt->chunks[chunk] & WATCHED);
+}
+
+static bool is_open(const Doubt *doubt, uint8_t state) {
+    return state & CONTENDED && (doubt->treatment != DOUBT_COMPARED || state & SUSPECT);
+}
+
+/* Where a kernel has fences, what it both stores and loads is most likely handed from thread to thread. */
+static bool is_worth_comparing(const Checker *c, const Allocation *allocation) {
+    if (allocation->base % LINE_BYTES) return false;
+    for (uint32_t i = 0; c->signalling.fences && i < c->attempt.origin_count; i++)
+        if (c->origins[i].allocation == allocation && c->attempt.origins[i].is_read) return false;
+    return true;
+}
+
+static void mark_chunk(Checker *c, Allocation *allocation, Doubt *doubt, uint64_t chunk, uint8_t mark) {
+    uint8_t before = doubt->chunks[chunk];
+    if (!(before & mark)) before = atomic_fetch_or(&doubt->chunks[chunk], mark);
+    if (!is_open(doubt, before | mark) || is_watched(c, allocation, chunk)) return;
+    if (!is_open(doubt, before)) doubt->open_chunks++;
+    if (c->attempts >= PATIENT_ATTEMPT) return;
+    if (++doubt->open_conflicts >= MAX_OPEN_CONFLICTS ||
+        (doubt->treatment == DOUBT_FILTERED && is_worth_comparing(c, allocation)))
+        c->is_superseded = true;
 }
 
 void note_conflict(Checker *c, Allocation *allocation, uint64_t offset) {
-    if (allocation->shadow->raced_in == c->kernel.function) return;
-    _Atomic uint8_t *state = &doubt_of(c, allocation)->chunks[offset / CHUNK_BYTES];
-    if (*state & CONTENDED) return;
-    if (c->attempt.exact && !is_watched(c, allocation, offset / CHUNK_BYTES)) c->missed_contention = true;
-    atomic_fetch_or(state, CONTENDED);
-    atomic_store(&c->contended, true);
+    if (is_known_to_race(c, allocation)) return;
+    if (!(c->checks & CHECK_RACE)) {
+        if (!c->contended) c->contended = true;
+        return;
+    }
+    Doubt *doubt = doubt_of(c, allocation);
+    if (!doubt->is_contended) doubt->is_contended = true;
+    mark_chunk(c, allocation, doubt, offset / CHUNK_BYTES, CONTENDED);
+}
+
+void note_suspect(Checker *c, Allocation *allocation, uint64_t offset) {
+    mark_chunk(c, allocation, allocation->shadow->doubt, offset / CHUNK_BYTES, SUSPECT);
+}
+
+bool doubts_need_exact(const Checker *c) {
+    if (c->shared_races >= MAX_RACES) return true;
+    FOR_EACH (habit, habits)
+        if (habit->kernel == c->kernel.function && habit->doubt->treatment >= DOUBT_WATCHED) return true;
+    FOR_EACH (buffer, c->buffers)
+        if ((*buffer)->shadow->doubt && (*buffer)->shadow->doubt->treatment >= DOUBT_WATCHED) return true;
+    return false;
+}
+
+static Allocation *buffer_of(const Checker *c, Origin origin) {
+    for (uint32_t i = 0; i < c->attempt.origin_count; i++)
+        if (c->attempt.origins[i].kind == origin.kind && c->attempt.origins[i].index == origin.index &&
+            c->origins[i].kind == OBJECT_GLOBAL)
+            return c->origins[i].allocation;
+    return NULL;
+}
+
+static void resume_habit(const Checker *c, const Habit *habit) {
+    Allocation *allocation = buffer_of(c, habit->origin);
+    if (!allocation || allocation->shadow->doubt || allocation->base % LINE_BYTES || !(c->checks & CHECK_RACE)) return;
+    Doubt *doubt = allocation->shadow->doubt = doubt_new(allocation);
+    doubt->treatment = habit->doubt->treatment;
+    memcpy((void *)doubt->chunks, (const void *)habit->doubt->chunks,
+           MIN(doubt->chunk_count, habit->doubt->chunk_count));
 }
 
 void doubts_begin(Checker *c) {
-    FOR_EACH (buffer, c->buffers) {
-        const Doubt *doubt = (*buffer)->shadow->doubt;
-        for (uint64_t chunk = 0; doubt && chunk <= (*buffer)->size / CHUNK_BYTES; chunk++)
-            if (doubt->chunks[chunk]) doubt->chunks[chunk] = WAS_CONTENDED;
+    c->watches_all = c->attempt.exact && (c->is_irrevocable || stress_is_asked() || c->attempts >= THOROUGH_ATTEMPT);
+    for (size_t i = habits.count; i--;) {
+        if (habits.items[i].kernel != c->kernel.function) continue;
+        resume_habit(c, &habits.items[i]);
+        doubt_free(habits.items[i].doubt);
+        habits.items[i] = habits.items[--habits.count];
     }
-}
-
-void doubts_free(Checker *c) {
     FOR_EACH (buffer, c->buffers) {
         Doubt *doubt = (*buffer)->shadow->doubt;
         if (!doubt) continue;
-        free((void *)doubt->chunks);
-        free(doubt);
+        comparison_free(doubt->comparison);
+        if (c->watches_all) doubt->treatment = doubt->treatment == DOUBT_COMPARED ? DOUBT_FILTERED : doubt->treatment;
+        *doubt = (Doubt){doubt->treatment, doubt->chunk_count, doubt->chunks,
+                         .comparison = doubt->treatment == DOUBT_COMPARED ? comparison_new(*buffer) : NULL};
+        for (uint64_t chunk = 0; chunk < doubt->chunk_count; chunk++)
+            atomic_store_explicit(&doubt->chunks[chunk], doubt->chunks[chunk] & WATCHED, memory_order_relaxed);
+    }
+}
+
+/* If the attempt stopped early amid chunks that are nearly all contended, so most likely are the rest. */
+static void start_watching(const Checker *c, Doubt *doubt) {
+    uint64_t count = 0, neighbours = 0;
+    for (uint64_t chunk = 0; chunk < doubt->chunk_count; chunk++) {
+        if (!(doubt->chunks[chunk] & CONTENDED)) continue;
+        doubt->chunks[chunk] |= WATCHED;
+        count++;
+        neighbours += chunk && doubt->chunks[chunk - 1] & CONTENDED;
+    }
+    bool is_dense = c->is_superseded && count >= MIN_DENSE_CHUNKS && 2 * neighbours >= count;
+    bool has_missed = doubt->treatment == DOUBT_WATCHED && c->is_superseded;
+    doubt->treatment =
+        is_dense || has_missed || doubt->chunk_count <= SMALL_BUFFER_CHUNKS ? DOUBT_WHOLLY_WATCHED : DOUBT_WATCHED;
+}
+
+bool doubts_review(Checker *c) {
+    bool are_open = c->is_superseded;
+    FOR_EACH (buffer, c->buffers) {
+        Doubt *doubt = (*buffer)->shadow->doubt;
+        if (!doubt || !doubt->open_chunks) continue;
+        are_open = true;
+        if (doubt->treatment == DOUBT_FILTERED && is_worth_comparing(c, *buffer))
+            doubt->treatment = DOUBT_COMPARED;
+        else
+            start_watching(c, doubt);
+    }
+    return are_open;
+}
+
+static bool keep_as_habit(const Checker *c, const Allocation *allocation, Doubt *doubt) {
+    if (!doubt->is_contended || doubt->races || doubt->treatment == DOUBT_FILTERED || stress_is_asked()) return false;
+    for (uint32_t i = 0; i < c->attempt.origin_count; i++) {
+        if (c->origins[i].allocation != allocation) continue;
+        VEC_ADD(habits, (Habit){c->kernel.function, c->attempt.origins[i], doubt});
+        for (uint64_t chunk = 0; doubt->treatment >= DOUBT_WATCHED && chunk < doubt->chunk_count; chunk++)
+            doubt->chunks[chunk] = doubt->chunks[chunk] & CONTENDED ? WATCHED : 0;
+        return true;
+    }
+    return false;
+}
+
+void doubts_finish(Checker *c) {
+    FOR_EACH (buffer, c->buffers) {
+        Doubt *doubt = (*buffer)->shadow->doubt;
+        if (!doubt) continue;
+        comparison_free(doubt->comparison);
+        if (!keep_as_habit(c, *buffer, doubt)) doubt_free(doubt);
         (*buffer)->shadow->doubt = NULL;
     }
 }

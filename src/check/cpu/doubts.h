@@ -1,19 +1,59 @@
-/* doubts.h - the parts of global memory in which the filter saw threads meet, and what becomes of them. */
+/* doubts.h - the parts of global memory in which the filter saw threads meet, and what becomes of them.
+ *
+ * The first conflict in a buffer ends the attempt, and the next one compares what is stored there, still on all
+ * workers. Chunks that this does not clear are watched by an exact attempt. A kernel's next launch starts where this
+ * one ended. None of this decides a finding: an attempt counts only if it cleared or watched every conflict. */
 #ifndef HEDDLE_CHECK_CPU_DOUBTS_H
 #define HEDDLE_CHECK_CPU_DOUBTS_H
 
 #include "check/cpu/context.h"
 
+enum { MAX_RACES = 1 << 17 }; /* that are counted for one object in one launch */
+
+typedef enum { DOUBT_FILTERED, DOUBT_COMPARED, DOUBT_WATCHED, DOUBT_WHOLLY_WATCHED } Treatment;
+
 /* A buffer has one, in its shadow, from its first conflict to the end of the launch. While it has, every access to it
  * must reach check_access. */
 typedef struct Doubt {
+    Treatment treatment;
+    uint64_t chunk_count;
     _Atomic uint8_t *chunks;
+    struct Comparison *comparison; /* while it is DOUBT_COMPARED */
+
+    /* The rest is of this attempt. A chunk is open if its conflicts were neither cleared nor watched. */
+    atomic_bool is_contended;
+    _Atomic uint64_t open_chunks, open_conflicts;
+    uint64_t races;
 } Doubt;
 
-/* Two threads may have raced in the chunk that holds this offset. Safe from any worker. */
+/* Two threads may have raced in the chunk that holds this offset. Safe from any worker, like the next. */
 void note_conflict(Checker *c, Allocation *allocation, uint64_t offset);
+/* Its bytes were used in a way that comparing stores cannot clear, should there be a conflict. */
+void note_suspect(Checker *c, Allocation *allocation, uint64_t offset);
+/* An exact attempt found one. After very many, the buffer's accesses are judged no more. */
+void note_race(Checker *c, Allocation *allocation);
+bool is_known_to_race(const Checker *c, const Allocation *allocation);
 bool is_watched(const Checker *c, const Allocation *allocation, uint64_t chunk); /* by an exact attempt */
-void doubts_begin(Checker *c);                                                   /* an attempt */
-void doubts_free(Checker *c);
+bool may_be_watched(const Checker *c, const Allocation *allocation);
+
+bool doubts_need_exact(const Checker *c);
+void doubts_begin(Checker *c);  /* an attempt, once its origins are resolved */
+bool doubts_review(Checker *c); /* after it: whether any were left open, for another attempt */
+void doubts_finish(Checker *c);
+
+/* shared_budget.c */
+void note_shared_race(BlockChecker *b, const Object *object);
+bool shared_budget_is_spent(const BlockChecker *b, const Object *object);
+static inline bool seeks_shared_races(const BlockChecker *b, const Object *object) {
+    return !(b->race_counts.count | b->checker->race_counts.count) || !shared_budget_is_spent(b, object);
+}
+bool stopped_seeking_races(const Checker *c, const Object *object); /* in either space */
+void note_reported_race(const Checker *c, const Object *object);
+
+/* equal_stores.c */
+struct Comparison *comparison_new(const Allocation *allocation);
+void comparison_free(struct Comparison *comparison); /* accepts NULL */
+/* Takes the filter's place for a buffer that is DOUBT_COMPARED, and passes on to it what is new. */
+void compare_access(BlockChecker *b, const Access *a, Allocation *allocation, uint32_t lanes);
 
 #endif

@@ -1,4 +1,5 @@
 /* fault_lists.c - records each block's faults, and merges them. */
+#include "check/cpu/doubts.h"
 #include "check/cpu/shadow.h"
 
 #include <string.h>
@@ -55,6 +56,8 @@ Faults merge_faults(Checker *c) {
     FOR_EACH (fault, all)
         fault->object_may_be_written =
             fault->object.kind == OBJECT_GLOBAL && fault->object.allocation->shadow->may_write;
+    FOR_EACH (fault, all)
+        if (fault->kind == FAULT_RACE) fault->stopped_counting = stopped_seeking_races(c, &fault->object);
     faults_sort(&all);
     return all;
 }

@@ -121,6 +121,10 @@ static bool judge(const Visit *v, AccessRecord record) {
                   .object = *v->object,
                   .other_thread = other};
     record_fault(b, race, v->access->warp, 1U << v->lane, v->access->addresses);
+    if (v->object->kind == OBJECT_SHARED)
+        note_shared_race(b, v->object);
+    else
+        note_race(b->checker, v->object->allocation);
     return true;
 }
 
@@ -384,9 +388,7 @@ void detect_shared_races(BlockChecker *b, const Access *a, const Object *object,
 }
 
 static AccessRecord *global_cells(Checker *c, const Allocation *allocation, uint64_t address) {
-    if (!is_watched(c, allocation, (address - allocation->base) / CHUNK_BYTES) ||
-        allocation->shadow->raced_in == c->kernel.function)
-        return NULL;
+    if (!is_watched(c, allocation, (address - allocation->base) / CHUNK_BYTES)) return NULL;
     return shadow_cells_at(c, allocation, address >> __builtin_ctz(c->global_granule));
 }
 
@@ -394,9 +396,11 @@ void detect_global_races(BlockChecker *b, const Access *a, const Object *object,
     Checker *c = b->checker;
     if (!c->attempt.exact && !(may_be_flag(a->site) && c->shared_bytes && (b->order || a->site->mods & MOD_RELEASE)))
         return;
+    bool needs_cells = may_be_watched(c, object->allocation) && object->allocation->shadow->may_write &&
+                       !(a->site->flags & SITE_CANNOT_RACE);
+    if (!needs_cells && !(may_be_flag(a->site) && (b->order || b->worker->graph || a->site->mods & MOD_RELEASE)))
+        return;
     Visit v = {.block = b, .access = a, .object = object, .lanes = lanes};
-    bool needs_cells =
-        c->attempt.exact && object->allocation->shadow->may_write && !(a->site->flags & SITE_CANNOT_RACE);
     FOR_EACH_LANE (lane, lanes)
         visit_lane(&v, lane,
                    (ShadowCell){needs_cells ? global_cells(c, object->allocation, a->addresses[lane]) : NULL, 1},

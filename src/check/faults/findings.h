@@ -47,6 +47,7 @@ typedef struct {
     int64_t offset;    /* the first thread's */
     uint64_t detail;
     bool object_may_be_written; /* by this launch */
+    bool stopped_counting;      /* of a race: it was certain, and the rest of the launch may have had more */
     char *text;
     uint64_t counted_block;
     uint32_t counted[MAX_WARPS];

@@ -115,6 +115,9 @@ void report_race(Wording *w, const Fault *fault, bool *told) {
                                 : phrase(w, _("at least %" PRIu64 " of %" PRIu64), count, total));
     if (element_at_offset(&subject, all.low) != element_at_offset(&subject, all.high))
         finding_fact(finding, "note", _("there are races on %s"), elements_phrase(w, &subject, all.low, all.high));
+    if (fault->stopped_counting)
+        finding_fact(finding, "note",
+                     _("there were so many that heddle stopped counting, so more threads and elements may race"));
     if (subject.name && other_subject.name && strcmp(subject.name, other_subject.name) != 0)
         finding_fact(finding, "note", _("%s and %s are the same memory"), subject.quoted, other_subject.quoted);
     finding_related(finding, other_at, _("with nothing to say which comes first, %s %s the same element"),

@@ -202,8 +202,9 @@ static void run_checked(Execution *run, LaunchResult *result) {
     if (!compile_checked(run, result)) return;
     exact |= talks_to_host_memory(run);
     kernel->needs_trace |= exact;
-    run->checker = checker_new(&checked, run->launch);
+    run->checker = checker_new(&checked, run->launch, exact);
     while (compile_checked(run, result)) {
+        exact |= checker_needs_exact(run->checker);
         attempt(run, exact);
         result->status = status_of(run);
         bool is_abandoned = result->status != LAUNCH_OK && result->status != LAUNCH_ASSERT;

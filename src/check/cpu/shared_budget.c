@@ -1,0 +1,37 @@
+/* shared_budget.c - ends the search for races on a shared array once more would add nothing but numbers.
+ * Where it ends must not depend on the workers. So the whole launch is counted only by an exact attempt, and an array
+ * whose race an earlier launch has reported is counted in each block. */
+#include "check/cpu/doubts.h"
+
+enum { MAX_REPEATED_RACES = WARP_SIZE };
+
+static Table reported; /* (kernel, array's address) to 1. A stale entry only lowers a count */
+
+static bool was_reported(const Checker *c, const Object *object) {
+    return table_get(&reported, (uintptr_t)c->kernel.function, object->base);
+}
+
+void note_shared_race(BlockChecker *b, const Object *object) {
+    Checker *c = b->checker;
+    bool is_repeat = was_reported(c, object);
+    if (!is_repeat && !c->attempt.exact) {
+        if (++c->shared_races >= MAX_RACES) c->is_superseded = true;
+        return;
+    }
+    Table *counts = is_repeat ? &b->race_counts : &c->race_counts;
+    table_set(counts, object->base, 0, table_get(counts, object->base, 0) + 1);
+}
+
+bool shared_budget_is_spent(const BlockChecker *b, const Object *object) {
+    return table_get(&b->race_counts, object->base, 0) >= MAX_REPEATED_RACES ||
+           table_get(&b->checker->race_counts, object->base, 0) >= MAX_RACES;
+}
+
+bool stopped_seeking_races(const Checker *c, const Object *object) {
+    if (object->kind == OBJECT_GLOBAL) return is_known_to_race(c, object->allocation);
+    return was_reported(c, object) || table_get(&c->race_counts, object->base, 0) >= MAX_RACES;
+}
+
+void note_reported_race(const Checker *c, const Object *object) {
+    table_set(&reported, (uintptr_t)c->kernel.function, object->base, 1);
+}
