@@ -43,6 +43,7 @@ enum { ANCHOR_NONE, ANCHOR_MIXED };
 #define TAINT_BYTES 0x0ff00000U     /* if only some of its bytes are undefined: which */
 #define TAINT_BYTES_SHIFT 20
 #define TAINT_SITE 0x000fffffU
+#define TAINT_OF_SUM TAINT_SITE /* a running sum is not finite, and its terms were not followed */
 
 #define FLOAT_EXPONENT 0x7f800000U
 #define DOUBLE_EXPONENT 0x7ff0000000000000ULL

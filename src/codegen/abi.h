@@ -29,6 +29,9 @@ enum {
     VARIANT_PROFILED = 1 << 13,   /* and each line */
 };
 
+enum { VARIANT_FOLLOWS_SHIFT = 24 }; /* the flags end with the FOLLOW_* bits of code that is no trace */
+
+static inline unsigned variant_follows(Variant variant) { return variant.flags >> VARIANT_FOLLOWS_SHIFT; }
 static inline bool guards_some_accesses(Variant variant) { return variant.checks && variant.proved != ALL_ORIGINS; }
 static inline bool guards_every_access(Variant variant) { return variant.checks && !variant.proved; }
 /* See check/instrument/optimistic.h. */
@@ -77,7 +80,7 @@ typedef struct {
 
 typedef enum {
     HOOK_GUARD, /* returns the lanes that may make the access */
-    HOOK_USE,   /* of the values tainted in taints[0] */
+    HOOK_USE,   /* of the values tainted in taints[0]; for a store, `extra` is one more than the element */
     HOOK_FENCE,
     HOOK_COLLECTIVE,  /* `extra` is the lanes that wait in other branches. Returns 0 if these lanes must stop */
     HOOK_SERVICE,     /* arguments in `values`; the result in values[0] */

@@ -1,6 +1,8 @@
 /* collectives.c - shuffles and votes: a permute or a mask where the lanes named are plainly the ones present. The
  * runtime carries out the rest, and anything that a check must see. */
+#include "check/instrument/instrument.h"
 #include "codegen/emitter.h"
+#include "options/groups.h"
 
 static Value permuted(Emitter *e, Value values, Value lanes) {
     enum { HALF = WARP_SIZE / 2 };
@@ -34,9 +36,20 @@ static Value source_lanes(Emitter *e, const Inst *inst, Value *in_range) {
     return choose(e, *in_range, wanted, lane);
 }
 
+static bool taints_absent(const Inst *shuffle) { return shuffle->index & SHUFFLE_TAINTS_ABSENT; }
+
+static Value reads_absent(Emitter *e, const Inst *shuffle, Value lanes) {
+    Value present = binary(e, LLVMAnd, read_source(e, shuffle, 0, ALL_LANES), splat(e, e->mask, WARP_SIZE));
+    return compare_with(e, LLVMIntEQ, binary_with(e, LLVMAnd, binary(e, LLVMLShr, present, lanes), 1), 0);
+}
+
 static void shuffle_inline(Emitter *e, const Inst *inst) {
     Value in_range = NULL, lanes = source_lanes(e, inst, &in_range), values = read_source(e, inst, 1, ALL_LANES);
     Value taints = inst->source_count > 4 ? permuted(e, read_source(e, inst, 4, ALL_LANES), lanes) : NULL;
+    if (taints && !(e->variant.checks & CHECK_SYNC))
+        taints = choose(e, reads_absent(e, inst, lanes), like(taints, 0), taints);
+    else if (taints && taints_absent(inst))
+        taints = choose(e, reads_absent(e, inst, lanes), like(taints, TAINT_UNDEFINED | inst->site), taints);
     write_vector(e, inst, 0, permuted(e, blend(e, e->mask, values, like(values, 0)), lanes));
     write_vector(e, inst, 1, in_range);
     if (taints) write_vector(e, inst, 2, taints);
@@ -68,6 +81,8 @@ static void hand_over(Emitter *e, const Inst *inst) {
     for (unsigned i = 0; i < MIN(inst->source_count, COUNT_OF(fields)); i++)
         store_masked(e, resize(e, read_source(e, inst, i, ALL_LANES), i == 1 ? 64 : 32, false), fields[i], e->mask,
                      REGION_ANY);
+    if (inst->op == OP_SHFL && inst->source_count < COUNT_OF(fields) && variant_follows(e->variant))
+        store_masked(e, splat(e, constant(e, 32, 0), WARP_SIZE), WARP_FIELD(e, taints), e->mask, REGION_ANY);
 }
 
 void collect_results(Emitter *e, const Inst *inst) {
@@ -78,12 +93,21 @@ void collect_results(Emitter *e, const Inst *inst) {
     }
 }
 
-static Value is_plainly_whole(Emitter *e, const Inst *inst) {
-    Value differing =
-        lanes_to_mask(e, compare(e, LLVMIntNE, read_source(e, inst, 0, ALL_LANES), splat(e, e->mask, WARP_SIZE)));
-    if (inst->op == OP_SHFL && e->variant.checks)
-        return compare_with(e, LLVMIntEQ, binary(e, LLVMOr, differing, invert(e, e->mask)), 0);
-    return compare_with(e, LLVMIntEQ, binary(e, LLVMAnd, differing, e->mask), 0);
+/* Whether each lane names itself, and none of the lanes that may be `elsewhere`. */
+static Value is_plainly_whole(Emitter *e, const Inst *inst, Value elsewhere) {
+    bool needs_sources = inst->op == OP_SHFL && e->variant.checks & CHECK_SYNC && !taints_absent(inst);
+    if (names_whole_warp(inst)) {
+        bool fills_warps = !is_any_shape(e->model.block) && dim3_volume(e->model.block) % WARP_SIZE == 0;
+        if (!needs_sources) return compare_with(e, LLVMIntEQ, elsewhere, 0);
+        if (fills_warps) return compare_with(e, LLVMIntEQ, e->mask, UINT32_MAX);
+    }
+    Value members = read_source(e, inst, 0, ALL_LANES);
+    Value own = binary(e, LLVMShl, like(members, 1), lane_numbers(e, 32, WARP_SIZE, 1));
+    Value watched = binary(e, LLVMOr, own, splat(e, elsewhere, WARP_SIZE));
+    Value doubtful = compare(e, LLVMIntNE, binary(e, LLVMAnd, members, watched), own);
+    if (needs_sources)
+        doubtful = binary(e, LLVMOr, doubtful, reads_absent(e, inst, source_lanes(e, inst, &(Value){0})));
+    return compare_with(e, LLVMIntEQ, binary(e, LLVMAnd, lanes_to_mask(e, doubtful), e->mask), 0);
 }
 
 void emit_collective(Emitter *e, const Inst *inst, Value waiting, Value staying, Label pause) {
@@ -97,7 +121,7 @@ void emit_collective(Emitter *e, const Inst *inst, Value waiting, Value staying,
     Label done = new_label(e);
     if (can_be_inline) {
         Label whole = new_label(e), partial = new_label(e);
-        branch_mostly(e, is_plainly_whole(e, inst), whole, partial);
+        branch_mostly(e, is_plainly_whole(e, inst, pause ? invert(e, e->mask) : staying), whole, partial);
         start_at(e, whole);
         emit_inline(e, inst);
         LLVMBuildBr(e->builder, done);

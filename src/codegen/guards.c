@@ -53,6 +53,8 @@ void emit_guard(Emitter *e, const Inst *guard) {
         Value is_proved = compare_with(e, LLVMIntEQ, proved, site.origins);
         is_plain = is_plain ? binary(e, LLVMOr, is_plain, is_proved) : is_proved;
     }
+    for (unsigned i = 1; i < guard->result_count && is_plain; i++) /* only the runtime meets unwritten bytes */
+        write_vector(e, guard, i, splat(e, constant(e, 32, 0), e->lanes));
     if (is_plain && is_optimistic(e->variant) && e->module->origins.items[site.origin].kind == ORIGIN_LOCAL &&
         !(e->variant.flags & VARIANT_ANY_PROOF)) {
         retry_unless(e, is_plain);
@@ -71,14 +73,20 @@ void emit_guard(Emitter *e, const Inst *guard) {
 
 void emit_use(Emitter *e, const Inst *inst) {
     Value taints = read_source(e, inst, 0, ALL_LANES);
-    Value lanes = binary(e, LLVMAnd, lanes_to_mask(e, compare_with(e, LLVMIntUGE, taints, TAINT_UNDEFINED)), e->mask);
+    bool is_store = inst->source_count > 1;
+    Value is_tainted = compare_with(e, LLVMIntUGE, taints, is_store ? 1 : TAINT_UNDEFINED);
+    Value lanes = binary(e, LLVMAnd, lanes_to_mask(e, is_tainted), e->mask);
     Label done = begin_rare(e, compare_with(e, LLVMIntEQ, lanes, 0));
     store_lanes(e, taints, exchange_taints(e, 0));
-    call_hook(e, HOOK_USE, inst->site, lanes, NULL);
+    if (is_store) {
+        store_lanes(e, read_source(e, inst, 1, ALL_LANES), exchange_values(e, 0));
+        store_lanes(e, read_source(e, inst, 2, ALL_LANES), EXCHANGE_FIELD(e, addresses));
+    }
+    call_hook(e, HOOK_USE, inst->site, lanes, is_store ? constant(e, 32, inst->index + 1) : NULL);
     fall_into(e, done);
 }
 
-/* Only a kernel that tracks taint can say where such a number came from, so this asks for one. */
+/* Only code that follows such numbers can say where one came from, so this asks for that. */
 void note_nonfinite(Emitter *e, const Inst *store_inst) {
     if (!store_inst->site || e->variant.flags & VARIANT_TAINT || store_inst->spaces == SPACE_LOCAL ||
         !(e->module->sites.items[store_inst->site].flags & SITE_STORES_RESULT))

@@ -15,6 +15,7 @@ static bool prepare(Module *module, Function *kernel, Variant variant, Text *err
                            .proved = variant.proved,
                            .tracks_taint = variant.flags & VARIANT_TAINT && !variant.proved,
                            .is_optimistic = is_optimistic(variant),
+                           .follows = variant_follows(variant),
                            .is_interruptible = variant.flags & VARIANT_INTERRUPTIBLE,
                            .is_plain = variant.flags & VARIANT_PLAIN,
                            .has_probes = variant.flags & VARIANT_PROBED,

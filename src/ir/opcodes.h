@@ -119,7 +119,7 @@ enum {
     X(YIELD, "", "", "", T_ANY, 0)        /* closes a loop that may wait for another thread */                         \
     X(POLL, "", "", "", T_ANY, 0)         /* closes a loop that can be interrupted */                                  \
     X(GUARD, "", "pU*", "aau*", T_ANY, 0) /* see check/instrument/instrument.h */                                      \
-    X(USE, "", "", "u", T_ANY, 0)         /* reports the lanes whose taint says undefined */                           \
+    X(USE, "", "", "uTA", T_ANY, 0)       /* likewise */                                                               \
     X(PROBE, "", "", "A", T_ANY, 0)       /* see check/instrument/probes.h */                                          \
     X(JUMP, "", "", "", T_ANY, ENDS_BLOCK)                                                                             \
     X(BRANCH, "", "", "p", T_ANY, ENDS_BLOCK)                                                                          \

@@ -40,30 +40,36 @@ static void number_access(Instrumenter *in, Inst *access) {
     if (access->op == OP_ATOM && accumulates(access)) site->flags |= SITE_ACCUMULATES;
     if (access->op == OP_ST && site->elements == 1 && !access->sources[1].reg) site->flags |= SITE_STORES_CONSTANT;
     if (access->op == OP_LD && access->mods & MOD_POLLS) site->flags |= SITE_POLLS;
-    for (unsigned i = 1; i < access->source_count; i++)
+    for (unsigned i = 1; i < access->source_count && !(in->follows & FOLLOW_NONFINITE); i++)
         if (in->possible_taint[access->sources[i].reg] & MAY_BE_NONFINITE) site->flags |= SITE_STORES_RESULT;
     if (access->spaces & SPACE_GLOBAL) note_origins(in->module, address, access);
+}
+
+static Operand traced_taint(const Instrumenter *in, Operand value) {
+    return in->tracks_taint ? taint_of(in, value) : immediate(0);
 }
 
 static void append_guarded(Instrumenter *in, Builder *builder, Inst access) {
     Module *module = in->module;
     Operand address = access.sources[0];
-    if (access.op == OP_ATOM)
+    if (access.op == OP_ATOM && in->tracks_taint)
         for (unsigned i = 1; i < access.source_count; i++) use_operand(in, builder, &access, access.sources[i]);
     Operand anchor = module->sites.items[access.site].flags & SITE_HAS_ANCHOR ? anchor_of(in, builder, address)
                                                                               : immediate(ANCHOR_NONE);
     Operand allowed =
-        BUILD(builder, ((Inst){.op = OP_GUARD, .site = access.site}), address, anchor, taint_of(in, address));
+        BUILD(builder, ((Inst){.op = OP_GUARD, .site = access.site}), address, anchor, traced_taint(in, address));
     Inst *guard = &VEC_LAST(*builder->insts);
     for (unsigned i = 1; i <= access_elements(&access) && access.op != OP_LD; i++) {
         inst_add_source(module, guard, access.sources[i]);
-        inst_add_source(module, guard, taint_of(in, access.sources[i]));
+        inst_add_source(module, guard, traced_taint(in, access.sources[i]));
     }
-    for (unsigned i = 0; i < access.result_count && in->tracks_taint; i++)
+    bool gives_taints = in->tracks_taint || may_load_unwritten(in, &access);
+    for (unsigned i = 0; i < access.result_count && gives_taints; i++)
         inst_add_result(module, guard, in->taints[access.results[i]]);
     inst_add_source(module, &access, allowed);
     access.mods |= MOD_GUARDED;
     VEC_ADD(*builder->insts, access);
+    if (!gives_taints) set_taint(in, builder, &access, immediate(0));
 }
 
 static bool needs_guard(const Instrumenter *in, const Inst *access) {
@@ -80,13 +86,25 @@ static void append_unguarded(const Instrumenter *in, Builder *builder, Inst acce
     set_taint(in, builder, &access, immediate(0));
 }
 
+/* A store's values come after its guard, since that marks its bytes as written. */
+static void append_access(Instrumenter *in, Builder *builder, const Inst *access) {
+    bool is_followed = in->follows;
+    for (unsigned i = 0; is_followed && i < (access->op == OP_ATOM ? access->source_count : 1); i++)
+        use_operand(in, builder, access, access->sources[i]);
+    if (is_followed && access->op == OP_ATOM && in->follows & FOLLOW_NONFINITE)
+        judge_stored_values(in, builder, access);
+    if (needs_guard(in, access))
+        append_guarded(in, builder, *access);
+    else
+        append_unguarded(in, builder, *access);
+    if (is_followed && access->op == OP_ST) judge_stored_values(in, builder, access);
+}
+
 static void instrument_inst(Builder *builder, Inst *inst, void *context) {
     Instrumenter *in = context;
     if (inst == in->function->blocks.items[0].insts.items) anchor_parameters(in, builder);
-    if (inst_is(inst, ACCESS) && needs_guard(in, inst))
-        append_guarded(in, builder, *inst);
-    else if (inst_is(inst, ACCESS))
-        append_unguarded(in, builder, *inst);
+    if (inst_is(inst, ACCESS))
+        append_access(in, builder, inst);
     else
         append_with_taint(in, builder, *inst);
     update_anchors(in, builder, inst);
@@ -97,6 +115,7 @@ void instrument(Module *module, Function *function, const PassOptions *options) 
                        .function = function,
                        .checks = options->checks,
                        .tracks_taint = options->tracks_taint,
+                       .follows = options->tracks_taint ? 0 : options->follows,
                        .guards_values = options->consumer == FOR_GPU,
                        .proved = options->proved};
     size_t count = function->first_check_register = (Reg)function->registers.count;
@@ -105,13 +124,14 @@ void instrument(Module *module, Function *function, const PassOptions *options) 
     in.taints = xcalloc(count, sizeof(Reg));
     in.possible_taint = xcalloc(count, 1);
     in.feeds_address = xcalloc(count, sizeof(bool));
+    in.copies = xcalloc(count, sizeof(Reg));
     in.roles = xcalloc(count, 1);
     in.is_logarithms_failure = xcalloc(count, sizeof(bool));
     in.local_arrays = xcalloc(module->local_arrays.count, sizeof(Reg));
     find_possible_taint(&in);
     for (Reg reg = 1; reg < count; reg++) {
         if (in.provenance[reg].points == POINTS_ANYWHERE) in.anchors[reg] = function_new_reg(function, TY_U64);
-        if (in.tracks_taint && in.possible_taint[reg]) in.taints[reg] = function_new_reg(function, TY_U32);
+        if (in.possible_taint[reg] & in.followed) in.taints[reg] = function_new_reg(function, TY_U32);
     }
     FOR_EACH_INST (inst, function) {
         if (inst_is(inst, ACCESS)) number_access(&in, inst);
@@ -123,7 +143,7 @@ void instrument(Module *module, Function *function, const PassOptions *options) 
     function_rewrite(module, function, instrument_inst, &in);
     remove_dead_code(function);
     void *tables[] = {
-        in.provenance,  in.anchors, in.taints, in.possible_taint, in.feeds_address, in.roles, in.is_logarithms_failure,
-        in.local_arrays};
+        in.provenance,   in.anchors, in.taints, in.possible_taint, in.feeds_address, in.roles, in.is_logarithms_failure,
+        in.local_arrays, in.copies};
     for (size_t i = 0; i < COUNT_OF(tables); i++) free(tables[i]);
 }

@@ -20,12 +20,15 @@ typedef struct {
     Function *function;
     unsigned checks;
     bool tracks_taint, guards_values;
+    unsigned follows;  /* FOLLOW_* bits, if it is no trace */
+    unsigned followed; /* MAY_*: the registers that may be so have a taint */
     OriginSet proved;
     /* These are by Reg, for the registers that there were at the start. */
     Provenance *provenance;
     Reg *anchors, *taints;
     uint8_t *possible_taint; /* MAY_* */
     bool *feeds_address, *is_logarithms_failure;
+    Reg *copies;       /* a forest, in which the registers that moves join have one root */
     uint8_t *roles;    /* ROLE_* */
     Reg *local_arrays; /* by the index of OP_LOCAL */
 } Instrumenter;
@@ -43,9 +46,12 @@ void update_anchors(Instrumenter *in, Builder *builder, const Inst *inst); /* af
 
 /* taint.c */
 void find_possible_taint(Instrumenter *in);
+bool may_load_unwritten(const Instrumenter *in, const Inst *access); /* and it is followed, with no trace */
 Operand taint_of(const Instrumenter *in, Operand value);
 void set_taint(const Instrumenter *in, Builder *builder, const Inst *inst, Operand taint);
 void use_operand(const Instrumenter *in, Builder *builder, const Inst *user, Operand value);
+/* Outside a trace, a guard is given no taints. This hands the runtime those of the values that an access stores. */
+void judge_stored_values(const Instrumenter *in, Builder *builder, const Inst *access);
 /* Appends an instruction that is no access, with what keeps its results' taints. */
 void append_with_taint(Instrumenter *in, Builder *builder, Inst inst);
 

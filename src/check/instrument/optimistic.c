@@ -15,7 +15,11 @@ bool tests_own_bounds(const Module *module, const Site *site) {
 static void unmask(Builder *builder, Inst *inst, void *context) {
     (void)context;
     const Site *site = &builder->module->sites.items[inst->site];
-    if (inst->op == OP_GUARD && tests_own_bounds(builder->module, site)) return;
+    if (inst->op == OP_GUARD && tests_own_bounds(builder->module, site)) {
+        for (unsigned i = 1; i < inst->result_count; i++) /* the taints of what it loads */
+            if (inst->results[i]) build_move(builder, TY_U32, inst->results[i], immediate(0));
+        return;
+    }
     Inst *copy = VEC_PUSH(*builder->insts, *inst);
     if (!(inst->mods & MOD_GUARDED)) return;
     if (inst->op == OP_LD || inst->spaces == SPACE_LOCAL || tests_own_bounds(builder->module, site)) {

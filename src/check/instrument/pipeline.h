@@ -8,6 +8,7 @@ typedef struct {
     enum { FOR_CPU, FOR_GPU, FOR_PROVER } consumer;
     Dim3 block;
     unsigned checks;  /* CHECK_* bits */
+    unsigned follows; /* FOLLOW_* bits, for code that is no trace */
     OriginSet proved; /* an access whose pointer can come only from these gets a site and no guard */
     bool tracks_taint, is_optimistic, is_interruptible, is_plain, has_probes, probes_lines, optimises;
 } PassOptions;

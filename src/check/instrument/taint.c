@@ -52,8 +52,25 @@ static bool keeps_values(const Inst *inst) {
     return inst->op != OP_SETP && inst->op != OP_SET && inst->op != OP_TESTP && inst->op != OP_OPAQUE;
 }
 
+static bool follows_absent_lanes(const Instrumenter *in, const Inst *shuffle) {
+    return in->follows & (names_whole_warp(shuffle) ? FOLLOW_WHOLE_MASKS : FOLLOW_PARTIAL_MASKS);
+}
+
+static bool follows_unwritten(const Instrumenter *in) { return in->tracks_taint || in->follows & FOLLOW_UNWRITTEN; }
+
+bool may_load_unwritten(const Instrumenter *in, const Inst *access) {
+    if (!(in->follows & FOLLOW_UNWRITTEN) || !(access->spaces & (SPACE_GLOBAL | SPACE_SHARED))) return false;
+    return origins_of(provenance_of(in->provenance, access->sources[0])) & ~in->proved;
+}
+
+static bool may_be_undefined_itself(const Instrumenter *in, const Inst *inst) {
+    if (in->tracks_taint) return in->checks & (CHECK_INIT | CHECK_SYNC);
+    if (inst->op == OP_SHFL) return follows_absent_lanes(in, inst);
+    return inst_is(inst, ACCESS) && may_load_unwritten(in, inst);
+}
+
 static unsigned possible_taint_of_result(const Instrumenter *in, const Inst *inst) {
-    unsigned undefined = in->checks & (CHECK_INIT | CHECK_SYNC) ? MAY_BE_UNDEFINED : 0;
+    unsigned undefined = may_be_undefined_itself(in, inst) ? MAY_BE_UNDEFINED : 0;
     unsigned nonfinite = in->checks & CHECK_NUMERIC ? MAY_BE_NONFINITE : 0;
     if (inst_is(inst, ACCESS) && !(origins_of(provenance_of(in->provenance, inst->sources[0])) & ~in->proved)) return 0;
     if (inst_is(inst, ACCESS))
@@ -107,8 +124,31 @@ static bool may_load_bit_field(const Instrumenter *in, const Inst *load) {
     return element.has_padding || element.size != load->result_count * type_bytes(load->type);
 }
 
+static Reg first_copy(const Instrumenter *in, Reg reg) {
+    while (in->copies[reg]) reg = in->copies[reg];
+    return reg;
+}
+
+static void join_copies(Instrumenter *in) {
+    FOR_EACH_INST (inst, in->function) {
+        if (inst->op != OP_MOV || !inst->results[0] || !inst->sources[0].reg) continue;
+        Reg to = first_copy(in, inst->results[0]), from = first_copy(in, inst->sources[0].reg);
+        if (to != from) in->copies[to] = from;
+    }
+}
+
+/* A wrong guess here costs only time. */
+static bool is_running_sum(const Instrumenter *in, const Inst *inst) {
+    for (unsigned i = 0; i < inst->source_count; i++)
+        if (first_copy(in, inst->sources[i].reg) == first_copy(in, inst->results[0])) return true;
+    return false;
+}
+
 /* Marks are only added, so each loop ends. */
 void find_possible_taint(Instrumenter *in) {
+    in->followed =
+        in->tracks_taint ? UINT8_MAX : MAY_BE_UNDEFINED | (in->follows & FOLLOW_NONFINITE ? MAY_BE_NONFINITE : 0);
+    if (in->follows & FOLLOW_NONFINITE) join_copies(in);
     for (bool changed = true; changed;) {
         changed = false;
         FOR_EACH_INST (inst, in->function) {
@@ -141,8 +181,26 @@ void find_possible_taint(Instrumenter *in) {
 Operand taint_of(const Instrumenter *in, Operand value) { return from_reg(in->taints[value.reg]); }
 
 void use_operand(const Instrumenter *in, Builder *builder, const Inst *user, Operand value) {
-    if (!in->tracks_taint || !(in->possible_taint[value.reg] & MAY_BE_UNDEFINED)) return;
+    if (!(in->possible_taint[value.reg] & MAY_BE_UNDEFINED)) return;
     BUILD(builder, ((Inst){.op = OP_USE, .site = module_add_site(in->module, SITE_OTHER, user)}), taint_of(in, value));
+}
+
+/* Only a trace keeps taints in local memory, so any that goes there counts as used. */
+void judge_stored_values(const Instrumenter *in, Builder *builder, const Inst *access) {
+    for (unsigned i = 1; i <= access_elements(access); i++) {
+        Operand value = access->sources[i], taint = taint_of(in, value);
+        if (!taint.reg) continue;
+        if (!(in->follows & (FOLLOW_UNWRITTEN | FOLLOW_NONFINITE))) {
+            use_operand(in, builder, access, value);
+        } else if (access->spaces == SPACE_LOCAL || !access->site) {
+            Operand is_tainted = build_compare(builder, MODE_NE, TY_U32, taint, immediate(0));
+            BUILD(builder, ((Inst){.op = OP_USE, .site = module_add_site(in->module, SITE_OTHER, access)}),
+                  build_select(builder, TY_U32, is_tainted, immediate(TAINT_UNDEFINED), immediate(0)));
+        } else {
+            BUILD(builder, ((Inst){.op = OP_USE, .type = access->type, .index = i - 1, .site = access->site}), taint,
+                  value, access->sources[0]);
+        }
+    }
 }
 
 static Operand greater_taint(Builder *builder, Operand a, Operand b) {
@@ -159,8 +217,20 @@ static Operand dropped_if(Builder *builder, Operand taint, uint32_t bits) {
     return taint.reg ? build_select(builder, TY_U32, has_bits(builder, taint, bits), immediate(0), taint) : taint;
 }
 
-static Operand as_computed(Builder *builder, Operand taint, Operand if_defined) {
-    if (!taint.reg) return if_defined;
+static Operand dropped_if_partial(const Instrumenter *in, Builder *builder, Operand taint) {
+    return follows_unwritten(in) ? dropped_if(builder, taint, TAINT_BYTES) : taint;
+}
+
+static bool may_read_undefined(const Instrumenter *in, const Inst *inst) {
+    unsigned possible = 0;
+    for (unsigned i = 0; i < inst->source_count; i++) possible |= in->possible_taint[inst->sources[i].reg];
+    return possible & MAY_BE_UNDEFINED;
+}
+
+static Operand as_computed(const Instrumenter *in, Builder *builder, const Inst *inst, Operand taint,
+                           Operand if_defined) {
+    if (!taint.reg || !may_read_undefined(in, inst)) return if_defined;
+    if (in->followed == MAY_BE_UNDEFINED && !follows_unwritten(in)) return taint; /* no absent lane passes as a copy */
     Operand kept = BUILD(builder, typed(OP_AND, TY_B32), taint, immediate(~TAINT_BYTES));
     Operand computed = BUILD(builder, typed(OP_OR, TY_B32), kept, immediate(TAINT_COMPUTED));
     return build_select(builder, TY_U32, has_bits(builder, taint, TAINT_UNDEFINED), computed, if_defined);
@@ -191,9 +261,14 @@ static Operand own_taint(const Instrumenter *in, const Inst *inst) {
     return immediate(module_add_site(in->module, SITE_OTHER, inst) & TAINT_SITE);
 }
 
+static bool follows_nonfinite(const Instrumenter *in) {
+    return in->checks & CHECK_NUMERIC && in->followed & MAY_BE_NONFINITE;
+}
+
 /* The taint that the result is to have if it is not finite. */
 static Operand nonfinite_taint(const Instrumenter *in, Builder *builder, const Inst *inst, Operand inherited) {
-    if (!(in->checks & CHECK_NUMERIC) || !can_make_nonfinite(inst)) return inherited;
+    if (!follows_nonfinite(in) || !can_make_nonfinite(inst)) return inherited;
+    if (!in->tracks_taint && !(in->follows & FOLLOW_SUMS) && is_running_sum(in, inst)) return immediate(TAINT_OF_SUM);
     Operand all_finite = immediate(true);
     for (unsigned i = 0; i < (is_failing_logarithm(in, inst) ? 1 : inst->source_count); i++)
         all_finite = BUILD(builder, typed(OP_AND, TY_PRED), all_finite,
@@ -202,7 +277,7 @@ static Operand nonfinite_taint(const Instrumenter *in, Builder *builder, const I
 }
 
 static Operand wrapped_taint(const Instrumenter *in, Builder *builder, const Inst *inst, Operand inherited) {
-    if (!(in->checks & CHECK_MEMORY) || !can_wrap_index(in, inst)) return inherited;
+    if (!in->tracks_taint || !(in->checks & CHECK_MEMORY) || !can_wrap_index(in, inst)) return inherited;
     Inst widen = {.op = OP_CVT, .type = TY_S64, .source_type = TY_S32},
          wide = {.op = inst->op, .type = TY_S64, .mode = inst->mode};
     Operand exact =
@@ -253,11 +328,12 @@ static bool only_moves_pieces(const Instrumenter *in, const Inst *inst) {
 /* A value that is only partly undefined is given the benefit of the doubt. */
 static Operand plain_taint(const Instrumenter *in, Builder *builder, const Inst *inst) {
     if (inst->op == OP_SELP) {
-        bool fails = in->checks & CHECK_NUMERIC && is_failing_logarithm(in, inst);
+        bool fails = follows_nonfinite(in) && is_failing_logarithm(in, inst);
         Operand chosen =
             build_select(builder, TY_U32, inst->sources[2],
                          fails ? own_taint(in, inst) : taint_of(in, inst->sources[0]), taint_of(in, inst->sources[1]));
-        return greater_taint(builder, chosen, as_computed(builder, taint_of(in, inst->sources[2]), immediate(0)));
+        return greater_taint(builder, chosen,
+                             as_computed(in, builder, inst, taint_of(in, inst->sources[2]), immediate(0)));
     }
     Operand taint = unless_decided(in, builder, inst, sources_taint(in, builder, inst));
     switch (inst->op) {
@@ -268,21 +344,22 @@ static Operand plain_taint(const Instrumenter *in, Builder *builder, const Inst 
     case OP_BFI:
     case OP_PRMT: return dropped_if(builder, taint, TAINT_UNDEFINED);
     case OP_OR:
-    case OP_XOR: taint = dropped_if(builder, taint, TAINT_BYTES); break;
+    case OP_XOR: taint = dropped_if_partial(in, builder, taint); break;
     case OP_SHL:
     case OP_SHR:
     case OP_AND:
     case OP_BFE:
     case OP_UNPACK:
-        taint = dropped_if(builder, taint, TAINT_BYTES);
+        taint = dropped_if_partial(in, builder, taint);
         if (only_moves_pieces(in, inst)) return wrapped_taint(in, builder, inst, taint);
         break;
     case OP_CVT:
-        if (is_integer_conversion(inst)) return dropped_if(builder, taint, TAINT_BYTES);
+        if (is_integer_conversion(inst)) return dropped_if_partial(in, builder, taint);
         break;
     default: break;
     }
-    return as_computed(builder, taint, keeps_values(inst) ? wrapped_taint(in, builder, inst, taint) : immediate(0));
+    return as_computed(in, builder, inst, taint,
+                       keeps_values(inst) ? wrapped_taint(in, builder, inst, taint) : immediate(0));
 }
 
 void set_taint(const Instrumenter *in, Builder *builder, const Inst *inst, Operand taint) {
@@ -303,17 +380,31 @@ static void append_pure(const Instrumenter *in, Builder *builder, Inst inst) {
     VEC_ADD(*builder->insts, inst);
     Operand if_defined = build_select(builder, TY_U32, is_finite(builder, inst.type, from_reg(inst.results[0])),
                                       immediate(0), if_nonfinite);
-    set_taint(in, builder, &inst, as_computed(builder, inherited, if_defined));
+    set_taint(in, builder, &inst, as_computed(in, builder, &inst, inherited, if_defined));
+}
+
+static bool gives_taint(const Instrumenter *in, const Inst *inst) {
+    for (unsigned i = 0; i < inst->result_count; i++)
+        if (in->taints[inst->results[i]]) return true;
+    return false;
 }
 
 void append_with_taint(Instrumenter *in, Builder *builder, Inst inst) {
-    if (in->tracks_taint && computes(&inst)) {
+    if (computes(&inst) && (in->tracks_taint || gives_taint(in, &inst))) {
         append_pure(in, builder, inst);
         return;
     }
-    bool carries_taint = in->tracks_taint && inst.op == OP_SHFL;
+    bool is_shuffle = inst.op == OP_SHFL;
+    bool carries_taint =
+        is_shuffle && (in->tracks_taint || inst.index & SHUFFLE_TAINTS_ABSENT || in->taints[inst.sources[1].reg]);
+    if (is_shuffle) {
+        inst.index = (names_whole_warp(&inst) ? SHUFFLE_NAMES_WARP : 0) |
+                     (follows_absent_lanes(in, &inst) ? SHUFFLE_TAINTS_ABSENT : 0);
+        if (inst.site) in->module->sites.items[inst.site].index = inst.index;
+    }
     for (unsigned i = 0; i < inst.source_count; i++)
-        if (!(carries_taint && i == 1) && inst.op != OP_OPAQUE) use_operand(in, builder, &inst, inst.sources[i]);
+        if (!(carries_taint && i == 1) && inst.op != OP_OPAQUE && !computes(&inst))
+            use_operand(in, builder, &inst, inst.sources[i]);
     if (carries_taint) {
         if (inst.result_count == 1) inst_add_result(in->module, &inst, 0);
         inst_add_result(in->module, &inst, in->taints[inst.results[0]]);
