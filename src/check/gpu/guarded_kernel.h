@@ -31,6 +31,28 @@ typedef struct {
     Features features;
 } PreparedKernel;
 
+typedef struct {
+    uint32_t granule_shift;
+    uint32_t offset; /* of a shared array's, in the shared memory that the variant adds */
+} FilterLayout;
+
+/* See filters.h. */
+typedef struct {
+    uint32_t is_optimistic;
+    OriginSet origins;     /* that have a conflict filter */
+    uint32_t shared_bytes; /* which start with the words that barriers are compared in */
+    FilterLayout layouts[8 * sizeof(OriginSet)];
+} Filtering;
+
+enum { BARRIER_WORD_BYTES = 16 };
+
+/* For the number of a thread, in a global filter's word. */
+static inline unsigned filter_member_bits(Dim3 block) {
+    return 32 - (unsigned)__builtin_clz((uint32_t)MAX(dim3_volume(block), WARP_SIZE) - 1);
+}
+
+static inline bool site_may_race(const Site *site) { return !(site->flags & (SITE_CANNOT_RACE | SITE_AMONG_ATOMICS)); }
+
 /* In each set, the bit of the unknown origin stands for every pointer that is looked up. */
 typedef struct {
     Dim3 block;
@@ -38,6 +60,7 @@ typedef struct {
     OriginSet proved, unresolved;        /* the second point into no allocation, so they are looked up too */
     OriginSet raced, unwritten, sampled; /* which shadows their objects have */
     uint32_t least_blocks;               /* that must fit on a processor at once, or 0 */
+    Filtering filtering;
     bool tracks_taint, interruptible, barriers_agree, uses_slots;
 } GuardVariant;
 
@@ -60,6 +83,7 @@ typedef struct {
     uint32_t first_allocation;
     Prover *prover;
     bool is_library_kernel, needs_trace;
+    OriginSet suspects; /* so far */
     Degradation degraded;
     VEC(PreparedKernel *) prepared;
     VEC(Lowered *) variants;

@@ -60,6 +60,7 @@ static void leave_constant_space(Lowering *l, Inst *inst) {
 static void leave(const Lowering *l, Builder *builder) {
     if (!builder->function->is_kernel) return;
     converge_on_leaving(l, builder);
+    report_skipped(l, builder);
     if (l->variant.proved != ALL_ORIGINS) CALL(l, builder, "report_written", l->results, l->written);
     if (l->variant.uses_slots) CALL(l, builder, "leave_slot", l->slot, immediate(dim3_volume(l->variant.block)));
 }
@@ -151,6 +152,7 @@ static void lower_inst(Lowering *l, Builder *builder, Inst *inst) {
         stop(l, builder, inst);
         *inst = (Inst){.op = OP_RETURN};
         break;
+    case OP_JUMP: limit_skipping(l, builder); break;
     case OP_RETURN: leave(l, builder); break;
     case OP_FENCE: lower_fence(l, builder, inst->mods); break;
     case OP_OPAQUE:
@@ -175,6 +177,7 @@ static void enter_kernel(const Lowering *l, Builder *builder) {
     assign(builder, l->state, variable_address(builder, (uint32_t)l->module->variables.count - 1, 0));
     assign(builder, l->time, immediate(1)); /* no access record may be all zeroes */
     forget_stores(l, builder);
+    start_filters(l, builder);
     if (l->can_fault) CALL(l, builder, "clear_state", l->state);
     assign(builder, l->slot, l->variant.uses_slots ? CALL(l, builder, "take_slot", l->results, threads) : immediate(0));
 }
@@ -277,6 +280,7 @@ void lower_kernel(const GuardedKernel *kernel, const PreparedKernel *prepared, L
     Functions functions = module_reachable(module, function);
     add_context(&l, function);
     hoist_kernels_guards(&l, function);
+    plan_filters(&l, function);
     l.first_alike = first_alike_sites(module);
     for (size_t i = functions.count; i--;) lower_function(&l, functions.items[i]);
     limit_registers(&l, function);

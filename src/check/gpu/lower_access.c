@@ -1,21 +1,11 @@
 /* lower_access.c - lowers a guard: its bounds, then whichever shadows its object has in this variant. */
 #include "check/conflicts.h"
-#include "check/gpu/lowering.h"
+#include "check/gpu/guard.h"
 #include "check/instrument/hoist.h"
 #include "check/instrument/instrument.h"
 #include "check/signals.h"
 
 #include <string.h>
-
-typedef struct {
-    Lowering *lowering;
-    Builder *builder;
-    const Inst *guard, *access;
-    Site site;
-    uint32_t size;    /* of an element */
-    OriginSet origin; /* its bit in the variant's sets; 0 if its object has no shadows */
-    Operand address, object, offset, inside;
-} Guard;
 
 static Operand stored_value(const Guard *g, unsigned i) { return g->guard->sources[GUARD_VALUES + 2 * i]; }
 static Operand stored_taint(const Guard *g, unsigned i) { return g->guard->sources[GUARD_VALUES + 2 * i + 1]; }
@@ -48,6 +38,7 @@ static Operand shared_object(const Lowering *l, Builder *builder, uint32_t origi
 static void look_up(Guard *g) {
     const Lowering *l = g->lowering;
     Builder *b = g->builder;
+    g->lowering->can_fault = true;
     Operand located = CALL(l, b, "heddle_locate", l->results, l->state, immediate(g->guard->site),
                            g->guard->sources[GUARD_ANCHOR], g->address, immediate(g->site.bytes),
                            immediate(1U << use_of(&g->site)), g->guard->sources[GUARD_ADDRESS_TAINT]);
@@ -61,17 +52,32 @@ static void look_up(Guard *g) {
     g->offset = binary(b, OP_AND, TY_B64, located, immediate(OFFSET_MASK));
 }
 
+static void allow(Guard *g) {
+    g->inside = truth(g->builder, true);
+    build_move(g->builder, TY_PRED, g->guard->results[0], g->inside);
+}
+
 static void compare_bounds(Guard *g, Operand base, Operand size) {
     const Lowering *l = g->lowering;
     Builder *b = g->builder;
+    g->offset = binary(b, OP_SUB, TY_U64, g->address, base);
+    if (g->site.flags & SITE_IN_BOUNDS) {
+        allow(g);
+        return;
+    }
+    /* The hardware takes 32 bits of an address that is said to be shared, and only a report needs more. */
+    bool is_narrow = is_optimistic(l, b) && g->access->named_spaces == SPACE_SHARED;
     Operand last_byte = immediate(g->site.bytes - 1);
     Operand limit = binary(b, OP_MAX, TY_S64, binary(b, OP_SUB, TY_S64, size, last_byte), immediate(0));
     Operand is_aligned =
         build_compare(b, MODE_EQ, TY_U32, binary(b, OP_AND, TY_B32, g->address, last_byte), immediate(0));
-    g->offset = binary(b, OP_SUB, TY_U64, g->address, base);
-    g->inside = binary(b, OP_AND, TY_PRED, build_compare(b, MODE_LT, TY_U64, g->offset, limit), is_aligned);
-    CALL_IF(l, b, negated(b, g->inside), "skip_access", l->results, l->state, immediate(g->guard->site), g->object,
-            g->offset, size, immediate(g->site.bytes), g->guard->sources[GUARD_ADDRESS_TAINT]);
+    g->inside = binary(b, OP_AND, TY_PRED, build_compare(b, MODE_LT, is_narrow ? TY_U32 : TY_U64, g->offset, limit),
+                       is_aligned);
+    if (is_optimistic(l, b))
+        count_unless(l, b, g->inside);
+    else
+        CALL_IF(l, b, negated(b, g->inside), "skip_access", l->results, l->state, immediate(g->guard->site), g->object,
+                g->offset, size, immediate(g->site.bytes), g->guard->sources[GUARD_ADDRESS_TAINT]);
     build_move(b, TY_PRED, g->guard->results[0], l->variant.checks & CHECK_MEMORY ? g->inside : immediate(true));
 }
 
@@ -112,12 +118,8 @@ static void bound_by_origin(Guard *g, bool is_shared) {
     compare_bounds(g, base, size);
     if (is_shared || g->site.kind == SITE_LOAD) return;
     Operand more = binary(g->builder, OP_OR, TY_B32, l->written, immediate(g->origin));
-    assign(g->builder, l->written, build_select(g->builder, TY_U32, g->inside, more, l->written));
-}
-
-static void allow(Guard *g) {
-    g->inside = truth(g->builder, true);
-    build_move(g->builder, TY_PRED, g->guard->results[0], g->inside);
+    assign(g->builder, l->written,
+           is_optimistic(l, g->builder) ? more : build_select(g->builder, TY_U32, g->inside, more, l->written));
 }
 
 static void find_object(Guard *g) {
@@ -128,7 +130,7 @@ static void find_object(Guard *g) {
         allow(g);
         return;
     }
-    g->lowering->can_fault = true;
+    g->lowering->can_fault |= !is_optimistic(l, g->builder);
     if (origin.kind == ORIGIN_LOCAL)
         compare_bounds(g, g->guard->sources[GUARD_ANCHOR], immediate(l->module->local_arrays.items[origin.index].size));
     else if (space == SPACE_PARAM)
@@ -144,7 +146,7 @@ static void find_object(Guard *g) {
 }
 
 /* An optimiser may load a whole vector for a few of its elements. */
-static ByteRange bytes_that_matter(const Guard *g) {
+ByteRange bytes_that_matter(const Guard *g) {
     ByteRange used = {0};
     for (unsigned i = 0; g->site.kind == SITE_LOAD && i < g->site.elements; i++)
         if (g->access->results[i])
@@ -170,88 +172,61 @@ static Operand hash_of_stored(const Guard *g) {
     return hash;
 }
 
-void plan_reads_back(Lowering *l, Function *function) {
-    OriginSet loaded = 0, stored = 0;
-    FOR_EACH (site, l->module->sites) {
-        if (site_is_atomic(site) || site->flags & SITE_CANNOT_RACE) continue;
-        loaded |= site->kind == SITE_LOAD ? origin_bit(site->origin) : 0;
-        stored |= site->kind == SITE_STORE ? origin_bit(site->origin) : 0;
-    }
-    l->read_back = function->is_kernel ? loaded & stored & l->variant.raced & ~origin_bit(0) : 0;
-    FOR_EACH_LANE (origin, l->read_back) {
-        l->stored_from[origin] = function_new_reg(function, TY_U64);
-        l->stored_to[origin] = function_new_reg(function, TY_U64);
-    }
-}
-
-void forget_stores(const Lowering *l, Builder *builder) {
-    FOR_EACH_LANE (origin, l->read_back) {
-        build_move(builder, TY_U64, l->stored_from[origin], immediate(0));
-        build_move(builder, TY_U64, l->stored_to[origin], immediate(0));
-    }
-}
-
-static Operand offset_plus(const Guard *g, uint64_t bytes) {
+Operand offset_plus(const Guard *g, uint64_t bytes) {
     return bytes ? binary(g->builder, OP_ADD, TY_U64, g->offset, immediate(bytes)) : g->offset;
-}
-
-static Operand either_is_less(Builder *builder, Operand a, Operand b, Operand c, Operand d) {
-    return BUILD(builder, typed(OP_OR, TY_PRED), build_compare(builder, MODE_LT, TY_U64, a, b),
-                 build_compare(builder, MODE_LT, TY_U64, c, d));
-}
-
-/* A thread that reads back its own stores races only where they do, as when each fills a table with the same values.
- * Gives the lanes whose access is to be judged. */
-static Operand unless_read_back(const Guard *g, ByteRange bytes) {
-    const Lowering *l = g->lowering;
-    Builder *b = g->builder;
-    if (!(l->read_back & g->origin) || site_is_atomic(&g->site)) return g->inside;
-    Operand from = from_reg(l->stored_from[g->site.origin]), to = from_reg(l->stored_to[g->site.origin]);
-    Operand begin = offset_plus(g, bytes.begin), end = offset_plus(g, bytes.end);
-    if (g->site.kind == SITE_LOAD)
-        return BUILD(b, typed(OP_AND, TY_PRED), g->inside, either_is_less(b, begin, from, to, end));
-    Operand is_apart = either_is_less(b, to, begin, end, from);
-    build_move(b, TY_U64, from.reg,
-               build_select(b, TY_U64, is_apart, begin, BUILD(b, typed(OP_MIN, TY_U64), from, begin)));
-    build_move(b, TY_U64, to.reg, build_select(b, TY_U64, is_apart, end, BUILD(b, typed(OP_MAX, TY_U64), to, end)));
-    return g->inside;
 }
 
 static void detect_races(Guard *g) {
     Lowering *l = g->lowering;
     const Site *site = &g->site;
-    if (!l->variant.raced) return;
+    if (l->variant.filtering.origins & g->origin) filter_access(g);
+    if (!has_access_records(l)) return;
     if (site->mods & MOD_RELEASE) lower_fence(l, g->builder, site->mods);
     if (may_be_flag(site) && (site->kind == SITE_LOAD || site->flags & SITE_OBSERVES))
         CALL(l, g->builder, "read_flag", l->results);
-    if (!(l->variant.raced & g->origin) || site->flags & SITE_CANNOT_RACE) return;
+    if (!(l->variant.raced & ~l->variant.filtering.origins & g->origin) || !site_may_race(site)) return;
     ByteRange bytes = bytes_that_matter(g);
     unsigned use = site_is_atomic(site) ? USE_UPDATED : use_of(site);
-    Operand hash = hash_of_stored(g), is_judged = unless_read_back(g, bytes), at = offset_plus(g, bytes.begin);
+    Operand hash = hash_of_stored(g), at = offset_plus(g, bytes.begin);
+    Operand is_judged = site->kind == SITE_LOAD ? outside_own_stores(g, bytes) : g->inside;
+    if (site->kind != SITE_LOAD) remember_store(g, bytes);
+    l->can_fault = true;
     uint32_t site_class = class_of(l, g->guard->site);
     CALL_IF(l, g->builder, is_judged, "heddle_race", l->results, l->state, l->slot, g->object, at,
             immediate(bytes.end - bytes.begin), immediate(site_class), immediate(use), l->time, hash);
 }
 
+OriginSet shared_origins(const Module *module) {
+    OriginSet origins = 0;
+    for (uint32_t i = 1; i < MIN(module->origins.count, MAX_BOUNDS); i++)
+        origins |= origin_space(module, i) == SPACE_SHARED ? origin_bit(i) : 0;
+    return origins;
+}
+
 /* A kernel that tracks taint can make bytes unwritten again. */
 static OriginSet fillable_origins(const Lowering *l) {
-    OriginSet origins = 0;
-    for (uint32_t i = 1; i < MIN(l->module->origins.count, MAX_BOUNDS) && !l->variant.tracks_taint; i++)
-        origins |= origin_space(l->module, i) == SPACE_SHARED ? origin_bit(i) : 0;
-    return origins & l->variant.unwritten;
+    return l->variant.tracks_taint ? 0 : shared_origins(l->module) & l->variant.unwritten;
 }
 
 void note_filled(const Lowering *l, Builder *builder) {
     FOR_EACH_LANE (origin, builder->function->is_kernel ? fillable_origins(l) : 0) {
-        Operand object = shared_object(l, builder, origin);
+        Operand bit = immediate(origin_bit(origin));
         assign(builder, l->filled,
-               CALL(l, builder, "note_filled", l->slot, object, l->filled, immediate(origin_bit(origin))));
+               l->variant.filtering.origins & origin_bit(origin)
+                   ? build_select(builder, TY_U32, filter_is_full(l, builder, origin),
+                                  binary(builder, OP_OR, TY_B32, l->filled, bit), l->filled)
+                   : CALL(l, builder, "note_filled", l->slot, shared_object(l, builder, origin), l->filled, bit));
     }
 }
 
 static Operand is_unfilled(const Lowering *l, Builder *builder, OriginSet origin) {
     return build_compare(builder, MODE_EQ, TY_U32, binary(builder, OP_AND, TY_B32, l->filled, immediate(origin)),
                          immediate(0));
+}
+
+Operand may_be_unwritten(const Guard *g) {
+    if (!(fillable_origins(g->lowering) & g->origin) || !g->builder->function->is_kernel) return g->inside;
+    return binary(g->builder, OP_AND, TY_PRED, g->inside, is_unfilled(g->lowering, g->builder, g->origin));
 }
 
 static Reg loaded_taint(const Guard *g, unsigned i) {
@@ -274,10 +249,8 @@ static void track_definedness(Guard *g) {
     Lowering *l = g->lowering;
     for (unsigned i = 0; i < g->site.elements; i++)
         if (loaded_taint(g, i)) build_move(g->builder, TY_U32, loaded_taint(g, i), immediate(0));
-    if (!(l->variant.unwritten & g->origin)) return;
-    Operand open = g->inside, which = immediate(bits_for(g->site.bytes));
-    if (fillable_origins(l) & g->origin && g->builder->function->is_kernel)
-        open = binary(g->builder, OP_AND, TY_PRED, open, is_unfilled(l, g->builder, g->origin));
+    if (!(l->variant.unwritten & ~(l->variant.filtering.origins & shared_origins(l->module)) & g->origin)) return;
+    Operand open = may_be_unwritten(g), which = immediate(bits_for(g->site.bytes));
     Operand doubtful =
         is_nonzero(g->builder, CALL_IF(l, g->builder, open, "doubt_bytes", l->slot, g->object, g->offset, which));
     for (unsigned i = 0; i < g->site.elements && g->site.kind != SITE_STORE; i++) taint_loaded(g, doubtful, i);
@@ -347,8 +320,8 @@ void lower_guard(Lowering *l, Builder *builder, const Inst *guard) {
 static bool needs_only_bounds(const void *lowering, const Site *site) {
     const Lowering *l = lowering;
     const GuardVariant *v = &l->variant;
-    OriginSet tracked = (site->flags & SITE_CANNOT_RACE ? 0 : v->raced) | (v->unwritten & ~fillable_origins(l)) |
-                        v->sampled | v->unresolved | origin_bit(0);
+    OriginSet tracked = (site_may_race(site) ? v->raced : 0) | (v->unwritten & ~fillable_origins(l)) | v->sampled |
+                        v->unresolved | origin_bit(0);
     bool has_bounds = l->module->origins.items[site->origin].kind == ORIGIN_ARGUMENT ||
                       origin_space(l->module, site->origin) & (SPACE_GLOBAL | SPACE_CONST | SPACE_SHARED);
     return site->kind == SITE_LOAD && !may_be_flag(site) && has_bounds && !(origin_bit(site->origin) & tracked);

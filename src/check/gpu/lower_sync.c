@@ -32,6 +32,7 @@ void plan_convergence(Lowering *l, const Function *function) {
         uint32_t after = l->passable[b];
         FOR_EACH (inst, block->insts) {
             if (inst->op == OP_BARRIER) barrier_number(l, inst);
+            l->has_voting_barriers |= inst->op == OP_BARRIER && inst->result_count;
             if (inst_is(inst, COLLECTIVE)) after |= bit_of(l, inst);
         }
         for (unsigned i = 0; i < block->next_count; i++)
@@ -92,15 +93,19 @@ void converge_before(Lowering *l, Builder *builder, const Inst *inst) {
     if (passed) assign(builder, l->passed, binary(builder, OP_OR, TY_B32, l->passed, immediate(passed)));
 }
 
+static void set_time(const Lowering *l, Builder *builder, Operand time) {
+    assign(builder, l->time, time);
+    update_stamps(l, builder);
+}
+
 void join_times(const Lowering *l, Builder *builder, Operand mask) {
-    if (l->variant.raced) assign(builder, l->time, CALL(l, builder, "join_times", l->time, mask));
+    if (l->variant.raced) set_time(l, builder, CALL(l, builder, "join_times", l->time, mask));
     forget_stores(l, builder);
 }
 
 void lower_fence(const Lowering *l, Builder *builder, unsigned mods) {
-    if (l->variant.raced)
-        assign(builder, l->time,
-               CALL(l, builder, "pass_fence", l->results, l->time, immediate(!(mods & MOD_BLOCK_SCOPE))));
+    if (has_access_records(l))
+        set_time(l, builder, CALL(l, builder, "pass_fence", l->results, l->time, immediate(!(mods & MOD_BLOCK_SCOPE))));
     forget_stores(l, builder);
 }
 
@@ -119,6 +124,10 @@ static void check_barrier(Lowering *l, Builder *builder, const Inst *barrier) {
     bool compares = l->barriers.count > 1;
     Operand differs = immediate(false);
     if (l->reconverges) converge(l, builder, PURPOSE_BARRIER, false);
+    if (compares && l->variant.filtering.shared_bytes && !l->has_voting_barriers) {
+        filter_barrier(l, builder, number);
+        return;
+    }
     for (uint32_t bit = 1; bit < l->barriers.count; bit *= 2)
         differs = CALL(l, builder, "compare_barrier_bit", differs, immediate(number & bit));
     l->can_fault |= compares;
@@ -136,7 +145,7 @@ void lower_barrier(Lowering *l, Builder *builder, Inst barrier) {
         if (l->reconverges) converge(l, builder, PURPOSE_BARRIER, false);
         VEC_ADD(*builder->insts, barrier);
     }
-    if (l->variant.raced) assign(builder, l->time, CALL(l, builder, "pass_barrier", l->time));
+    if (l->variant.raced) set_time(l, builder, CALL(l, builder, "pass_barrier", l->time));
     forget_stores(l, builder);
     note_filled(l, builder);
 }

@@ -9,6 +9,18 @@
 
 typedef VEC(Place) Places;
 
+/* A thread's registers for one origin; see lower_read_back.c. */
+typedef struct {
+    Operand from, to, least, greatest, sum;
+} OwnStores;
+
+/* Of an optimistic variant's kernel. */
+typedef struct {
+    Operand times, global_stamp, shared_stamp, skipped, barrier_word; /* registers */
+    uint32_t variable;                                                /* the shared memory that it adds */
+    bool stay_calls;
+} Filters;
+
 typedef struct {
     const GuardedKernel *kernel;
     const Features *features;
@@ -23,17 +35,18 @@ typedef struct {
     /* The kernel's registers: sets of the origins that the thread has written, and of the shared ones that are all
      * written; and of the collectives that it has joined, and that it has passed. */
     Operand written, filled, joined, passed;
+    Filters filters;
 
     /* Of the function being lowered. */
     const Block *block;
     Operand results, state, slot, time; /* registers that a caller passes on */
     Operand objects, loop_turns;
-    bool reconverges;
+    bool reconverges, has_voting_barriers;
     uint32_t turns;               /* the places so far at which lanes wait for their turn */
     Places barriers, collectives; /* each is numbered by its place, which its copies share */
     uint32_t *passable;           /* by block: a bit for each collective that can come before it */
-    OriginSet read_back; /* the origins whose last run of stored bytes each thread keeps, in these registers: */
-    Reg stored_from[MAX_BOUNDS], stored_to[MAX_BOUNDS];
+    OriginSet read_back;          /* the origins for which each thread remembers its stores */
+    OwnStores own_stores[MAX_BOUNDS];
 } Lowering;
 
 static inline Operand new_value(Builder *builder, Type type) {
@@ -61,6 +74,11 @@ static inline Operand negated(Builder *builder, Operand value) { return BUILD(bu
 static inline Operand is_nonzero(Builder *builder, Operand word) {
     return build_compare(builder, MODE_NE, TY_U32, word, immediate(0));
 }
+/* Functions that stay calls report their faults in any variant. */
+static inline bool is_optimistic(const Lowering *l, const Builder *builder) {
+    return l->variant.filtering.is_optimistic && builder->function->is_kernel;
+}
+static inline bool has_access_records(const Lowering *l) { return l->variant.raced & ~l->variant.filtering.origins; }
 /* Sets a word of the launch's Setup to 1, in the lanes where `guard` holds. */
 void raise_flag(const Lowering *l, Builder *builder, Operand guard, size_t offset);
 
@@ -79,11 +97,24 @@ void lower_guard(Lowering *l, Builder *builder, const Inst *guard);
 Operand variable_address(Builder *builder, uint32_t index, unsigned generic_from);
 void shared_bounds(Builder *builder, uint32_t variable, Operand *base, Operand *size);
 void lower_use(Lowering *l, Builder *builder, Operand taint, uint32_t site);
-void plan_reads_back(Lowering *l, Function *function);
-void forget_stores(const Lowering *l, Builder *builder); /* where the thread starts or synchronises */
-void note_filled(const Lowering *l, Builder *builder);   /* after a barrier */
+OriginSet shared_origins(const Module *module);
+void note_filled(const Lowering *l, Builder *builder); /* after a barrier */
 /* Takes what guards it can out of the kernel's loops. */
 void hoist_kernels_guards(const Lowering *l, Function *kernel);
+
+/* lower_read_back.c */
+void plan_reads_back(Lowering *l, Function *function);
+void forget_stores(const Lowering *l, Builder *builder); /* where the thread starts or synchronises */
+
+/* lower_filter.c */
+void plan_filters(Lowering *l, Function *kernel);
+void start_filters(const Lowering *l, Builder *builder);
+void update_stamps(const Lowering *l, Builder *builder);                  /* when the thread's time has changed */
+void count_unless(const Lowering *l, Builder *builder, Operand is_sound); /* counts a skipped access */
+void limit_skipping(const Lowering *l, Builder *builder);                 /* before a jump */
+void report_skipped(const Lowering *l, Builder *builder);                 /* where the thread leaves */
+void filter_barrier(const Lowering *l, Builder *builder, uint32_t number);
+Operand filter_is_full(const Lowering *l, Builder *builder, uint32_t origin); /* its shared array is all written */
 
 /* lower_sync.c */
 void plan_convergence(Lowering *l, const Function *function);

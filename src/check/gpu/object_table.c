@@ -108,10 +108,11 @@ static void choose_cells(const TableRequest *r, const ObjectTable *table, TableE
     FOR_EACH (site, r->prepared->module->sites) {
         if (!may_reach(r, table, site, entry)) continue;
         is_reached = true;
-        if (site->flags & SITE_CANNOT_RACE) continue;
-        granule = MIN(granule, site->bytes);
+        /* A shared array's filter also marks what is written. */
+        if (site->kind != SITE_LOAD || site_may_race(site)) granule = MIN(granule, site->bytes);
+        if (!site_may_race(site)) continue;
         only_stores &= site->kind == SITE_STORE && !site_is_atomic(site);
-        may_conflict |= !is_plain_atomic(site);
+        may_conflict |= !site_is_atomic(site) || site->mods & MOD_BLOCK_SCOPE;
     }
     entry->is_proved |= !is_reached;
     entry->shadows.granule_shift = (uint32_t)__builtin_ctz(granule);

@@ -124,6 +124,7 @@ static void note_gaps(const InFlight *inflight, const Setup *setup) {
         const char *format;
     } gaps[] = {
         {setup->gaps & GAP_FAULTS, _("further faults in kernel %s, which has too many in one launch")},
+        {setup->suspects, _("what may be a fault in kernel %s, whose launch could not be made again")},
         {setup->has_given_up, _("the rest of a launch of kernel %s, which made too many faulty accesses")},
         {setup->gaps & GAP_TIMES,
          _("some data races in kernel %s, which passes too many barriers, `__syncwarp` or fences")},

@@ -100,8 +100,13 @@ static bool stops_whole_block(const Block *block) {
            !pause->sources[1].bits;
 }
 
-/* Adds to each block that can run between `start` and the next barrier what any of them writes. */
-static void spread_writes(const Instrumenter *in, uint32_t start, Bitset phase, uint64_t *written) {
+/* Sets of shared variables. */
+typedef struct {
+    uint64_t written, plainly_used;
+} PhaseUses;
+
+/* Adds to each block that can run between `start` and the next barrier what any of them uses. */
+static void spread_uses(const Instrumenter *in, uint32_t start, Bitset phase, PhaseUses *uses) {
     const Block *blocks = in->function->blocks.items;
     bitset_clear(phase);
     bitset_add(phase, start);
@@ -111,26 +116,32 @@ static void spread_writes(const Instrumenter *in, uint32_t start, Bitset phase, 
             for (unsigned i = 0; i < blocks[b].next_count && !stops_whole_block(&blocks[b]); i++)
                 grew |= bitset_add(phase, blocks[b].next[i]);
     }
-    uint64_t objects = 0;
+    PhaseUses all = {0};
+    FOR_EACH_BIT (b, phase) {
+        FOR_EACH (inst, blocks[b].insts) {
+            uint64_t objects = inst->op == OP_CALL ? UINT64_MAX : inst_is(inst, ACCESS) ? shared_objects(in, inst) : 0;
+            all.written |= inst->op != OP_LD ? objects : 0;
+            all.plainly_used |= inst->op != OP_ATOM ? objects : 0;
+        }
+    }
     FOR_EACH_BIT (b, phase)
-        FOR_EACH (inst, blocks[b].insts)
-            objects |= inst->op == OP_CALL                        ? UINT64_MAX
-                       : inst->op == OP_ST || inst->op == OP_ATOM ? shared_objects(in, inst)
-                                                                  : 0;
-    FOR_EACH_BIT (b, phase) written[b] |= objects;
+        uses[b] = (PhaseUses){uses[b].written | all.written, uses[b].plainly_used | all.plainly_used};
 }
 
-static void mark_read_only_phases(const Instrumenter *in, Bitset scratch) {
+static void mark_by_phases(const Instrumenter *in, Bitset scratch) {
     const Function *function = in->function;
-    uint64_t *written = xcalloc(function->blocks.count, sizeof *written);
-    spread_writes(in, 0, scratch, written);
+    PhaseUses *uses = xcalloc(function->blocks.count, sizeof *uses);
+    spread_uses(in, 0, scratch, uses);
     FOR_EACH (block, function->blocks)
-        if (stops_whole_block(block)) spread_writes(in, block->next[0], scratch, written);
-    for (size_t b = 0; b < function->blocks.count; b++)
-        FOR_EACH (inst, function->blocks.items[b].insts)
-            if (inst->op == OP_LD && inst->spaces == SPACE_SHARED && !(shared_objects(in, inst) & written[b]))
-                flag(in, inst, SITE_CANNOT_RACE);
-    free(written);
+        if (stops_whole_block(block)) spread_uses(in, block->next[0], scratch, uses);
+    for (size_t b = 0; b < function->blocks.count; b++) {
+        FOR_EACH (inst, function->blocks.items[b].insts) {
+            if (!inst_is(inst, ACCESS) || inst->spaces != SPACE_SHARED) continue;
+            if (inst->op == OP_LD && !(shared_objects(in, inst) & uses[b].written)) flag(in, inst, SITE_CANNOT_RACE);
+            if (!(shared_objects(in, inst) & uses[b].plainly_used)) flag(in, inst, SITE_AMONG_ATOMICS);
+        }
+    }
+    free(uses);
 }
 
 /* CUB's scans tell their neighbours that they are done by a volatile or relaxed store with no fence, which its makers
@@ -158,7 +169,7 @@ void mark_race_exemptions(const Instrumenter *in) {
     for (uint32_t b = 0; b < blocks; b++)
         FOR_EACH (inst, function->blocks.items[b].insts)
             if (inst_is(inst, ACCESS) && inst->spaces != SPACE_LOCAL) mark_by_neighbours(&s, b, inst);
-    if (function->is_kernel) mark_read_only_phases(in, s.visited);
+    if (function->is_kernel) mark_by_phases(in, s.visited);
     if (function_is_cccls(function)) mark_library_flags(in);
     VEC_FREE(s.found);
     free((void *)s.definitions);

@@ -1,7 +1,7 @@
 /* bounds.c - which object an access is in, and what the launch did to each. */
 #include "check/gpu/device/routines.h"
 
-enum { MAX_SKIPPED = 1 << 17, GRID_BARRIER_BYTES = 256 };
+enum { GRID_BARRIER_BYTES = 256 };
 
 /* Counts a skipped access, and says whether to give up. A loop that reads on until it finds something would never end,
  * since it finds zeroes. */

@@ -13,7 +13,6 @@
 #define WARP UINT32_MAX
 enum { MAX_SPINS = 1024 }; /* turns of a waiting loop, before the lanes past it go on */
 
-INLINE uint32_t last_lane(uint32_t lanes) { return PTX("bfind.u32 %0, %1;", "r"(lanes)); }
 INLINE uint32_t read_lane(uint32_t value, uint32_t lane) {
     return PTX("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;", "r"(value), "r"(lane));
 }

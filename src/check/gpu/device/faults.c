@@ -1,8 +1,6 @@
 /* faults.c - records what goes wrong, and ends a launch early. */
 #include "check/gpu/device/routines.h"
 
-INLINE Signals *signals_of(Results *results) { return (Signals *)LOAD_FIXED(results->setup.signals); }
-
 ROUTINE void heddle_gap(Results *results, uint32_t gap) {
     if (LOAD_FRESH(results->setup.gaps) & gap) return;
     Signals *signals = signals_of(results);

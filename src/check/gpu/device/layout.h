@@ -63,6 +63,11 @@ typedef struct {
 enum { NARROW_CELL_SHIFT = 3, CELL_SHIFT = 5 };
 enum { STEP_BITS = 9, TIME_BITS = 23, CLASS_BITS = 9, MAX_BLOCK_BITS = 18 };
 enum { CLASS_SHIFT = THREAD_BITS + TIME_BITS, BLOCK_SHIFT = CLASS_SHIFT + CLASS_BITS };
+/* Instead of a cell, a granule may have a word of a conflict filter; see filter.c. */
+enum { FILTER_CELL_SHIFT = 2, FILTER_MEMBER_SHIFT = 3 };
+enum { FILTER_LOADS = 1, FILTER_UPDATES = 2, FILTER_STORES = 3 }; /* uses, of which any two join to the last */
+enum { FILTER_JUDGES = 1, FILTER_READS = 2, FILTER_MARKS = 4 };   /* what an access does with a shared array's word */
+#define FILTER_WRITTEN (1U << 31)
 /* Of two classes. */
 enum { CONFLICT_ACROSS_BLOCKS = 1, CONFLICT_IN_BLOCK = 2, EARLIER_IS_FLAG = 4, LATER_IS_UNCONDITIONAL = 8 };
 /* Of a site, above the first that is like it. */
@@ -113,6 +118,7 @@ typedef struct {
     /* The kernel sets the rest. */
     uint32_t is_ending, has_given_up, wants_trace, has_printed, witness_count, gaps;
     OriginSet written;
+    OriginSet suspects; /* of an optimistic variant. The unknown origin stands for a fault of any other kind */
 } Setup;
 
 typedef struct {

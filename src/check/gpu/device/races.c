@@ -68,6 +68,21 @@ INLINE uint64_t record_load(const Accessor *me, ShadowCell *cell) {
     return displaced;
 }
 
+INLINE bool all_match(uint32_t lanes, uint64_t value) {
+    return PTX("match.all.sync.b64 %0, %1, %2;", "l"(value), "r"(lanes));
+}
+
+/* Lanes that write one word alike cannot race with each other. So the first meets the record that was there, and leaves
+ * the last one's. */
+INLINE uint64_t record_write(uint64_t *field, uint64_t record) {
+    uint32_t lanes = active_lanes();
+    if (all_match(lanes, (uint64_t)field) && all_match(lanes, record >> THREAD_BITS)) {
+        if (!is_first_of(lanes)) return 0;
+        record += last_lane(lanes) - SPECIAL("laneid");
+    }
+    return ATOMIC("exch.b", *field, record);
+}
+
 /* `use` is a USE_*, and `hash` that of the value stored. */
 ROUTINE void heddle_race(Results *results, ThreadState *state, uint64_t slot, const DeviceObject *object,
                          uint64_t offset, uint32_t bytes, uint32_t site_class, uint32_t use, uint32_t time,
@@ -87,7 +102,7 @@ ROUTINE void heddle_race(Results *results, ThreadState *state, uint64_t slot, co
     do {
         ShadowCell *cell = (ShadowCell *)(cells + (slot_mask & slot) + (offset >> granule_shift << cell_shift));
         uint64_t *own = use == USE_STORED ? &cell->store : &cell->atomic;
-        uint64_t displaced = use == USE_LOADED ? record_load(&me, cell) : ATOMIC("exch.b", *own, me.record);
+        uint64_t displaced = use == USE_LOADED ? record_load(&me, cell) : record_write(own, me.record);
         cell = (ShadowCell *)((uint64_t)cell + (displaced & zero)); /* so that the loads wait for the exchange */
         Pair writes = {0, 0}, loads = {0, 0};
         if (cell_shift != NARROW_CELL_SHIFT) writes = LOAD_FRESH_PAIR(cell->store);
@@ -105,6 +120,14 @@ ROUTINE void heddle_race(Results *results, ThreadState *state, uint64_t slot, co
         offset += 1ULL << granule_shift;
     } while (offset < end);
 }
+
+INLINE uint32_t mixed(uint32_t value) {
+    value *= (uint32_t)(GOLDEN_RATIO >> 32);
+    return (value ^ value >> 15) * (uint32_t)GOLDEN_RATIO;
+}
+
+/* See lower_read_back.c. */
+ROUTINE uint32_t hash_span(uint32_t begin, uint32_t end) { return mixed(end) - mixed(begin); }
 
 /* These three return the thread's new time. */
 INLINE uint32_t next_step(uint32_t time) { return time + ((time & STEP_MASK) != STEP_MASK); }

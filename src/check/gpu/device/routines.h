@@ -16,6 +16,8 @@
 #pragma clang diagnostic ignored "-Wmissing-prototypes" /* routines are called by name */
 #endif
 
+enum { MAX_SKIPPED = 1 << 17 }; /* accesses of one thread */
+
 /* link.c defines these for each variant, so that the assembler sees constants. */
 ROUTINE uint32_t variant_flags(void);
 ROUTINE uint32_t variant_class_count(void);
@@ -85,6 +87,7 @@ INLINE void exit_thread(void) { __asm__ volatile("exit;"); }
 INLINE void sync_block(void) { __asm__ volatile("barrier.sync 0;"); }
 INLINE uint32_t active_lanes(void) { return PTX("activemask.b32 %0;"); }
 INLINE uint32_t count_bits(uint32_t bits) { return PTX("popc.b32 %0, %1;", "r"(bits)); }
+INLINE uint32_t last_lane(uint32_t lanes) { return PTX("bfind.u32 %0, %1;", "r"(lanes)); }
 INLINE bool is_first_of(uint32_t lanes) { return !(lanes & SPECIAL("lanemask_lt")); }
 INLINE uint32_t lanes_matching(uint32_t lanes, uint32_t value) {
     return PTX("match.any.sync.b32 %0, %1, %2;", "r"(value), "r"(lanes));
@@ -106,6 +109,7 @@ INLINE uint32_t site_info(uint32_t taint) {
     const uint32_t *infos = variant_site_infos();
     return LOAD_FIXED(infos[taint & TAINT_SITE]);
 }
+INLINE Signals *signals_of(Results *results) { return (Signals *)LOAD_FIXED(results->setup.signals); }
 INLINE DeviceObject *objects_of(Results *results) { return (DeviceObject *)LOAD_FIXED(results->setup.objects); }
 
 #endif
