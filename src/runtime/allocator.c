@@ -109,7 +109,7 @@ cudaError_t memory_free(const void *pointer, MemoryKind kind, Stream *stream) {
     if (status) return status;
     if (buffer->allocation.id != id || buffer->freed) return cudaErrorInvalidValue;
     status = submit_free(buffer, NULL);
-    if (status || !runtime.device->settle) return status;
+    if (status || runtime.device->kind == DEVICE_GPU) return status;
     idle = device_goal(); /* so that the memory can be had again at once */
     return host_wait(&idle);
 }

@@ -13,6 +13,7 @@ typedef struct {
     bool may_read, may_write, is_proved, is_sampled, needs_copy;
     uint64_t cell_bytes, copy; /* the second is where its input is kept */
     DeviceObject shadows;
+    const Samples *samples; /* where they come back to, or NULL if they stay in the workspace */
 } TableEntry;
 
 /* The objects that a launch can reach, and where their shadows lie in its workspace. */
@@ -27,37 +28,73 @@ typedef struct {
     uint32_t slot_count, fence_count;
 } ObjectTable;
 
+/* Names one launch, even after its record has gone to another. */
+typedef struct {
+    const struct InFlight *inflight;
+    uint64_t serial;
+} Ticket;
+
 typedef struct {
     uint64_t address, bytes;
+    Ticket user;  /* the latest */
+    void *stream; /* in which the next user would come after that one, or NULL */
 } Workspace;
 
-/* A launch that was started, until its results are read. */
+/* Host memory that kernels can reach. */
 typedef struct {
+    uint8_t *bytes;
+    uint64_t address, size;
+} Staging;
+
+/* A launch that was started, until its results are read. */
+typedef struct InFlight {
+    struct InFlight *next_idle;
     atomic_bool is_taken;
     bool holds_others_up; /* it was not waited for, and may be waiting for the host */
     uint64_t serial, results, signals_address;
     volatile Signals *signals;
+    Ticket signaller; /* the last of its batch, whose signal stands for all; none while the batch is open */
+    Staging staging;  /* for its Setup, its objects and their samples, there and back */
     const char *name;
     Launch launch; /* its arguments are its own */
     GuardedKernel *kernel;
     const PreparedKernel *prepared;
     const Lowered *lowered; /* NULL: it runs the program's own code */
     ObjectTable table;
-    Workspace workspace; /* if it took the checker's with it */
 } InFlight;
 
 enum { MAX_INFLIGHT = 1024 };
 
+/* An allocation with unwritten bytes, of which the host will know more once a pending launch has ended. */
+typedef struct {
+    const Allocation *allocation;
+    const GuardedKernel *kernel;
+    void *stream;
+    uint64_t number;
+    bool is_changed; /* in its mirror */
+} Hold;
+
 struct GpuChecker {
     const Machine *machine;
-    InFlight inflight[MAX_INFLIGHT];
+    InFlight inflight[MAX_INFLIGHT], *idle;
     atomic_uint inflight_count;
+    VEC(InFlight *) batch; /* the latest launches, in one stream, whose end nothing signals yet */
+    void *batch_stream;
+    VEC(InFlight *) unheard; /* no longer pending, but they may yet have findings */
+    struct Pending *first_pending, *last_pending;
+    atomic_uint pending_count;
+    uint64_t due_number; /* of the latest launch that no other work may follow until it is settled */
+    VEC(Hold) holds;
     Signals *signals;
     uint64_t signals_address, heap, last_serial;
-    Workspace workspace;
+    Workspace workspace; /* of the launch that is being planned */
+    VEC(Workspace) other_workspaces;
+    Staging staging;
+    uint64_t staged_bytes, staging_users;
     Addresses spent; /* to be released */
     LaunchStatus failure;
-    bool has_untracked, is_abandoned;
+    atomic_bool is_launching, is_settling;
+    bool has_untracked, has_libraries, is_abandoned;
 };
 
 /* object_table.c */
@@ -79,12 +116,24 @@ void object_table_lay_out(ObjectTable *table, const TableRequest *request, Shado
 uint64_t mirror_update(GpuChecker *checker, Allocation *allocation); /* 0: there is no room */
 void mirror_read_back(GpuChecker *checker, Allocation *allocation, const DeviceObject *used);
 void mirror_forget_changes(Allocation *allocation);
+bool mirror_is_steady(const Allocation *allocation); /* neither side changed it last time */
+
+/* workspace.c. The first two may wait for pending launches, and give false if there is no room. */
+bool workspace_find(GpuChecker *checker, void *stream, uint64_t bytes);
+bool staging_take(GpuChecker *checker, InFlight *inflight, uint64_t bytes);
+void staging_release(GpuChecker *checker, InFlight *inflight);
 
 /* inflight.c */
 InFlight *inflight_take(GpuChecker *checker, const char *name, const Launch *launch); /* NULL: too many are in flight */
 void inflight_release(GpuChecker *checker, InFlight *inflight);
+/* It has been started in this stream. */
+void inflight_join_batch(GpuChecker *checker, InFlight *inflight, void *stream);
+static inline Ticket ticket_of(const InFlight *inflight) { return (Ticket){inflight, inflight->serial}; }
+bool has_ended(Ticket launch);
 /* false: it has not ended in that time, or the device has failed. */
-bool inflight_await(const GpuChecker *checker, const InFlight *inflight, void *job, uint64_t nanoseconds);
+bool inflight_await(GpuChecker *checker, const InFlight *inflight, uint64_t nanoseconds);
+/* Submits the findings of those unheard that have ended. */
+void inflight_hear(GpuChecker *checker);
 bool inflight_may_be_waiting(const GpuChecker *checker);
 
 /* results.c: submits the findings of a launch that has ended, and sets the result's status. */

@@ -19,18 +19,19 @@ static void add_samples(StridedSet *set, const Sample *samples, bool only_ends) 
 }
 
 static void list_samples(const LaunchPlan *plan, const TableEntry *entry, Footprint *footprint) {
-    Samples samples;
+    Samples fetched;
+    const Samples *samples = entry->samples ? entry->samples : (const Samples *)&fetched;
     StridedSet *sure[] = {
         [USE_LOADED] = &footprint->read, [USE_STORED] = &footprint->written, [USE_UPDATED] = &footprint->updated};
     StridedSet *unsure[] = {[USE_LOADED] = &footprint->maybe_read,
                             [USE_STORED] = &footprint->maybe_written,
                             [USE_UPDATED] = &footprint->maybe_updated};
-    if (!plan->checker->machine->download(samples, entry->shadows.samples, sizeof samples)) return;
+    if (!entry->samples && !plan->checker->machine->download(fetched, entry->shadows.samples, sizeof fetched)) return;
     for (unsigned use = 0; use < USE_KINDS; use++) {
-        add_samples(sure[use], samples[false][use], true);
-        add_samples(unsure[use], samples[false][use], false);
-        if (use != USE_STORED) add_samples(&footprint->polled, samples[true][use], false);
-        if (use != USE_LOADED) add_samples(&footprint->signalled, samples[true][use], false);
+        add_samples(sure[use], (*samples)[false][use], true);
+        add_samples(unsure[use], (*samples)[false][use], false);
+        if (use != USE_STORED) add_samples(&footprint->polled, (*samples)[true][use], false);
+        if (use != USE_LOADED) add_samples(&footprint->signalled, (*samples)[true][use], false);
     }
 }
 
@@ -47,7 +48,19 @@ static void account_for_guarded(const LaunchPlan *plan, const TableEntry *entry,
             strided_set_of((ByteRange){0, entry->object.size});
 }
 
-void account_for_launch(const LaunchPlan *plan, const Setup *setup, const DeviceObject *objects, LaunchResult *result) {
+/* There is a footprint for each allocation, until the guards have told which were used. */
+void account_for_proof(const LaunchPlan *plan) {
+    FOR_EACH (entry, plan->table.entries) {
+        if (entry->object.kind != OBJECT_GLOBAL) continue;
+        Footprint footprint = {.allocation = entry->object.allocation, .may_read = entry->may_read};
+        if (plan->proof) proof_account(plan->proof, &footprint);
+        footprint.may_write |= (plan->prepared->features.writes & entry->origins) != 0;
+        VEC_ADD(plan->queued.result->footprints, footprint);
+    }
+}
+
+void account_for_guards(const LaunchPlan *plan, const Setup *setup, const DeviceObject *objects) {
+    LaunchResult *result = plan->queued.result;
     const Features *features = &plan->prepared->features;
     bool is_unseen = !objects && !is_wholly_proved(plan);
     if (is_unseen && plan->launch->concurrent)
@@ -57,11 +70,11 @@ void account_for_launch(const LaunchPlan *plan, const Setup *setup, const Device
     result->signalling = signalling_of(plan->prepared->module->sites.items, plan->prepared->module->sites.count);
     result->printed_elsewhere = setup && setup->has_printed;
     result->has_printed = !setup && features->summary.prints; /* or may yet */
+    const Footprint *next = result->footprints.items;
+    result->footprints.count = 0;
     FOR_EACH (entry, plan->table.entries) {
         if (entry->object.kind != OBJECT_GLOBAL) continue;
-        Footprint footprint = {.allocation = entry->object.allocation, .may_read = entry->may_read};
-        if (plan->proof) proof_account(plan->proof, &footprint);
-        footprint.may_write |= (features->writes & entry->origins) != 0;
+        Footprint footprint = *next++;
         if (setup && objects && !entry->is_proved)
             account_for_guarded(plan, entry, setup, &objects[entry - plan->table.entries.items], &footprint);
         bool is_unmarked = is_unseen || !(plan->checks & CHECK_INIT);

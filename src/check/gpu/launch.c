@@ -1,4 +1,4 @@
-/* launch.c - see gpu_checker_launch. */
+/* launch.c - starts a launch as it was planned, and reads back what it did. */
 #include "check/gpu/plan.h"
 #include "diag/unchecked.h"
 #include "os/i18n.h"
@@ -8,32 +8,49 @@
 #define MILLISECOND 1000000ULL
 #define SECOND (1000 * MILLISECOND)
 
+/* A launch's staging has its Setup, then its objects, then the samples of a few of those. */
+#define STAGED_OBJECTS ROUND_UP(sizeof(Setup), _Alignof(DeviceObject))
+enum { MAX_STAGED_SAMPLES = 16 };
+
 /* With a time limit, even the program's own code is followed, to say which kernel was running. */
-static int start_as_it_is(GpuChecker *checker, const char *name, const Launch *launch, void *job) {
-    int status = checker->machine->start(job, NULL, NULL);
-    InFlight *inflight = !status && launch->interruptible ? inflight_take(checker, name, launch) : NULL;
-    if (inflight) checker->machine->signal(job, inflight->signals_address + offsetof(Signals, is_done));
+static int start_as_it_is(const LaunchPlan *plan, const char *name) {
+    GpuChecker *checker = plan->checker;
+    int status = checker->machine->start(plan->queued.job, NULL, NULL);
+    InFlight *inflight = !status && plan->launch->interruptible ? inflight_take(checker, name, plan->launch) : NULL;
+    if (inflight) inflight_join_batch(checker, inflight, plan->queued.stream);
+    if (inflight) VEC_ADD(checker->unheard, inflight);
+    plan->queued.result->found_errors |= status != 0;
     return status;
 }
 
-static int run_unchecked(GpuChecker *checker, const char *name, const char *why, const Launch *launch, void *job,
-                         LaunchResult *result) {
-    if (launch->checks) {
+static int run_unchecked(const LaunchPlan *plan, const char *name, const char *why) {
+    if (plan->launch->checks) {
         char *quoted = short_kernel_name(name), *message = format_string(_("kernel %s, %s"), quoted, why);
         unchecked_note(name, message);
         free(message);
         free(quoted);
     }
-    checker->has_untracked = result->reads_unseen = result->writes_unseen = true;
-    return start_as_it_is(checker, name, launch, job);
+    plan->checker->has_untracked = plan->queued.result->reads_unseen = plan->queued.result->writes_unseen = true;
+    return start_as_it_is(plan, name);
 }
 
-static void upload_objects(LaunchPlan *plan) {
+static DeviceObject *staged_objects(const InFlight *inflight) {
+    return (DeviceObject *)(inflight->staging.bytes + STAGED_OBJECTS);
+}
+
+static uint64_t object_bytes(const LaunchPlan *plan) { return plan->table.entries.count * sizeof(DeviceObject); }
+
+static size_t count_sampled(const LaunchPlan *plan) {
+    size_t count = 0;
+    FOR_EACH (entry, plan->table.entries) count += entry->is_sampled;
+    return count;
+}
+
+static void stage_objects(LaunchPlan *plan, const InFlight *inflight) {
     GpuChecker *checker = plan->checker;
     const ObjectTable *table = &plan->table;
-    uint64_t start = checker->workspace.address, bytes = table->entries.count * sizeof(DeviceObject);
-    DeviceObject *objects = aligned_alloc(_Alignof(DeviceObject), bytes);
-    if (!objects) out_of_memory();
+    uint64_t start = checker->workspace.address;
+    DeviceObject *objects = staged_objects(inflight);
     FOR_EACH (entry, table->entries) {
         DeviceObject *shadows = &entry->shadows;
         shadows->base = entry->object.base;
@@ -41,16 +58,14 @@ static void upload_objects(LaunchPlan *plan) {
         if (entry->object.kind == OBJECT_GLOBAL) {
             shadows->cells += shadows->cells ? start : 0;
             shadows->samples += shadows->samples ? start : 0;
-            if (shadows->bits) shadows->bits = mirror_update(checker, entry->object.allocation);
+            bool has_holes = shadows->bits && entry->object.allocation->init.bits; /* it may have been filled since */
+            shadows->bits = has_holes ? mirror_update(checker, entry->object.allocation) : 0;
         }
         objects[entry - table->entries.items] = *shadows;
     }
-    checker->machine->upload(start, objects, bytes);
-    checker->machine->clear(start + bytes, table->zeroed - bytes);
-    free(objects);
 }
 
-static void upload_setup(const LaunchPlan *plan, const InFlight *inflight) {
+static void stage_setup(const LaunchPlan *plan, const InFlight *inflight) {
     const GpuChecker *checker = plan->checker;
     const ObjectTable *table = &plan->table;
     uint64_t start = checker->workspace.address, blocks = 1;
@@ -71,28 +86,56 @@ static void upload_setup(const LaunchPlan *plan, const InFlight *inflight) {
                                        (checker->has_untracked && !table->unresolved)};
     if (table->entries.count == MAX_OBJECTS)
         note_unchecked_in(plan, _("some of the buffers that kernel %s can reach, which are too many"));
-    checker->machine->upload(inflight->results, &setup, sizeof setup);
+    memcpy(inflight->staging.bytes, &setup, sizeof setup);
+}
+
+/* All in the launch's own stream, where the workspace's last user has come first. */
+static void send_staged(LaunchPlan *plan, const InFlight *inflight) {
+    Workspace *workspace = &plan->checker->workspace;
+    uint64_t bytes = object_bytes(plan);
+    stage_setup(plan, inflight);
+    if (is_wholly_proved(plan))
+        memset(staged_objects(inflight), 0, bytes);
+    else
+        stage_objects(plan, inflight);
+    Move moves[] = {{inflight->results, inflight->staging.address, sizeof(Setup)},
+                    {workspace->address, inflight->staging.address + STAGED_OBJECTS, bytes},
+                    {workspace->address + bytes, 0, plan->table.zeroed - bytes}};
+    plan->checker->machine->move(plan->queued.stream, moves, is_wholly_proved(plan) ? 1 : COUNT_OF(moves));
+    if (is_wholly_proved(plan) && !plan->may_repeat) return;
+    workspace->user = ticket_of(inflight);
+    workspace->stream = ordering_stream(plan);
+}
+
+/* Before the next launch has the workspace. The Setup comes back with the batch. */
+static void fetch_from_workspace(LaunchPlan *plan, const InFlight *inflight) {
+    Move moves[1 + MAX_STAGED_SAMPLES];
+    size_t count = 0;
+    uint64_t at = STAGED_OBJECTS + object_bytes(plan);
+    if (plan->table.unwritten || plan->prepared->features.looks_up || plan->table.unresolved)
+        moves[count++] =
+            (Move){inflight->staging.address + STAGED_OBJECTS, plan->checker->workspace.address, object_bytes(plan)};
+    FOR_EACH (entry, plan->table.entries) {
+        if (!entry->is_sampled || at + sizeof(Samples) > inflight->staging.size) continue;
+        entry->samples = (const Samples *)(inflight->staging.bytes + at);
+        moves[count++] = (Move){inflight->staging.address + at, entry->shadows.samples, sizeof(Samples)};
+        at += sizeof(Samples);
+    }
+    if (count) plan->checker->machine->move(plan->queued.stream, moves, count);
 }
 
 static void copy_input(const LaunchPlan *plan, bool restores) {
     FOR_EACH (entry, plan->table.entries) {
         if (!entry->copy) continue;
-        const ProvedBuffer *proved = proved_buffer(plan, entry);
-        ByteRanges ranges = {&(ByteRange){0, entry->object.size}, 1, 1};
-        if (proved && (plan->launch->concurrent || proved->changed.count == 1)) ranges = proved->changed;
+        ByteRange whole;
+        ByteRanges ranges = ranges_to_copy(plan, entry, &whole);
         FOR_EACH (range, ranges) {
             uint64_t live = entry->object.base + range->begin,
                      kept = plan->checker->workspace.address + entry->copy + range->begin;
-            plan->checker->machine->copy(plan->job, restores ? live : kept, restores ? kept : live,
+            plan->checker->machine->copy(plan->queued.stream, restores ? live : kept, restores ? kept : live,
                                          range->end - range->begin);
         }
     }
-}
-
-/* A launch that is only queued must say nothing that the host has to read before it goes on. */
-static bool needs_read_back(const LaunchPlan *plan) {
-    return !is_wholly_proved(plan) || plan->may_repeat || plan->prepared->features.summary.prints ||
-           plan->prepared->features.summary.stops;
 }
 
 static int start(LaunchPlan *plan, InFlight *inflight) {
@@ -101,8 +144,7 @@ static int start(LaunchPlan *plan, InFlight *inflight) {
         uint64_t results;
         Bounds bounds[MAX_BOUNDS];
     } context = {.results = inflight->results};
-    if (!is_wholly_proved(plan)) upload_objects(plan);
-    if (needs_read_back(plan)) upload_setup(plan, inflight);
+    if (needs_read_back(plan)) send_staged(plan, inflight);
     FOR_EACH (entry, plan->table.entries) {
         uint64_t object =
             plan->checker->workspace.address + (uint64_t)(entry - plan->table.entries.items) * sizeof(DeviceObject);
@@ -111,25 +153,33 @@ static int start(LaunchPlan *plan, InFlight *inflight) {
                 (Bounds){entry->object.base, entry->object.kind == OBJECT_FREED ? 0 : entry->object.size, object};
     }
     if (plan->may_repeat) copy_input(plan, false);
-    int status = machine->start(plan->job, plan->lowered->code, &context);
-    if (!status) machine->signal(plan->job, inflight->signals_address + offsetof(Signals, is_done));
+    int status = machine->start(plan->queued.job, plan->lowered->code, &context);
+    if (!status && !is_wholly_proved(plan)) fetch_from_workspace(plan, inflight);
+    inflight_join_batch(plan->checker, inflight, plan->queued.stream);
     return status;
 }
 
 /* A kernel that counts time is often there to be caught running. */
-static uint64_t patience_with(const LaunchPlan *plan, bool *may_wait_for_host) {
+uint64_t launch_patience(const Pending *pending, bool *may_wait_for_host) {
+    const LaunchPlan *plan = &pending->plan;
     const Features *features = &plan->prepared->features;
     bool polls_host = features->waits && features->talks_to_host && plan->table.uses_host_memory;
     *may_wait_for_host = polls_host || inflight_may_be_waiting(plan->checker);
     if (*may_wait_for_host) return 0;
     if (features->summary.reads_clock && !features->waits) return 2 * MILLISECOND;
-    *may_wait_for_host = features->waits || plan->checker->machine->may_be_held_up(plan->job);
-    return *may_wait_for_host ? SECOND : 30 * SECOND;
+    *may_wait_for_host = true;
+    return features->waits || plan->queued.may_be_held_up ? SECOND : 30 * SECOND;
 }
 
 static InFlight *take_inflight(const LaunchPlan *plan) {
     InFlight *inflight = inflight_take(plan->checker, plan->kernel->function->name, plan->launch);
     if (!inflight) return NULL;
+    uint64_t staged =
+        STAGED_OBJECTS + object_bytes(plan) + MIN(count_sampled(plan), MAX_STAGED_SAMPLES) * sizeof(Samples);
+    if (needs_read_back(plan) && !staging_take(plan->checker, inflight, staged)) {
+        inflight_release(plan->checker, inflight);
+        return NULL;
+    }
     size_t bytes = plan->kernel->function->argument_bytes;
     inflight->launch.arguments = memcpy(xcalloc(bytes + 1, 1), plan->launch->arguments, bytes);
     inflight->kernel = plan->kernel;
@@ -143,103 +193,100 @@ static void hand_table_to(InFlight *inflight, LaunchPlan *plan) {
     plan->table = (ObjectTable){0};
 }
 
-static void leave_in_flight(LaunchPlan *plan, InFlight *inflight, LaunchResult *result) {
+static void leave_in_flight(LaunchPlan *plan, InFlight *inflight) {
     FOR_EACH (entry, plan->table.entries)
         if (entry->object.kind == OBJECT_GLOBAL && entry->may_write && entry->shadows.bits)
             note_unchecked_in(plan, _("what kernel %s left unwritten, since heddle did not wait for it"));
-    account_for_launch(plan, NULL, NULL, result);
-    if (!is_wholly_proved(plan) || plan->may_repeat) {
-        inflight->workspace = plan->checker->workspace;
-        plan->checker->workspace = (Workspace){0};
-    }
+    account_for_guards(plan, NULL, NULL);
     plan->kernel->needs_trace |= plan->may_repeat;
     if (plan->may_repeat)
         note_unchecked_in(plan, _("the values of one launch of kernel %s, which heddle did not wait for"));
     hand_table_to(inflight, plan);
+    VEC_ADD(plan->checker->unheard, inflight);
 }
 
-static void read_back(LaunchPlan *plan, InFlight *inflight, const Setup *setup, LaunchResult *result) {
-    size_t bytes = plan->table.entries.count * sizeof(DeviceObject);
-    bool needs_objects = plan->table.unwritten || (!is_wholly_proved(plan) && plan->prepared->features.looks_up) ||
-                         plan->table.unresolved;
-    DeviceObject *objects = aligned_alloc(_Alignof(DeviceObject), bytes);
-    if (!objects) out_of_memory();
-    memset(objects, 0, bytes);
-    if (needs_objects) plan->checker->machine->download(objects, plan->checker->workspace.address, bytes);
+static void read_back(LaunchPlan *plan, InFlight *inflight, const Setup *setup) {
     if (setup->wants_trace && plan->kernel->is_library_kernel && !plan->lowered->variant.tracks_taint)
         note_unchecked_in(plan, _("undefined values and NaNs in kernel %s, a library's that could not be run again"));
-    account_for_launch(plan, setup, objects, result);
-    free(objects);
+    account_for_guards(plan, setup, staged_objects(inflight));
     hand_table_to(inflight, plan);
-    report_inflight(plan->checker, inflight, result);
+    report_inflight(plan->checker, inflight, plan->queued.result);
     inflight_release(plan->checker, inflight);
+}
+
+/* Waits for all that is in the launch's stream. */
+static void drain(const LaunchPlan *plan, InFlight *inflight) {
+    inflight->signals->is_done = false;
+    inflight->signaller = (Ticket){0};
+    inflight_join_batch(plan->checker, inflight, plan->queued.stream);
+    inflight_await(plan->checker, inflight, 30 * SECOND);
 }
 
 static void put_back(LaunchPlan *plan, InFlight *inflight) {
     copy_input(plan, true);
     FOR_EACH (entry, plan->table.entries)
         if (entry->object.kind == OBJECT_GLOBAL && entry->shadows.bits) mirror_forget_changes(entry->object.allocation);
-    /* The next attempt will reuse the workspace that the copies are read from. */
-    inflight->signals->is_done = false;
-    plan->checker->machine->signal(plan->job, inflight->signals_address + offsetof(Signals, is_done));
-    inflight_await(plan->checker, inflight, plan->job, 30 * SECOND);
+    drain(plan, inflight); /* the next attempt will reuse the workspace that the copies are read from */
     clear_records(plan->checker, inflight);
-    inflight_release(plan->checker, inflight);
     plan->kernel->needs_trace = true;
 }
 
-typedef enum { ATTEMPT_MADE, ATTEMPT_UNDONE, ATTEMPT_REFUSED } AttemptEnd;
-
-static AttemptEnd attempt(LaunchPlan *plan, InFlight *inflight, LaunchResult *result) {
-    bool may_wait_for_host = false;
-    uint64_t patience = needs_read_back(plan) ? patience_with(plan, &may_wait_for_host) : 0;
+/* A repeat is pending even if it has nothing to read back, since the program may already have waited for the first. */
+static int attempt(Pending *pending, bool is_repeat) {
+    LaunchPlan *plan = &pending->plan;
+    const char *name = plan->kernel->function->name, *problem = plan_launch(plan);
+    if (problem) return run_unchecked(plan, name, problem);
+    if (!plan->lowered) {
+        account_for_proof(plan);
+        account_for_guards(plan, NULL, NULL);
+        return start_as_it_is(plan, name);
+    }
+    InFlight *inflight = take_inflight(plan);
+    if (!inflight) return run_unchecked(plan, name, _("whose shadow does not fit on the GPU"));
     if (start(plan, inflight)) {
-        inflight_release(plan->checker, inflight);
-        return ATTEMPT_REFUSED;
+        VEC_ADD(plan->checker->unheard, inflight);
+        return run_unchecked(plan, name, _("whose checked form cannot be launched"));
     }
-    Setup setup;
-    if (!needs_read_back(plan) || !inflight_await(plan->checker, inflight, plan->job, patience) ||
-        !plan->checker->machine->download(&setup, inflight->results, sizeof setup)) {
-        inflight->holds_others_up = may_wait_for_host || patience > SECOND;
-        leave_in_flight(plan, inflight, result);
-    } else if ((setup.wants_trace || stress_is_asked()) && plan->may_repeat && !setup.is_ending) {
+    if (!plan->may_repeat) account_for_proof(plan);
+    pending->earlier_failure = plan->checker->failure;
+    pending->comes_last =
+        plan->may_repeat || plan->prepared->features.summary.stops || count_sampled(plan) > MAX_STAGED_SAMPLES;
+    if (needs_read_back(plan) || is_repeat)
+        pending->inflight = inflight;
+    else
+        leave_in_flight(plan, inflight);
+    return 0;
+}
+
+void launch_conclude(Pending *pending, bool is_over) {
+    LaunchPlan *plan = &pending->plan;
+    InFlight *inflight = pending->inflight;
+    const Setup *setup = is_over ? (const Setup *)inflight->staging.bytes : NULL;
+    pending->inflight = NULL;
+    bool follows_failure = plan->checker->failure != pending->earlier_failure; /* a GPU would not have run it */
+    if (setup && follows_failure) clear_records(plan->checker, inflight);
+    if (setup && !follows_failure && (setup->wants_trace || stress_is_asked()) && plan->may_repeat &&
+        !setup->is_ending) {
         put_back(plan, inflight);
-        return ATTEMPT_UNDONE;
-    } else {
-        read_back(plan, inflight, &setup, result);
+        attempt(pending, true);
+        if (!pending->inflight) drain(plan, inflight); /* it runs unchecked */
+        inflight_release(plan->checker, inflight);
+        return;
     }
-    return ATTEMPT_MADE;
+    if (plan->may_repeat) account_for_proof(plan);
+    if (setup)
+        read_back(plan, inflight, setup);
+    else
+        leave_in_flight(plan, inflight);
 }
 
-/* Returns a clause that says why the launch is yet to be made, unchecked; or NULL. */
-static const char *run_checked(LaunchPlan *plan, LaunchResult *result, int *status) {
-    for (AttemptEnd end = ATTEMPT_UNDONE; end != ATTEMPT_MADE;) {
-        const char *problem = plan_launch(plan);
-        if (problem) return problem;
-        if (!plan->lowered) {
-            *status = start_as_it_is(plan->checker, plan->kernel->function->name, plan->launch, plan->job);
-            account_for_launch(plan, NULL, NULL, result);
-            return NULL;
-        }
-        InFlight *inflight = take_inflight(plan);
-        if (!inflight) return _("whose shadow does not fit on the GPU");
-        end = attempt(plan, inflight, result);
-        if (end == ATTEMPT_REFUSED) return _("whose checked form cannot be launched");
-    }
-    return NULL;
-}
-
-int gpu_checker_launch(GpuChecker *checker, GuardedKernel *kernel, const char *name, const char *why,
-                       const Launch *launch, void *job, LaunchResult *result) {
-    const PreparedKernel *prepared = kernel && launch->checks ? guarded_prepared(kernel, launch->block) : NULL;
-    if (!prepared || prepared->features.problem)
-        return run_unchecked(checker, name, prepared ? prepared->features.problem : why, launch, job, result);
-    FOR_EACH (message, prepared->features.unchecked) unchecked_note(name, *message);
-    if (stress_is_asked()) kernel->needs_trace = false;
-    LaunchPlan plan = {checker, kernel, prepared,
-                       launch,  job,    .checks = launch->checks & ~prepared->features.lost_checks};
-    int status = 0;
-    const char *problem = run_checked(&plan, result, &status);
-    VEC_FREE(plan.table.entries);
-    return problem ? run_unchecked(checker, name, problem, launch, job, result) : status;
+int launch_start(Pending *pending, const char *name, const char *why) {
+    LaunchPlan *plan = &pending->plan;
+    if (plan->kernel && plan->launch->checks) plan->prepared = guarded_prepared(plan->kernel, plan->launch->block);
+    const Features *features = plan->prepared ? &plan->prepared->features : NULL;
+    if (!features || features->problem) return run_unchecked(plan, name, features ? features->problem : why);
+    FOR_EACH (message, features->unchecked) unchecked_note(name, *message);
+    if (stress_is_asked()) plan->kernel->needs_trace = false;
+    plan->checks = plan->launch->checks & ~features->lost_checks;
+    return attempt(pending, false);
 }

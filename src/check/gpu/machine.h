@@ -5,12 +5,19 @@
 
 #include "check/gpu/guarded_kernel.h"
 
-/* `job` is the machine's own record of the program's launch. */
+/* Of whole words of 8 bytes. With `from` 0, they are cleared. */
+typedef struct {
+    uint64_t to, from, bytes;
+} Move;
+
+enum { MAX_MOVES = 32 };
+
+/* `job` is the machine's own record of one of the program's operations. */
 typedef struct {
     uint64_t (*allocate)(uint64_t bytes);          /* 0: there is no room */
     void (*release)(uint64_t address);             /* it may wait for the whole device */
     void *(*map)(size_t bytes, uint64_t *address); /* zeroed host memory that kernels can reach */
-    /* These three take effect in their order, and before the next start. */
+    /* These three take effect in their order, and before the next start or move. */
     void (*upload)(uint64_t to, const void *from, size_t bytes);
     void (*clear)(uint64_t address, size_t bytes);
     bool (*download)(void *to, uint64_t from, size_t bytes);
@@ -23,12 +30,15 @@ typedef struct {
     bool (*widen_stack)(bool may_wait);
     /* How many blocks of the job, as the program has it, fit on a processor. */
     unsigned (*occupancy)(void *job);
-    /* These three go into the job's stream. Without `code`, the program's own runs. The status is CUDA's. */
-    void (*copy)(void *job, uint64_t to, uint64_t from, uint64_t bytes);
+    /* Without `code`, the program's own runs. The status is CUDA's. */
     int (*start)(void *job, void *code, void *context);
-    void (*signal)(void *job, uint64_t word); /* sets it to 1 */
-    bool (*has_failed)(void *job);
-    bool (*may_be_held_up)(void *job); /* by a host function, which may be waiting for the host */
+    /* These three go into the stream. Moves come in no order, and only once some code was loaded. */
+    void (*copy)(void *stream, uint64_t to, uint64_t from, uint64_t bytes);
+    void (*move)(void *stream, const Move *moves, size_t count);
+    void (*signal)(void *stream, uint64_t word); /* sets it to 1 */
+    bool (*has_failed)(void);
+    /* Takes a job back, in the order in which they came. Without `result` it is no launch. */
+    void (*finish)(void *job, LaunchResult *result);
 } Machine;
 
 #endif

@@ -5,6 +5,7 @@
 typedef struct {
     GpuChecker *checker;
     uint64_t address;
+    bool is_steady;
 } Mirror;
 
 static Mirror *mirror_of(const Allocation *allocation) { return (Mirror *)allocation->shadow; }
@@ -22,6 +23,11 @@ void mirror_forget_changes(Allocation *allocation) {
     allocation->init.changed_to = allocation->size;
 }
 
+bool mirror_is_steady(const Allocation *allocation) {
+    const InitMap *map = &allocation->init;
+    return mirror_of(allocation) && mirror_of(allocation)->is_steady && map->is_mirrored && !map->changed_to;
+}
+
 uint64_t mirror_update(GpuChecker *checker, Allocation *allocation) {
     InitMap *map = &allocation->init;
     uint64_t bytes = word_bytes(allocation->size) + sizeof(uint64_t);
@@ -34,7 +40,7 @@ uint64_t mirror_update(GpuChecker *checker, Allocation *allocation) {
         uint64_t address = checker->machine->allocate(bytes);
         if (!address) return 0;
         Mirror *mirror = xcalloc(1, sizeof *mirror);
-        *mirror = (Mirror){checker, address};
+        *mirror = (Mirror){.checker = checker, .address = address};
         allocation->shadow = (struct BufferShadow *)mirror;
         allocation->release_shadow = release;
     }
@@ -49,6 +55,7 @@ uint64_t mirror_update(GpuChecker *checker, Allocation *allocation) {
 
 void mirror_read_back(GpuChecker *checker, Allocation *allocation, const DeviceObject *used) {
     InitMap *map = &allocation->init;
+    mirror_of(allocation)->is_steady = !used->past_changed;
     if (!used->past_changed || !map->bits) return;
     uint64_t from = (uint64_t)~used->first_changed << CHANGE_SHIFT;
     uint64_t to = MIN(((uint64_t)used->past_changed << CHANGE_SHIFT) + 64, allocation->size);

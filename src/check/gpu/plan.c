@@ -1,5 +1,6 @@
 /* plan.c - decides how a launch is checked: by which proof, with which shadows, and in which variant of its kernel. */
 #include "check/gpu/plan.h"
+#include "check/prove/ranges.h"
 #include "options/groups.h"
 #include "os/i18n.h"
 
@@ -9,6 +10,8 @@
 #define MIN_UNTRACED_WORK 3e7
 /* Nor is a copy of the input worth more than this for each thread, or in more pieces. */
 enum { MAX_COPIED_PER_THREAD = 256, ALWAYS_COPIED = 8 << 20, MAX_COPIED_RANGES = 16 };
+/* Copying a byte takes about as long as tracing this many instructions of one thread. */
+enum { TRACED_STEPS_PER_COPIED_BYTE = 6, STEPS_PER_PROVED_STEP = 4 };
 /* ptxas has taken 9 seconds for 2 MiB, and over 2 minutes for 10. */
 enum { MAX_PTX_BYTES = 17 << 18 };
 enum { SHADOWED_CHECKS = CHECK_INIT | CHECK_RACE | CHECK_NUMERIC };
@@ -56,6 +59,7 @@ static void trust_shared_memory(LaunchPlan *plan) {
 
 static void list_objects(LaunchPlan *plan) {
     if (plan->kernel->is_library_kernel) trust_shared_memory(plan);
+    plan->is_wholly_proved = plan->proof && plan->proof->origins == ALL_ORIGINS;
     TableRequest request = request_for(plan);
     VEC_FREE(plan->table.entries);
     plan->table = object_table_new(&request);
@@ -65,6 +69,32 @@ static bool needs_taints(const LaunchPlan *plan) {
     const Features *features = &plan->prepared->features;
     return (plan->checks & CHECK_NUMERIC && features->stores_results) ||
            (plan->checks & CHECK_SYNC && features->summary.shuffles) || plan->table.loads_unwritten;
+}
+
+ByteRanges ranges_to_copy(const LaunchPlan *plan, const TableEntry *entry, ByteRange *whole) {
+    const ProvedBuffer *proved = proved_buffer(plan, entry);
+    *whole = (ByteRange){0, entry->object.size};
+    if (proved && proved->changed.count <= MAX_COPIED_RANGES) return proved->changed;
+    if (proved) *whole = (ByteRange){proved->changed.items[0].begin, VEC_LAST(proved->changed).end};
+    return (ByteRanges){whole, 1, 1};
+}
+
+/* Of all threads together, or 0 if there is no telling. */
+static double steps_of(const LaunchPlan *plan) {
+    const Function *kernel =
+        &plan->prepared->module->functions.items[plan->kernel->function - plan->kernel->module->ir->functions.items];
+    if (kernel->loops.count || plan->prepared->features.summary.makes_calls)
+        return plan->proof && plan->proof->is_brief ? plan->proof->work * STEPS_PER_PROVED_STEP : 0;
+    size_t count = 0;
+    FOR_EACH (block, kernel->blocks) count += block->insts.count;
+    return (double)count * (double)dim3_volume(plan->launch->grid) * (double)dim3_volume(plan->launch->block);
+}
+
+/* A trace that may meet an undefined value takes every guard. */
+static bool is_cheaper_to_trace(const LaunchPlan *plan, uint64_t copied_bytes) {
+    if (stress_is_asked() || plan->kernel->is_library_kernel || plan->table.loads_unwritten) return false;
+    double steps = steps_of(plan);
+    return steps && steps < (double)copied_bytes * TRACED_STEPS_PER_COPIED_BYTE;
 }
 
 /* Marks the input that a second attempt would need back, and says whether there can be one. */
@@ -85,8 +115,10 @@ static bool plan_copies(LaunchPlan *plan) {
                    : is_worth_copies || entry->may_read || f->observes_atomics || plan->table.has_everything;
         bool is_exact = proved && !proved->has_gaps && proved->changed.count <= MAX_COPIED_RANGES;
         if (entry->needs_copy && !is_exact && launch->concurrent) return false;
-        bytes += entry->needs_copy ? entry->object.size : 0;
+        ByteRanges copied = ranges_to_copy(plan, entry, &(ByteRange){0});
+        bytes += entry->needs_copy ? ranges_size(&copied) : 0;
     }
+    if (is_cheaper_to_trace(plan, bytes)) return false;
     return !is_worth_copies ? !bytes
                             : bytes <= ALWAYS_COPIED + dim3_volume(launch->grid) * dim3_volume(launch->block) *
                                                            MAX_COPIED_PER_THREAD;
@@ -94,15 +126,6 @@ static bool plan_copies(LaunchPlan *plan) {
 
 static bool is_small(const LaunchPlan *plan) {
     return is_wholly_proved(plan) && plan->proof->is_brief && plan->proof->work < MIN_UNTRACED_WORK;
-}
-
-static bool find_workspace(GpuChecker *checker, uint64_t bytes) {
-    if (bytes <= checker->workspace.bytes) return true;
-    uint64_t roomy = bytes + MIN(bytes, 64 << 20), address = checker->machine->allocate(roomy);
-    if (!address) return false;
-    if (checker->workspace.address) VEC_ADD(checker->spent, checker->workspace.address);
-    checker->workspace = (Workspace){address, roomy};
-    return true;
 }
 
 static void drop_bits_that_do_not_fit(LaunchPlan *plan) {
@@ -121,7 +144,7 @@ static bool find_room(LaunchPlan *plan) {
     drop_bits_that_do_not_fit(plan);
     for (ShadowLevel level = plan->may_repeat ? WITH_ALL : WITHOUT_COPIES; level < SHADOW_LEVELS; level++) {
         object_table_lay_out(&plan->table, &request, level);
-        if (!find_workspace(plan->checker, plan->table.bytes)) continue;
+        if (!workspace_find(plan->checker, ordering_stream(plan), plan->table.bytes)) continue;
         plan->may_repeat &= level == WITH_ALL;
         if (plan->table.lacks_cells)
             note_unchecked_in(plan,
@@ -155,7 +178,7 @@ static GuardVariant variant_for(const LaunchPlan *plan, bool tracks_taint) {
     uint64_t processors =
         launch->cooperative || plan->prepared->features.waits ? plan->checker->machine->processors() : 0;
     uint64_t each = processors ? ROUND_UP(dim3_volume(launch->grid), processors) / processors : 0;
-    if (each > 1 && each <= plan->checker->machine->occupancy(plan->job)) variant.least_blocks = (uint32_t)each;
+    if (each > 1 && each <= plan->checker->machine->occupancy(plan->queued.job)) variant.least_blocks = (uint32_t)each;
     return variant;
 }
 
@@ -182,6 +205,7 @@ static const char *find_variant(LaunchPlan *plan, const GuardVariant *variant) {
     FOR_EACH (known, plan->kernel->variants)
         if (memcmp(&(*known)->variant, variant, sizeof *variant) == 0) plan->lowered = *known;
     if (plan->lowered) return plan->lowered->problem;
+    gpu_checker_settle(plan->checker, UINT64_MAX);
     if (inflight_may_be_waiting(plan->checker)) return _("which cannot be loaded while another waits");
     Lowered *lowered = xcalloc(1, sizeof *lowered);
     memcpy(&lowered->variant, variant, sizeof *variant);
@@ -204,14 +228,28 @@ static const char *find_variant(LaunchPlan *plan, const GuardVariant *variant) {
     return plan->lowered ? plan->lowered->problem : NULL;
 }
 
+static bool widen_stack(GpuChecker *checker) {
+    if (checker->machine->widen_stack(false)) return true;
+    gpu_checker_settle(checker, UINT64_MAX);
+    return checker->machine->widen_stack(!inflight_may_be_waiting(checker));
+}
+
+static void prove(LaunchPlan *plan) {
+    plan->proof = plan->launch->is_plain ? NULL : prove_launch(plan->kernel->prover, plan->launch);
+    list_objects(plan);
+}
+
 /* An undefined value may be copied into any object, so following one takes every guard. */
 static const char *plan_at_level(LaunchPlan *plan) {
     Degradation degraded = plan->kernel->degraded;
     if (degraded == DEGRADED_SHADOWS) plan->checks &= ~(unsigned)SHADOWED_CHECKS;
     plan->lowered = NULL;
-    plan->proof = plan->launch->is_plain ? NULL : prove_launch(plan->kernel->prover, plan->launch);
     plan->kernel->needs_trace |= plan->launch->is_plain && !plan->kernel->is_library_kernel;
-    list_objects(plan);
+    prove(plan);
+    if (plan_is_premature(plan)) {
+        gpu_checker_settle(plan->checker, UINT64_MAX);
+        prove(plan);
+    }
     /* A trace also tells where an index overflowed, which is worth no copy. */
     bool may_want_trace = !degraded && (needs_taints(plan) || (plan->checks & CHECK_MEMORY && !is_wholly_proved(plan)));
     bool is_worth_repeating = stress_is_asked() || (may_want_trace && !is_small(plan));
@@ -222,6 +260,7 @@ static const char *plan_at_level(LaunchPlan *plan) {
     if (has_room && may_trace && !plan->may_repeat && plan->table.loads_unwritten && plan->proof) {
         plan->proof = NULL;
         list_objects(plan);
+        if (plan_is_premature(plan)) gpu_checker_settle(plan->checker, UINT64_MAX);
         has_room = find_room(plan);
     }
     if (!has_room) return _("whose shadow does not fit on the GPU");
@@ -229,8 +268,7 @@ static const char *plan_at_level(LaunchPlan *plan) {
                         !plan->may_repeat;
     GuardVariant variant = variant_for(plan, tracks_taint);
     if (changes_nothing(plan, &variant)) return NULL;
-    if (plan->prepared->features.summary.makes_calls &&
-        !plan->checker->machine->widen_stack(!inflight_may_be_waiting(plan->checker)))
+    if (plan->prepared->features.summary.makes_calls && !widen_stack(plan->checker))
         return _("whose calls would need more stack with checks than the GPU can give");
     return find_variant(plan, &variant);
 }

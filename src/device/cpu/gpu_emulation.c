@@ -86,9 +86,18 @@ static unsigned occupancy(void *job) {
     return 0;
 }
 
-static void copy(void *job, uint64_t to, uint64_t from, uint64_t bytes) {
-    (void)job;
+static void copy(void *stream, uint64_t to, uint64_t from, uint64_t bytes) {
+    (void)stream;
     upload(to, device_bytes(from), bytes);
+}
+
+static void move(void *stream, const Move *moves, size_t count) {
+    for (const Move *each = moves; each < moves + count; each++) {
+        if (each->from)
+            copy(stream, each->to, each->from, each->bytes);
+        else
+            clear(each->to, each->bytes);
+    }
 }
 
 static int start(void *job, void *code, void *context) {
@@ -106,14 +115,16 @@ static int start(void *job, void *code, void *context) {
     return 0;
 }
 
-static void raise_signal(void *job, uint64_t word) {
-    (void)job;
+static void raise_signal(void *stream, uint64_t word) {
+    (void)stream;
     upload(word, &(uint32_t){1}, sizeof(uint32_t));
 }
 
-static bool never(void *job) {
+static bool has_failed(void) { return false; }
+
+static void finish(void *job, LaunchResult *result) {
     (void)job;
-    return false;
+    result->printed_elsewhere = false; /* here the result has the text */
 }
 
 static const Machine machine = {
@@ -131,8 +142,9 @@ static const Machine machine = {
     .copy = copy,
     .start = start,
     .signal = raise_signal,
-    .has_failed = never,
-    .may_be_held_up = never,
+    .move = move,
+    .has_failed = has_failed,
+    .finish = finish,
 };
 
 /* The CPU's own copy has been expanded, which numbers no variable or function anew. */
@@ -164,9 +176,10 @@ void gpu_emulation_run(CpuKernel *kernel, const Launch *launch, LaunchResult *re
     size_t index = (size_t)(kernel->function - kernel->module->ir->functions.items);
     if (!emulated->kernels[index])
         emulated->kernels[index] = guarded_kernel_new(&emulated->loaded, &emulated->loaded.ir->functions.items[index]);
-    gpu_checker_launch(checker, emulated->kernels[index], kernel->traits.name, NULL, launch,
-                       &(Job){kernel, launch, result}, result);
-    result->printed_elsewhere = false; /* here the result has the text */
-    gpu_checker_collect(checker);
+    Job job = {kernel, launch, result};
+    gpu_checker_launch(checker, emulated->kernels[index], kernel->traits.name, NULL,
+                       &(QueuedLaunch){.job = &job, .launch = launch, .result = result, .number = 1});
+    gpu_checker_flush(checker);
+    gpu_checker_settle(checker, UINT64_MAX);
     gpu_checker_tidy(checker, false);
 }

@@ -19,6 +19,7 @@ typedef struct {
     GpuChecker *checker;
     void *own_stream, *own_event; /* for the checks' copies */
     void *follower;               /* the last stream that waited for those */
+    void *mover;                  /* the kernel that makes their moves */
     bool own_stream_has_work, has_host_functions;
     VEC(Quarantined) quarantine; /* freed, oldest first, but kept from the driver */
     uint64_t quarantined_bytes;
@@ -30,6 +31,8 @@ extern const Device gpu_device;
 extern const DeviceClient *gpu_client;
 extern const Driver *cu;
 Gpu *current_gpu(void);
+/* Accounts for the pending launches of the other GPUs, since listeners take all operations in one order. */
+void gpu_settle_others(uint64_t number);
 
 /* buffers.c */
 cudaError_t gpu_available_memory(size_t *bytes);
@@ -52,6 +55,7 @@ cudaError_t gpu_kernel_attributes(cudaFuncAttributes *attributes, void *kernel);
 cudaError_t gpu_submit(Operation *operation);
 cudaError_t gpu_wait(Milestone milestone);
 cudaError_t gpu_query(Milestone milestone);
+void gpu_finish(void *operation, LaunchResult *result); /* see Machine */
 
 /* machine.c. A job is an Operation. */
 extern const Machine gpu_machine;

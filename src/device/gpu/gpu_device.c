@@ -7,10 +7,44 @@
 const Driver *cu;
 const DeviceClient *gpu_client;
 static Gpu gpus[MAX_DEVICES];
+static int gpu_count;
 static pid_t process; /* a child of fork has no device */
 static _Thread_local unsigned bound_serial;
 
 Gpu *current_gpu(void) { return &gpus[gpu_client->current_device()]; }
+
+static bool has_pending(const Gpu *gpu) { return gpu->checker && gpu_checker_has_pending(gpu->checker); }
+
+/* From any thread, whichever context it has. */
+static void settle_gpu(int ordinal, uint64_t number) {
+    int own = gpu_client->current_device();
+    gpu_client->set_current_device(ordinal);
+    cu->cuCtxSetCurrent(gpus[ordinal].context);
+    bound_serial = gpus[ordinal].serial;
+    gpu_checker_flush(gpus[ordinal].checker);
+    gpu_checker_settle(gpus[ordinal].checker, number);
+    gpu_client->set_current_device(own);
+    if (gpus[own].context && !cu->cuCtxSetCurrent(gpus[own].context)) bound_serial = gpus[own].serial;
+}
+
+void gpu_settle_others(uint64_t number) {
+    for (int i = 0; i < gpu_count; i++)
+        if (&gpus[i] != current_gpu() && gpus[i].checker &&
+            (has_pending(&gpus[i]) || gpu_checker_needs_flush(gpus[i].checker)))
+            settle_gpu(i, number);
+}
+
+static bool settle_up_to(uint64_t number) {
+    for (int i = 0; i < gpu_count && process == getpid(); i++) {
+        if (!has_pending(&gpus[i])) continue;
+        gpu_client->lock();
+        if (has_pending(&gpus[i]) && !gpu_checker_is_busy(gpus[i].checker)) settle_gpu(i, number);
+        gpu_client->unlock();
+    }
+    return true;
+}
+
+static bool settle(void) { return settle_up_to(UINT64_MAX); }
 
 /* What kernels printed appears only when something waits for them. */
 static void wait_at_exit(void) {
@@ -41,7 +75,7 @@ static bool start(const DeviceClient *client, int *count, Text *why_not) {
     text_free(&reason);
     if (!cu) return false;
     if (cu->cuDeviceGetCount(count)) *count = 1;
-    *count = MIN(*count, MAX_DEVICES);
+    gpu_count = *count = MIN(*count, MAX_DEVICES);
     for (int i = 0; i < *count; i++) cu->cuDeviceGet(&gpus[i].handle, i);
     return true;
 }
@@ -79,6 +113,7 @@ static cudaError_t enter(void) {
 
 static void reset(void) {
     if (!current_gpu()->context) return;
+    settle();
     cu->cuDevicePrimaryCtxRelease(current_gpu()->handle);
     cu->cuDevicePrimaryCtxReset(current_gpu()->handle);
     if (current_gpu()->checker) gpu_checker_abandon(current_gpu()->checker);
@@ -163,7 +198,11 @@ static cudaError_t create_stream(void **stream, unsigned flags, int priority) {
     return cu->cuStreamCreateWithPriority(stream, flags, priority);
 }
 
-static cudaError_t destroy_stream(void *stream) { return cu->cuStreamDestroy(stream); }
+static cudaError_t destroy_stream(void *stream) {
+    gpu_settle_others(UINT64_MAX);
+    if (current_gpu()->checker) gpu_checker_forget_streams(current_gpu()->checker);
+    return cu->cuStreamDestroy(stream);
+}
 
 static cudaError_t set_stream_attribute(void *stream, cudaLaunchAttributeID which,
                                         const cudaLaunchAttributeValue *value) {
@@ -177,9 +216,12 @@ static cudaError_t elapsed(float *milliseconds, void *first, void *second) {
 }
 
 static bool interrupt(const char *cause) {
-    bool was_running = false;
-    for (int i = 0; i < MAX_DEVICES; i++)
+    bool was_running = false, is_busy = false;
+    for (int i = 0; i < MAX_DEVICES; i++) {
         was_running |= gpus[i].checker && gpu_checker_interrupt(gpus[i].checker, cause);
+        is_busy |= gpus[i].checker && gpu_checker_is_busy(gpus[i].checker);
+    }
+    if (!is_busy) settle_up_to(0); /* those that have ended still get their findings */
     return was_running;
 }
 
@@ -219,6 +261,7 @@ const Device gpu_device = {
     .submit = gpu_submit,
     .wait = gpu_wait,
     .query = gpu_query,
+    .settle = settle,
     .interrupt = interrupt,
     .textures = &gpu_textures,
     .untracked_work = &gpu_untracked_capture,

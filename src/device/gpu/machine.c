@@ -8,6 +8,30 @@
 enum { JIT_ERROR_LOG = 5, JIT_ERROR_LOG_BYTES = 6, LOG_BYTES = 512 };
 enum { FRAME_GROWTH = 8 }; /* checked frames have measured five times the program's own */
 
+/* A copy in a stream passes to another engine and back, which takes longer than a small kernel. So one kernel makes all
+ * of a launch's moves, each in a row of blocks. */
+enum { MOVER_THREADS = 256, MAX_MOVER_BLOCKS = 256, MAX_MOVER_CLEARED = 1 << 20 };
+_Static_assert(sizeof(Move) == 24 && MAX_MOVES * sizeof(Move) == 768, "the mover's parameter");
+static const char mover_ptx[] =
+    ".version 6.0\n.target sm_50\n.address_size 64\n"
+    ".visible .entry heddle_move(.param .align 8 .b8 moves[768]) {\n"
+    "  .reg .b64 move, to, from, bytes, at, step, address, word;\n"
+    "  .reg .b32 row, block, blocks, threads, thread;\n"
+    "  .reg .pred is_over, copies;\n"
+    "  mov.u32 row, %ctaid.y; mov.u32 block, %ctaid.x; mov.u32 blocks, %nctaid.x;\n"
+    "  mov.u32 threads, %ntid.x; mov.u32 thread, %tid.x;\n"
+    "  mov.u64 move, moves; mad.wide.u32 move, row, 24, move;\n"
+    "  ld.param.u64 to, [move]; ld.param.u64 from, [move+8]; ld.param.u64 bytes, [move+16];\n"
+    "  mad.lo.u32 thread, block, threads, thread; mul.wide.u32 at, thread, 8;\n"
+    "  mul.lo.u32 threads, threads, blocks; mul.wide.u32 step, threads, 8;\n"
+    "  setp.ne.u64 copies, from, 0; mov.u64 word, 0;\n"
+    "next:\n"
+    "  setp.ge.u64 is_over, at, bytes; @is_over ret;\n"
+    "  add.u64 address, from, at; @copies ld.volatile.global.u64 word, [address];\n"
+    "  add.u64 address, to, at; st.global.u64 [address], word;\n"
+    "  add.u64 at, at, step; bra next;\n"
+    "}\n";
+
 typedef struct {
     void *function;
     uint32_t max_dynamic_shared;
@@ -65,12 +89,19 @@ static unsigned processors(void) {
     return (unsigned)count;
 }
 
+static int load_mover(Gpu *gpu) {
+    void *module = NULL;
+    int status = gpu->mover ? 0 : cu->cuModuleLoadDataEx(&module, mover_ptx, 0, NULL, NULL);
+    return module ? cu->cuModuleGetFunction(&gpu->mover, module, "heddle_move") : status;
+}
+
 static void *load(const char *ptx, const char *symbol, const Addresses *variables, Text *error) {
     char log[LOG_BYTES] = "";
     int options[] = {JIT_ERROR_LOG, JIT_ERROR_LOG_BYTES};
     void *values[] = {log, as_pointer(sizeof log)}, *module = NULL, *function = NULL;
     uint64_t table = 0;
-    int status = cu->cuModuleLoadDataEx(&module, ptx, COUNT_OF(options), options, values);
+    int status = load_mover(current_gpu());
+    if (!status) status = cu->cuModuleLoadDataEx(&module, ptx, COUNT_OF(options), options, values);
     if (!status) status = cu->cuModuleGetFunction(&function, module, symbol);
     if (!status && variables->count) status = cu->cuModuleGetGlobal(&table, &(size_t){0}, module, "heddle_variables");
     if (status) {
@@ -102,10 +133,8 @@ static unsigned occupancy(void *job) {
     return (unsigned)blocks;
 }
 
-static void *stream_of(const void *job) { return ((const Operation *)job)->stream_handle; }
-
-static void copy(void *job, uint64_t to, uint64_t from, uint64_t bytes) {
-    cu->cuMemcpyAsync(to, from, bytes, stream_of(job));
+static void copy(void *stream, uint64_t to, uint64_t from, uint64_t bytes) {
+    cu->cuMemcpyAsync(to, from, bytes, stream);
 }
 
 static int launch(const Operation *operation, void *function, void **arguments) {
@@ -126,35 +155,51 @@ static void follow_own_stream(void *stream) {
     gpu->follower = stream;
 }
 
+static void move(void *stream, const Move *moves, size_t count) {
+    Move given[MAX_MOVES] = {0};
+    unsigned rows = 0;
+    uint64_t words = 0;
+    follow_own_stream(stream);
+    for (const Move *each = moves; each < moves + count; each++) {
+        if (!each->from && each->bytes > MAX_MOVER_CLEARED) {
+            cu->cuMemsetD8Async(each->to, 0, each->bytes, stream);
+        } else {
+            given[rows++] = *each;
+            words = MAX(words, each->bytes / sizeof(uint64_t));
+        }
+    }
+    unsigned blocks = (unsigned)MIN(words / MOVER_THREADS + 1, MAX_MOVER_BLOCKS);
+    cu->cuLaunchKernel(current_gpu()->mover, blocks, rows, 1, MOVER_THREADS, 1, 1, 0, stream, (void *[]){given}, NULL);
+}
+
+/* A repeat comes after the program's own pointers to its arguments have lapsed. */
 static int start(void *job, void *code, void *context) {
     Operation *operation = job;
+    const KernelTraits *traits = operation->traits;
     CheckedFunction *checked = code;
-    if (!checked) return launch(operation, operation->kernel, operation->argument_pointers);
-    follow_own_stream(operation->stream_handle);
+    if (!checked && operation->argument_pointers)
+        return launch(operation, operation->kernel, operation->argument_pointers);
+    if (checked) follow_own_stream(operation->stream_handle);
     uint32_t shared = operation->launch.dynamic_shared;
-    if (shared > checked->max_dynamic_shared &&
+    if (checked && shared > checked->max_dynamic_shared &&
         !cu->cuFuncSetAttribute(checked->function, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)shared))
         checked->max_dynamic_shared = shared;
-    const KernelTraits *traits = operation->traits;
     void **arguments = (void **)xcalloc(traits->argument_count + 1, sizeof *arguments);
     for (uint32_t i = 0; i < traits->argument_count; i++)
         arguments[i] = operation->payload + traits->arguments[i].offset;
     arguments[traits->argument_count] = context;
-    int status = launch(operation, checked->function, arguments);
+    operation->argument_pointers = NULL;
+    int status = launch(operation, checked ? checked->function : operation->kernel, arguments);
     free((void *)arguments);
     return status;
 }
 
-static void raise_signal(void *job, uint64_t word) { cu->cuStreamWriteValue32(stream_of(job), word, 1, 0); }
+static void raise_signal(void *stream, uint64_t word) { cu->cuStreamWriteValue32(stream, word, 1, 0); }
 
-static bool has_failed(void *job) {
-    int status = cu->cuStreamQuery(stream_of(job));
+/* Such an error is the whole context's. */
+static bool has_failed(void) {
+    int status = cu->cuStreamQuery(own_stream());
     return status && status != cudaErrorNotReady;
-}
-
-static bool may_be_held_up(void *job) {
-    (void)job;
-    return current_gpu()->has_host_functions || gpu_has_nvidia_library();
 }
 
 const Machine gpu_machine = {
@@ -173,5 +218,6 @@ const Machine gpu_machine = {
     .start = start,
     .signal = raise_signal,
     .has_failed = has_failed,
-    .may_be_held_up = may_be_held_up,
+    .move = move,
+    .finish = gpu_finish,
 };

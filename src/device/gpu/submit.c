@@ -15,8 +15,41 @@ static int run(Operation *operation) {
     }
 }
 
+void gpu_finish(void *operation, LaunchResult *result) {
+    operation_finish(gpu_client->listeners, operation, result);
+    if (result) launch_result_free(result);
+    free(result);
+    operation_free(operation);
+}
+
+static bool has_holes(const Region *region) {
+    return region->buffer && (region->buffer->allocation.init.bits || region->buffer->has_pieces[VIEW_DEVICE]);
+}
+
+/* Whether the next launch can be planned before listeners have heard of this. */
+static bool can_be_deferred(const Operation *operation) {
+    if (operation->kind == OPERATION_COPY || operation->kind == OPERATION_SET)
+        return !has_holes(&operation->source) && !has_holes(&operation->destination);
+    return operation->kind == OPERATION_LAUNCH ||
+           (operation->kind >= OPERATION_HOST_FUNCTION && operation->kind <= OPERATION_HOST_TOUCH);
+}
+
+/* Another thread may finish what is deferred while this one is still in the driver, so that is a copy. */
+static void account_for(const Operation *operation) {
+    GpuChecker *checker = current_gpu()->checker;
+    if (!checker || !gpu_checker_has_pending(checker)) {
+        operation_finish(gpu_client->listeners, operation, NULL);
+        return;
+    }
+    Operation *kept = operation_new(operation->kind, 0);
+    *kept = *operation;
+    kept->after = clock_copy(&operation->after);
+    kept->known = clock_copy(&operation->known);
+    gpu_checker_defer(checker, kept, kept->epoch.number);
+}
+
 static int run_plainly(Operation *operation) {
-    operation_finish(gpu_client->listeners, operation, NULL);
+    account_for(operation);
     current_gpu()->has_host_functions |= operation->kind == OPERATION_HOST_FUNCTION;
     gpu_client->unlock(); /* the driver may block */
     gpu_client->set_in_driver(true);
@@ -29,14 +62,25 @@ static int run_plainly(Operation *operation) {
 /* It keeps the lock, since listeners take operations in their order. */
 static int run_checked(Operation *launch) {
     const GpuKernel *kernel = (const GpuKernel *)launch->traits;
-    LaunchResult result = {0};
+    Gpu *gpu = current_gpu();
     launch_learn_types(launch);
-    int status = gpu_checker_launch(current_gpu()->checker, kernel->guarded, kernel->traits.name, kernel->why_unchecked,
-                                    &launch->launch, launch, &result);
-    result.found_errors |= status != 0;
-    operation_finish(gpu_client->listeners, launch, &result);
-    launch_result_free(&result);
-    return status;
+    QueuedLaunch queued = {.job = launch,
+                           .launch = &launch->launch,
+                           .result = xcalloc(1, sizeof(LaunchResult)),
+                           .number = launch->epoch.number,
+                           .stream = launch->stream_handle,
+                           .stream_is_per_thread = launch->stream_handle == cudaStreamPerThread,
+                           .may_be_held_up = gpu->has_host_functions || gpu_has_nvidia_library()};
+    return gpu_checker_launch(gpu->checker, kernel->guarded, kernel->traits.name, kernel->why_unchecked, &queued);
+}
+
+/* The host's touch comes from a signal handler, on a thread that may have no context. */
+static void make_way(GpuChecker *checker, const Operation *operation) {
+    gpu_settle_others(UINT64_MAX);
+    if (operation->kind == OPERATION_HOST_TOUCH) return;
+    gpu_checker_make_way(checker);
+    if (operation->kind != OPERATION_LAUNCH) gpu_checker_flush(checker);
+    if (!can_be_deferred(operation)) gpu_checker_settle(checker, UINT64_MAX);
 }
 
 /* A checked kernel's assertion leaves the context whole, so its sticky error comes from here. */
@@ -48,37 +92,52 @@ static cudaError_t failure(void) {
 cudaError_t gpu_submit(Operation *operation) {
     bool is_work = operation->kind <= OPERATION_SET || operation->kind == OPERATION_HOST_FUNCTION;
     int status = 0;
+    GpuChecker *checker = current_gpu()->checker;
+    if (checker) make_way(checker, operation);
     if (gpu_client->settings->checks) gpu_allow_for_libraries();
     if (is_work && failure())
         status = operation->kind == OPERATION_COPY && operation->is_synchronous ? (int)failure() : 0;
     else if (operation->kind == OPERATION_FREE)
         status = gpu_free(operation);
-    else if (operation->kind == OPERATION_LAUNCH && current_gpu()->checker)
-        status = run_checked(operation);
+    else if (operation->kind == OPERATION_LAUNCH && checker)
+        return run_checked(operation);
     else
         status = run_plainly(operation);
     operation_free(operation);
     return status;
 }
 
-static cudaError_t after_waiting(int status, bool for_device) {
-    Gpu *gpu = current_gpu();
-    if (!gpu->checker || status) return status;
+static void before_waiting(void) {
+    if (!current_gpu()->checker) return;
     gpu_client->lock();
-    gpu_checker_collect(gpu->checker);
+    gpu_checker_flush(current_gpu()->checker);
+    gpu_client->unlock();
+}
+
+/* Even if the device has failed, the launches before that have their findings. */
+static cudaError_t after_waiting(int status, Milestone milestone) {
+    Gpu *gpu = current_gpu();
+    if (!gpu->checker || status == cudaErrorNotReady) return status;
+    bool for_device = !milestone.event && !milestone.stream && !status;
+    uint64_t number = milestone.number || !for_device ? milestone.number : UINT64_MAX;
+    gpu_client->lock();
+    gpu_settle_others(number);
+    gpu_checker_settle(gpu->checker, number);
     if (for_device) gpu_checker_tidy(gpu->checker, false);
     gpu->has_host_functions &= !for_device;
     gpu_client->unlock();
-    return failure();
+    return status ? (cudaError_t)status : failure();
 }
 
 cudaError_t gpu_wait(Milestone milestone) {
-    if (milestone.event) return after_waiting(cu->cuEventSynchronize(milestone.event), false);
+    before_waiting();
+    if (milestone.event) return after_waiting(cu->cuEventSynchronize(milestone.event), milestone);
     return after_waiting(milestone.stream ? cu->cuStreamSynchronize(milestone.stream) : cu->cuCtxSynchronize(),
-                         !milestone.stream);
+                         milestone);
 }
 
 cudaError_t gpu_query(Milestone milestone) {
+    before_waiting();
     return after_waiting(milestone.event ? cu->cuEventQuery(milestone.event) : cu->cuStreamQuery(milestone.stream),
-                         false);
+                         milestone);
 }
