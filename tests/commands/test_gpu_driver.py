@@ -68,6 +68,86 @@ class OnGpu(GpuCase):
         """)
         self.assert_prints(result, "1\n")
 
+    def test_the_host_goes_on_after_a_guarded_launch(self):
+        """The stream is held by a kernel that waits for the host, so nothing behind it can have run."""
+        result = self.run_program("""
+            __global__ void hold(volatile int *flag) {
+                for (long long start = clock64(); !*flag && clock64() - start < 10 * SECONDS;) {}
+            }
+            __global__ void count(const int *at, int *out, int offset) { atomicAdd(&out[*at + offset], 1); } // here
+            int main() {
+                volatile int *flag;
+                cudaMallocHost(&flag, sizeof(int));
+                int *at = zeros<int>(1), *out = zeros<int>(1), *other = zeros<int>(1);
+                *flag = 1;
+                hold<<<1, 1>>>(flag);
+                count<<<1, 1>>>(at, out, 0);
+                cudaDeviceSynchronize();
+                *flag = 0;
+                hold<<<1, 1>>>(flag);
+                for (int i = 0; i < 100; i++) {
+                    cudaMemsetAsync(other, 0, sizeof(int));
+                    count<<<1, 1>>>(at, out, i == 70);
+                }
+                printf("%s ", cudaGetErrorName(cudaStreamQuery(0)));
+                *flag = 1;
+                printf("%d\\n", take(out) + take(at) + take(other));
+            }
+        """)
+        self.assertEqual(result.stdout, "cudaErrorNotReady 100\n", result.stderr)
+        self.assertEqual(result.findings, [("out-of-bounds", line_of(self.source, "// here"))])
+
+    def test_what_a_launch_wrote_is_known_to_the_next(self):
+        result = self.run_program("""
+            __global__ void put(const int *zero, int *out) { out[*zero + threadIdx.x] = 1; }
+            __global__ void get(const int *in, int *sum) { atomicAdd(sum, in[threadIdx.x]); } // here
+            int main() {
+                int *zero = zeros<int>(1), *sum = zeros<int>(1), *some, *copy;
+                cudaMalloc(&some, 256), cudaMalloc(&copy, 256);
+                for (int i = 1; i <= 40; i++) put<<<1, 8>>>(zero, some + i / 2);
+                get<<<1, 28>>>(some, sum);
+                put<<<1, 8>>>(zero, some + 28);
+                cudaMemcpyAsync(copy, some, 256, cudaMemcpyDeviceToDevice);
+                get<<<1, 37>>>(copy, sum);
+                take(zero), take(sum), cudaFree(some), cudaFree(copy);
+            }
+        """)
+        self.assertEqual(result.findings, [("uninitialized-read", line_of(self.source, "// here"))], result.stderr)
+        self.assertIn("element 36", result.stderr)
+        self.assertNotIn("unchecked", result.report)
+
+    def test_a_pending_launch_has_its_findings_before_the_host_aborts(self):
+        result = self.run_program("""
+            __global__ void put(const int *zero, int *out) { out[*zero + 1] += 1; } // here
+            int main() {
+                put<<<1, 1>>>(zeros<int>(1), zeros<int>(1));
+                abort();
+            }
+        """)
+        self.assertEqual(result.findings, [("out-of-bounds", line_of(self.source, "// here"))], result.stderr)
+
+    def test_each_replay_of_a_graph_is_checked(self):
+        result = self.run_program("""
+            __global__ void step(int *at, int *out) { out[(*at)++] += 1; } // here
+            int main() {
+                int *at = zeros<int>(1), *out = zeros<int>(999);
+                cudaStream_t stream;
+                cudaGraph_t graph;
+                cudaGraphExec_t executable;
+                cudaStreamCreate(&stream);
+                cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+                for (int i = 0; i < 10; i++) step<<<1, 1, 0, stream>>>(at, out);
+                cudaStreamEndCapture(stream, &graph);
+                cudaGraphInstantiate(&executable, graph, 0);
+                for (int i = 0; i < 100; i++) cudaGraphLaunch(executable, stream);
+                cudaStreamDestroy(stream);
+                printf("%d\\n", take(at) + take(out));
+            }
+        """)
+        self.assertEqual(result.stdout, "1001\n", result.stderr)
+        self.assertEqual(result.findings, [("out-of-bounds", line_of(self.source, "// here"))])
+        self.assertNotIn("unchecked", result.report)
+
     def test_the_time_limit_ends_a_kernel_that_spins(self):
         text = """
             __global__ void spin(volatile int *flag) {
