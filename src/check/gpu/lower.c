@@ -137,7 +137,12 @@ static void lower_inst(Lowering *l, Builder *builder, Inst *inst) {
     bool poisons = l->variant.checks & CHECK_INIT && l->features->summary.has_local_arrays;
     switch (inst->op) {
     case OP_GUARD: lower_guard(l, builder, inst); return;
-    case OP_USE: lower_use(l, builder, inst->sources[0], inst->site); return;
+    case OP_USE:
+        if (l->variant.tracks_taint)
+            lower_use(l, builder, inst->sources[0], inst->site);
+        else if (inst->sources[0].reg)
+            raise_flag(l, builder, is_nonzero(builder, inst->sources[0]), offsetof(Setup, wants_trace));
+        return;
     case OP_BARRIER: lower_barrier(l, builder, *inst); return;
     case OP_ACTIVEMASK: lower_activemask(l, builder, inst); return;
     case OP_SERVICE: lower_service(l, builder, inst); return;

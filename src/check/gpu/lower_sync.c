@@ -1,5 +1,6 @@
 /* lower_sync.c - lowers barriers, warp operations and fences: the checks of convergence.c, and the times of races.c. */
 #include "check/gpu/lowering.h"
+#include "check/instrument/instrument.h"
 
 #include <string.h>
 
@@ -160,22 +161,29 @@ static Operand check_mask(Lowering *l, Builder *builder, const Inst *inst, uint3
     return present;
 }
 
-/* Its taint goes by a shuffle of its own, even if it is dropped, since the lanes may meet others that need theirs. */
+/* Its taint goes by a shuffle of its own. A trace makes that even if the taint is dropped, since the lanes may meet
+ * others that need theirs. */
 static void shuffle_taint(Lowering *l, Builder *builder, Inst *shuffle, Operand mask, uint32_t site) {
     enum { SELECTOR = 2, CLAMP, TAINT };
     const Operand *sources = shuffle->sources;
-    Operand taint = l->variant.tracks_taint
-                        ? BUILD(builder, ((Inst){.op = OP_SHFL, .type = TY_B32, .mode = shuffle->mode}), sources[0],
-                                sources[TAINT], sources[SELECTOR], sources[CLAMP])
-                        : immediate(0);
+    bool carries_taint = shuffle->source_count > TAINT;
+    Operand taint = immediate(0);
+    if (l->variant.tracks_taint)
+        taint = BUILD(builder, ((Inst){.op = OP_SHFL, .type = TY_B32, .mode = shuffle->mode}), sources[0],
+                      sources[TAINT], sources[SELECTOR], sources[CLAMP]);
+    else if (carries_taint)
+        taint = BUILD(builder, ((Inst){.op = OP_SHFL, .type = TY_B32, .mode = shuffle->mode}),
+                      CALL(l, builder, "lanes_here", l->results, sources[0]), sources[TAINT], sources[SELECTOR],
+                      sources[CLAMP]);
     if (l->reconverges && l->variant.checks & CHECK_SYNC) {
         Operand present = binary(builder, OP_AND, TY_B32, sources[0], mask);
         Operand lacks_lanes = build_compare(builder, MODE_NE, TY_U32, present, immediate(UINT32_MAX));
         Operand blame = CALL_IF(l, builder, lacks_lanes, "check_source", l->results, l->state, immediate(site),
-                                immediate(shuffle->mode), present, sources[SELECTOR], sources[CLAMP]);
+                                immediate(shuffle->mode), present, sources[SELECTOR], sources[CLAMP],
+                                immediate((shuffle->index & SHUFFLE_TAINTS_ABSENT) != 0));
         taint = build_select(builder, TY_U32, is_nonzero(builder, blame), blame, taint);
     }
-    if (!l->variant.tracks_taint) return;
+    if (!carries_taint) return;
     if (shuffle->results[2]) build_move(builder, TY_U32, shuffle->results[2], taint);
     shuffle->result_count = 2;
     shuffle->source_count = TAINT;
