@@ -80,12 +80,13 @@ static ByteRange first_stretch(uint64_t offset, uint64_t bits) {
                        offset + (after ? (uint64_t)__builtin_ctzll(after) : LINE)};
 }
 
-void strided_set_add_line(StridedSet *set, uint64_t offset, uint64_t bits) {
+void strided_set_add_lines(StridedSet *set, uint64_t offset, uint64_t count, uint64_t bits) {
     if (!bits) return;
-    ByteRange first = first_stretch(offset, bits), all = {first.begin, offset + LINE - (uint64_t)__builtin_clzll(bits)};
-    MaskedRange run =
-        first.end == all.end ? (MaskedRange){all, UINT64_MAX} : (MaskedRange){{offset, offset + LINE}, bits};
-    if (set->patterns.count || first.end != all.end || (set->hull.end && set->hull.end != all.begin)) {
+    uint64_t end = offset + count * LINE;
+    ByteRange first = first_stretch(offset, bits), all = {first.begin, end - (uint64_t)__builtin_clzll(bits)};
+    bool is_solid = first.end == all.end || bits == UINT64_MAX;
+    MaskedRange run = is_solid ? (MaskedRange){all, UINT64_MAX} : (MaskedRange){{offset, end}, bits};
+    if (set->patterns.count || !is_solid || (set->hull.end && set->hull.end != all.begin)) {
         spell_out(set);
         BytePattern *pattern = set->patterns.count ? set->patterns.items[0] : add_pattern(set);
         MaskedRange *last = pattern->runs.count ? &VEC_LAST(pattern->runs) : NULL;

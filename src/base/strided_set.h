@@ -45,7 +45,10 @@ static inline bool strided_set_is_empty(const StridedSet *set) { return !set->hu
 void strided_set_add(StridedSet *set, const ByteRanges *ranges, const Repeat *repeats, unsigned repeat_count);
 void strided_set_unite(StridedSet *set, const StridedSet *more);
 /* For a set that is built by this alone, in ascending order. `offset` is a multiple of 64. */
-void strided_set_add_line(StridedSet *set, uint64_t offset, uint64_t bits);
+void strided_set_add_lines(StridedSet *set, uint64_t offset, uint64_t count, uint64_t bits);
+static inline void strided_set_add_line(StridedSet *set, uint64_t offset, uint64_t bits) {
+    strided_set_add_lines(set, offset, 1, bits);
+}
 
 void strided_set_shift(StridedSet *set, uint64_t by);
 void strided_set_free(StridedSet *set);

@@ -8,6 +8,7 @@ static void note_inst(KernelSummary *s, const Inst *inst) {
     s->launches |= is_service(inst, SERVICE_LAUNCH);
     s->stops |= inst->op == OP_TRAP || is_service(inst, SERVICE_ASSERT);
     s->reads_clock |= inst->op == OP_CLOCK;
+    s->reads_processor |= inst->op == OP_SPECIAL && inst->index == SPECIAL_SMID;
     s->makes_calls |= inst->op == OP_CALL;
     s->has_barriers |= inst->op == OP_BARRIER;
     s->has_collectives |= inst_is(inst, COLLECTIVE);

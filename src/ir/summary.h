@@ -5,7 +5,7 @@
 #include "ir/ir.h"
 
 typedef struct {
-    bool prints, uses_heap, stops, reads_clock, makes_calls, launches;
+    bool prints, uses_heap, stops, reads_clock, reads_processor, makes_calls, launches;
     bool has_barriers, has_collectives, shuffles, reads_activemask;
     bool loads_pointers, passes_parameters, has_local_arrays;
     bool checks_need_shape;

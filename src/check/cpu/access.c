@@ -2,12 +2,12 @@
  * to the shadows. */
 #include "check/cpu/doubts.h"
 #include "check/cpu/order.h"
-#include "check/cpu/shadow.h"
+#include "check/cpu/routes.h"
+#include "check/cpu/shared_log.h"
 #include "check/instrument/instrument.h"
 
 #include <string.h>
 
-/* Fills in `follows` and `repeats`, and returns the lanes that are inside the object and aligned. */
 VECTORISED static uint32_t classify_lanes(Access *a, uint64_t base, uint64_t size) {
     const uint64_t *restrict addresses = a->addresses;
     uint64_t bytes = a->bytes, limit = size >= bytes ? size - bytes + 1 : 0, steps = 0, sound = 0;
@@ -41,6 +41,10 @@ static bool runs_are_in_bounds(Access *a, uint64_t base, uint64_t size, uint32_t
     return true;
 }
 
+uint32_t describe_lanes(Access *a, uint64_t base, uint64_t size, uint32_t lanes) {
+    return a->site->run && runs_are_in_bounds(a, base, size, lanes) ? lanes : lanes & classify_lanes(a, base, size);
+}
+
 static void record_out_of_bounds(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes) {
     uint32_t by_kind[FAULT_MISALIGNED + 1] = {0}, wrapped_at = 0;
     FOR_EACH_LANE (lane, lanes) {
@@ -69,9 +73,8 @@ static void try_shared_limit(BlockChecker *b, const Access *a, const Object *obj
 static void track(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes) {
     const Site *site = a->site;
     bool seeks_races = b->checker->checks & CHECK_RACE;
-    /* Of lanes that use one address, the first and the last stand for all, except where values or flags matter. */
-    uint32_t copies = lanes & a->repeats & lanes << 1, ends = lanes & ~(copies & copies >> 1);
-    uint32_t distinct = site->kind == SITE_LOAD && !may_be_flag(site) ? ends : lanes;
+    bool filters = false;
+    uint32_t ends = end_lanes_of(a, lanes), distinct = distinct_lanes(a, lanes);
     if (site->kind != SITE_LOAD && b->checker->attempt.tracks_taint) track_stored_values(b, a, object, lanes);
     if (object->kind == OBJECT_GLOBAL) {
         BufferShadow *shadow = object->allocation->shadow;
@@ -81,7 +84,8 @@ static void track(BlockChecker *b, const Access *a, const Object *object, uint32
         if (b->has_launched) b->checker->may_race_children = true;
         if (site->kind != SITE_STORE && !shadow->was_read) shadow->was_read = true;
         const Doubt *doubt = shadow->doubt;
-        if (site->kind != SITE_LOAD || (shadow->is_tracked && !(site->flags & SITE_CANNOT_RACE))) {
+        filters = site->kind != SITE_LOAD || (shadow->is_tracked && !(site->flags & SITE_CANNOT_RACE));
+        if (filters) {
             if (doubt && doubt->comparison)
                 compare_access(b, a, object->allocation, site->kind == SITE_STORE ? lanes : ends);
             else
@@ -89,11 +93,14 @@ static void track(BlockChecker *b, const Access *a, const Object *object, uint32
         }
         if (seeks_races) detect_global_races(b, a, object, distinct);
     } else if (object->kind == OBJECT_SHARED) {
-        if (seeks_races && !(site->flags & SITE_CANNOT_RACE) && seeks_shared_races(b, object))
-            detect_shared_races(b, a, object, distinct);
-        else if (site->kind == SITE_LOAD)
+        filters = seeks_races && !(site->flags & SITE_CANNOT_RACE);
+        if (filters && seeks_shared_races(b, object)) {
+            if (!shared_log_takes(b, a, lanes)) detect_shared_races(b, a, object, distinct);
+        } else if (site->kind == SITE_LOAD) {
             try_shared_limit(b, a, object);
+        }
     }
+    route_open(b, a, object, filters);
     if (b->checker->attempt.tracks_taint && site->kind == SITE_ATOMIC)
         FOR_EACH_LANE (lane, lanes) b->exchange->taints[0][lane] = 0;
     track_definedness(b, a, object, b->checker->attempt.tracks_taint ? lanes : ends);
@@ -110,8 +117,7 @@ static uint32_t access_object(BlockChecker *b, Access *a, const Object *object, 
             record_fault(b, (Fault){.kind = kind, .site = a->site_id, .object = *object}, a->warp, lanes, a->addresses);
         return protects ? 0 : lanes;
     }
-    bool is_regular = a->site->run && runs_are_in_bounds(a, object->base, object->size, lanes);
-    uint32_t sound = is_regular ? lanes : lanes & classify_lanes(a, object->base, object->size);
+    uint32_t sound = describe_lanes(a, object->base, object->size, lanes);
     if (sound != lanes && protects) record_out_of_bounds(b, a, object, lanes & ~sound);
     if (protects && a->site->kind != SITE_LOAD && object->kind == OBJECT_GLOBAL &&
         object->allocation->kind == MEMORY_CONSTANT)
@@ -168,6 +174,7 @@ static uint32_t start_taint_access(BlockChecker *b, const Access *a, uint32_t ma
 
 uint32_t check_access(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask) {
     const Checker *c = block->checker;
+    if (route_lanes(block, warp, site, mask)) return mask;
     Access a = {
         .site = &c->attempt.sites[site], .site_id = site, .warp = warp, .addresses = block->exchange->addresses};
     a.bytes = a.site->bytes;

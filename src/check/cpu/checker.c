@@ -1,6 +1,6 @@
 #include "check/cpu/doubts.h"
 #include "check/cpu/order.h"
-#include "check/cpu/shadow.h"
+#include "check/cpu/routes.h"
 #include "check/cpu/shadow_cells.h"
 #include "check/prove/proof.h"
 #include "check/signals.h"
@@ -26,13 +26,19 @@ Checker *checker_new(const CheckedKernel *kernel, const Launch *launch, bool is_
 static void block_checker_free(BlockChecker *b) {
     faults_free(&b->faults);
     VEC_FREE(b->shared_limits);
+    VEC_FREE(b->shared_log.words);
     block_order_free(b->order);
     table_free(&b->writers);
     table_free(&b->race_counts);
     overflow_free(&b->shared_overflow);
-    void *parts[] = {b->limits, b->limit_tried, b->shared_init.bits, b->shared_taints, b->local_taints, b->shared_cells,
-                     b};
+    void *parts[] = {b->limits,        b->limit_tried,  b->shared_init.bits,
+                     b->shared_taints, b->local_taints, b->shared_cells,
+                     b->shared_tiles,  b->routes,       b};
     for (size_t i = 0; i < COUNT_OF(parts); i++) free(parts[i]);
+}
+
+static void flush_filters(Checker *c) {
+    for (unsigned i = 0; c->workers && i < c->attempt.workers; i++) conflict_filter_flush(c, &c->workers[i]);
 }
 
 static void free_workers(Checker *c) {
@@ -80,6 +86,7 @@ static void classify_sites(Checker *c) {
 
 void checker_begin(Checker *checker, const Attempt *attempt) {
     Checker *c = checker;
+    flush_filters(c);
     free_workers(c);
     restore_proved_input(c);
     FOR_EACH (buffer, c->buffers) {
@@ -97,6 +104,7 @@ void checker_begin(Checker *checker, const Attempt *attempt) {
     memset(c->workers, 0, attempt->workers * sizeof *c->workers);
     resolve_origins(c);
     classify_sites(c);
+    shadow_plan(c);
     c->orders_finely = orders_finely(attempt);
     doubts_begin(c);
 }
@@ -128,7 +136,7 @@ static bool has_faults(const Checker *c) {
 
 Verdict checker_verdict(Checker *checker, bool abandoned) {
     Checker *c = checker;
-    for (unsigned i = 0; i < c->attempt.workers; i++) conflict_filter_flush(c, &c->workers[i]);
+    flush_filters(c);
     bool has_open_doubts = doubts_review(c);
     if (c->wants_trace) return VERDICT_NEEDS_TRACE;
     if (has_open_doubts) return VERDICT_NEEDS_RETRY;
@@ -178,12 +186,12 @@ BlockChecker *block_checker_new(Checker *checker, unsigned worker, uint8_t *shar
     VEC_ADD(b->worker->blocks, b);
     b->limits =
         memcpy(xcalloc(c->attempt.site_count, sizeof *b->limits), c->limits, c->attempt.site_count * sizeof *b->limits);
+    b->routes = xcalloc(c->attempt.site_count, sizeof *b->routes);
     b->limit_tried = xcalloc(c->attempt.site_count, sizeof *b->limit_tried);
     if (c->checks & CHECK_INIT && c->guards_shared)
         b->shared_init =
             (InitMap){.bits = xcalloc(c->shared_bytes / LINE_BYTES + 1, sizeof(uint64_t)), .size = c->shared_bytes};
-    if (c->checks & CHECK_RACE && c->guards_shared)
-        b->shared_cells = xcalloc(RECORDS_PER_CELL * c->shared_cell_stride, sizeof *b->shared_cells);
+    if (c->checks & CHECK_RACE && c->guards_shared) b->shared_tiles = shared_tiles_new(c);
     if (c->attempt.tracks_taint) {
         b->shared_taints = xcalloc(c->shared_bytes / sizeof(uint32_t) + 1, sizeof *b->shared_taints);
         b->local_taints = xcalloc((size_t)c->local_words * c->threads_per_block, sizeof *b->local_taints);
@@ -221,6 +229,6 @@ void check_block_start(BlockChecker *block, uint64_t number) {
 }
 
 void check_block_pause(BlockChecker *block, bool finished) {
-    conflict_filter_flush(block->checker, block->worker);
+    conflict_filter_between_blocks(block->checker, block->worker);
     block->worker->running_blocks -= finished;
 }

@@ -9,6 +9,7 @@
 
 #include "check/exchange.h"
 #include "check/faults/findings.h"
+#include "ir/summary.h"
 
 typedef struct Checker Checker;
 typedef struct BlockChecker BlockChecker; /* for one block at a time, on one worker */
@@ -21,6 +22,7 @@ typedef struct {
     unsigned workers;
     bool tracks_taint, exact;
     const struct Proof *proof; /* that the code was compiled for, or NULL */
+    const KernelSummary *summary;
 } Attempt;
 
 typedef enum { VERDICT_FINAL, VERDICT_NEEDS_TRACE, VERDICT_NEEDS_EXACT, VERDICT_NEEDS_RETRY } Verdict;
@@ -56,7 +58,10 @@ void check_block_resume(BlockChecker *block);
 bool check_block_stored(const BlockChecker *block); /* to global memory, since it last resumed */
 
 uint32_t check_access(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask); /* the lanes that may go on */
-bool check_use(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask);        /* whether it is a fault */
+/* For lanes that lie in runs of `run`, at consecutive addresses or all at one. The exchange has the address of each
+ * run's first lane, and no values. false: it needs check_access. */
+bool check_runs(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask, uint32_t run, bool repeats);
+bool check_use(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask); /* whether it is a fault */
 void check_printed(BlockChecker *block, uint32_t thread, uint32_t site, uint64_t address);
 void check_fence(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask);
 void check_grid_arrival(BlockChecker *block);

@@ -1,167 +1,392 @@
-/* conflict_filter.c - notices, cheaply and in any order, whether two threads might have raced in global memory.
- * A worker lists the lines that its block touches, with the thread that touched each byte since the last barrier, and
- * adds them to the allocations' shadows when the block ends. It knows nothing of fences or values: whatever it
- * notices, races.c judges. */
+/* conflict_filter.c - a worker has a tile for each stretch of 64 granules that its block touches. A tile has a bit for
+ * each granule and kind of touch, and knows which thread touched each granule since the last barrier. Tiles of global
+ * memory are then merged into the allocation's shadow, where blocks meet. */
+#include "check/cpu/conflict_filter.h"
+
 #include "check/cpu/doubts.h"
-#include "check/cpu/shadow.h"
 #include "check/signals.h"
 
 #include <string.h>
 
-enum { FIRST_CAPACITY = 256, MIN_LIMIT = 1 << 13, TOTAL_LIMIT = 1 << 17, MANY_THREADS = MAX_THREADS };
+enum { FIRST_CAPACITY = 256, MIN_LIMIT = 1 << 13, TOTAL_LIMIT = 1 << 17, SLOTS_PER_TILE = 4 };
+enum {
+    MERGED_TOGETHER = 64
+}; /* a locked instruction waits for the kernel's stores, so it pays to have many in a row */
+enum { MANY_THREADS = MAX_THREADS };
+
+/* A tile's stamp is the time at which its phase began, and one of two ways to find a granule's thread. In a formula,
+ * that is (granule + bias - TILE_GRANULES) >> width. */
+enum { BIAS_MASK = (1 << 17) - 1, WIDTH_SHIFT = 17, IS_LISTED = 1 << 22, IS_WRITABLE = 1 << 23, TIME_SHIFT = 24 };
+
+typedef uint16_t Threads __attribute__((vector_size(32)));
+enum { VECTOR_THREADS = sizeof(Threads) / sizeof(uint16_t) };
+
+typedef struct Tile {
+    _Alignas(64) uint64_t key; /* its allocation's base plus its number */
+    uint64_t stamp;
+    uint64_t by_phase[TOUCH_COUNT], by_block[TOUCH_COUNT]; /* the latter has only the earlier phases */
+    union {
+        uint16_t threads[TILE_GRANULES];
+        Threads vectors[TILE_GRANULES / VECTOR_THREADS];
+    };
+} Tile;
 
 typedef struct {
-    uint64_t address;
     Allocation *allocation;
-    uint64_t by_block[TOUCH_COUNT], by_phase[TOUCH_COUNT], time;
-    /* While one formula gives each byte's thread, (address - start) / step, no table is needed. Else `step` is 0. */
-    uint64_t start;
-    uint32_t step, slot;
-} Line;
+    uint32_t *slot;
+} TileOwner;
 
 typedef struct ConflictFilter {
-    Line *lines;
-    uint16_t (*threads)[LINE_BYTES];
-    uint32_t *slots; /* a hash table of indices plus one */
-    uint32_t count, capacity;
+    Tile *tiles;     /* the first matches no key */
+    uint32_t *slots; /* a hash table of indices */
+    TileOwner *owners;
+    uint32_t count, capacity, hash_shift;
 } ConflictFilter;
+
+static Tile *allocate_tiles(size_t count) {
+    Tile *tiles = aligned_alloc(_Alignof(Tile), count * sizeof *tiles);
+    if (!tiles) out_of_memory();
+    return tiles;
+}
+
+Tile *shared_tiles_new(const Checker *c) {
+    size_t count = c->shared_bytes / c->shared_granule / TILE_GRANULES + 1;
+    return memset(allocate_tiles(count), 0, count * sizeof(Tile));
+}
 
 void conflict_filter_free(ConflictFilter *filter) {
     if (!filter) return;
-    free(filter->lines);
-    free(filter->threads);
+    free(filter->tiles);
     free(filter->slots);
+    free(filter->owners);
     free(filter);
 }
 
-static uint32_t *find_slot(const ConflictFilter *s, uint64_t address) {
-    uint32_t mask = 4 * s->capacity - 1, slot = (uint32_t)(address * 0x9e3779b97f4a7c15ULL >> 38) & mask;
-    while (s->slots[slot] && s->lines[s->slots[slot] - 1].address != address) slot = (slot + 1) & mask;
-    return &s->slots[slot];
+static uint64_t hash(const ConflictFilter *f, uint64_t key) { return key * 0x9e3779b97f4a7c15ULL >> f->hash_shift; }
+
+static uint32_t *find_slot(const ConflictFilter *f, uint64_t key) {
+    uint64_t slot = hash(f, key);
+    while (f->slots[slot] && f->tiles[f->slots[slot]].key != key) slot = (slot + 1) & UINT64_MAX >> f->hash_shift;
+    return &f->slots[slot];
 }
 
-static void enter_line(ConflictFilter *s, uint32_t *slot, uint32_t index) {
-    *slot = index + 1;
-    s->lines[index].slot = (uint32_t)(slot - s->slots);
+static void enter_tiles(ConflictFilter *f) {
+    for (uint32_t i = 1; i < f->count; i++) *(f->owners[i].slot = find_slot(f, f->tiles[i].key)) = i;
 }
 
-static void note_contention(Checker *c, const Line *line) {
-    note_conflict(c, line->allocation, line->address - line->allocation->base);
+static void grow(ConflictFilter *f) {
+    f->capacity = MAX(2 * f->capacity, FIRST_CAPACITY);
+    Tile *tiles = allocate_tiles(f->capacity);
+    if (f->tiles) memcpy(tiles, f->tiles, f->count * sizeof *tiles);
+    tiles->key = UINT64_MAX;
+    free(f->tiles);
+    f->tiles = tiles;
+    f->count = MAX(f->count, 1);
+    f->owners = xrealloc(f->owners, f->capacity, sizeof *f->owners);
+    free(f->slots);
+    f->slots = xcalloc(SLOTS_PER_TILE * (size_t)f->capacity, sizeof *f->slots);
+    f->hash_shift = 64 - (uint32_t)__builtin_ctz(SLOTS_PER_TILE * f->capacity);
+    enter_tiles(f);
 }
 
-static void retire_lines(Checker *c, ConflictFilter *s, uint32_t count) {
-    for (uint32_t i = 0; i < s->count; i++) s->slots[s->lines[i].slot] = 0;
-    for (const Line *line = s->lines; line < s->lines + count; line++)
-        if (shadow_merge_line(line->allocation->shadow, (line->address - line->allocation->base) / LINE_BYTES,
-                              line->by_block))
-            note_contention(c, line);
-    s->count -= count;
+static void note_granules(Checker *c, Allocation *allocation, uint64_t number, uint64_t granules) {
+    note_conflict(c, allocation,
+                  (number * TILE_GRANULES + (uint64_t)__builtin_ctzll(granules)) << allocation->shadow->shift);
+}
+
+/* Each granule is entered under one kind of touch, and the other kinds are read afterwards, so that of two workers that
+ * merge at once at least one sees the other. */
+static void merge_tile(Checker *c, Allocation *allocation, const Tile *tile) {
+    uint64_t number = tile->key - allocation->base;
+    _Atomic uint64_t *all = allocation->shadow->tiles[number];
+    uint64_t read = tile->by_block[TOUCH_READ] | tile->by_phase[TOUCH_READ];
+    uint64_t atomic = tile->by_block[TOUCH_ATOMIC] | tile->by_phase[TOUCH_ATOMIC];
+    uint64_t write = tile->by_block[TOUCH_WRITE] | tile->by_phase[TOUCH_WRITE] | (read & atomic), met = 0;
+    read &= ~write;
+    atomic &= ~write;
+    if (write) met = atomic_fetch_or(&all[TOUCH_WRITE], write) & write;
+    if (read & ~all[TOUCH_READ]) atomic_fetch_or(&all[TOUCH_READ], read);
+    if (atomic & ~all[TOUCH_ATOMIC]) atomic_fetch_or(&all[TOUCH_ATOMIC], atomic);
+    met |= (all[TOUCH_WRITE] & (read | atomic)) | (all[TOUCH_READ] & (write | atomic)) |
+           (all[TOUCH_ATOMIC] & (write | read));
+    if (met) note_granules(c, allocation, number, met);
+}
+
+/* The oldest, up to `end`. */
+static void retire_tiles(Checker *c, ConflictFilter *f, uint32_t end) {
+    for (uint32_t i = 1; i < f->count; i++) *f->owners[i].slot = 0;
+    for (uint32_t i = 1; i < end; i++) merge_tile(c, f->owners[i].allocation, &f->tiles[i]);
+    uint32_t kept = f->count - end;
+    memmove(f->tiles + 1, f->tiles + end, kept * sizeof *f->tiles);
+    memmove(f->owners + 1, f->owners + end, kept * sizeof *f->owners);
+    f->count = 1 + kept;
+    enter_tiles(f);
 }
 
 void conflict_filter_flush(Checker *c, WorkerChecker *worker) {
-    if (worker->filter) retire_lines(c, worker->filter, worker->filter->count);
+    if (worker->filter) retire_tiles(c, worker->filter, worker->filter->count);
 }
 
-/* A block that outgrows the list retires its older half. To touch those lines again then looks like contention, which
- * costs time and nothing else. */
-static void make_room(Checker *c, ConflictFilter *s) {
-    if (s->capacity >= MAX(MIN_LIMIT, TOTAL_LIMIT / c->attempt.workers / 2 + 1)) {
-        uint32_t half = s->count / 2;
-        retire_lines(c, s, half);
-        memcpy(s->lines, s->lines + half, s->count * sizeof *s->lines);
-        memcpy(s->threads, s->threads + half, s->count * sizeof *s->threads);
-    } else {
-        s->capacity = MAX(2 * s->capacity, FIRST_CAPACITY);
-        s->lines = xrealloc(s->lines, s->capacity, sizeof *s->lines);
-        s->threads = xrealloc(s->threads, s->capacity, sizeof *s->threads);
-        free(s->slots);
-        s->slots = xcalloc(4 * (size_t)s->capacity, sizeof *s->slots);
+void conflict_filter_between_blocks(Checker *c, WorkerChecker *worker) {
+    if (worker->filter && worker->filter->count > MERGED_TOGETHER) conflict_filter_flush(c, worker);
+}
+
+/* A block that outgrows the list retires its older half. To touch those granules again then looks like a conflict,
+ * which costs time and nothing else. */
+static Tile *find_or_add_tile(BlockChecker *b, Allocation *allocation, uint64_t number) {
+    ConflictFilter *f = b->worker->filter;
+    uint64_t key = allocation->base + number;
+    uint32_t *slot = find_slot(f, key);
+    if (*slot) return &f->tiles[*slot];
+    if (f->count == f->capacity) {
+        if (f->capacity > MAX(MIN_LIMIT - 1, TOTAL_LIMIT / b->checker->attempt.workers / 2))
+            retire_tiles(b->checker, f, f->count / 2);
+        else
+            grow(f);
+        slot = find_slot(f, key);
     }
-    for (uint32_t i = 0; i < s->count; i++) enter_line(s, find_slot(s, s->lines[i].address), i);
+    __builtin_prefetch((const void *)allocation->shadow->tiles[number], 1);
+    f->owners[f->count] = (TileOwner){allocation, slot};
+    Tile *tile = &f->tiles[ *slot = f->count++];
+    memset(tile, 0, offsetof(Tile, threads));
+    tile->key = key;
+    return tile;
 }
 
-static Line *line_at(Checker *c, ConflictFilter *s, Allocation *allocation, uint64_t address) {
-    if (s->count == s->capacity) make_room(c, s);
-    uint32_t *slot = find_slot(s, address);
-    if (*slot) return &s->lines[*slot - 1];
-    Line *line = &s->lines[s->count];
-    line->address = address;
-    line->allocation = allocation;
-    line->time = line->by_block[TOUCH_READ] = line->by_block[TOUCH_WRITE] = line->by_block[TOUCH_ATOMIC] = 0;
-    enter_line(s, slot, s->count++);
-    __builtin_prefetch((const void *)allocation->shadow->lines[(address - allocation->base) / LINE_BYTES], 1);
-    return line;
+/* Without a search, so it may be another. */
+static inline Tile *likely_tile(const BlockChecker *b, uint64_t key, bool is_shared) {
+    if (is_shared) return &b->shared_tiles[key - SHARED_WINDOW];
+    const ConflictFilter *f = b->worker->filter;
+    return &f->tiles[f->slots[hash(f, key)]];
 }
 
-#define FOR_EACH_GRANULE(byte, bits, granule_starts)                                                                   \
-    for (uint64_t rest = (bits) & (granule_starts), byte = 0; rest && ((byte) = (uint64_t)__builtin_ctzll(rest), 1);   \
-         rest &= rest - 1)
+/* A block that has waited finds other blocks' times in the worker's tiles, so there it counts as a new one. */
+static inline uint64_t phase_stamp(const BlockChecker *b, bool is_shared) {
+    return (is_shared ? b->barrier_time : MAX(b->barrier_time, b->resume_time)) << TIME_SHIFT;
+}
 
-/* Returns the bytes that another thread has touched too. */
-static uint64_t claim_bytes(const Checker *c, ConflictFilter *s, Line *line, uint64_t bits, uint64_t start,
-                            uint32_t step) {
-    uint64_t starts = UINT64_MAX / ((1ULL << c->global_granule) - 1), others = 0;
-    uint64_t known = line->by_phase[TOUCH_READ] | line->by_phase[TOUCH_WRITE] | line->by_phase[TOUCH_ATOMIC];
-    uint16_t *threads = s->threads[line - s->lines];
-    if (line->step)
-        FOR_EACH_GRANULE (byte, known, starts)
-            threads[byte] = (uint16_t)((line->address + byte - line->start) >> __builtin_ctz(line->step));
-    line->step = 0;
-    FOR_EACH_GRANULE (byte, bits, starts) {
-        uint16_t thread = (uint16_t)((line->address + byte - start) >> __builtin_ctz(step));
-        bool is_shared = known >> byte & 1 && threads[byte] != thread;
-        threads[byte] = is_shared ? MANY_THREADS : thread;
-        others |= (uint64_t)is_shared << byte;
+static inline bool is_ready(const Tile *tile, uint64_t key, uint64_t stamp, bool writes, bool is_shared) {
+    if (is_shared) return tile->stamp == stamp;
+    return tile->key == key && (tile->stamp | (writes ? 0 : IS_WRITABLE)) == (stamp | IS_WRITABLE);
+}
+
+/* Makes the tile this phase's. If it was not, it gets this stamp. */
+static inline Tile *open_tile(BlockChecker *b, const Toucher *t, uint64_t number, uint64_t stamp) {
+    Tile *tile = t->allocation ? find_or_add_tile(b, t->allocation, number) : &b->shared_tiles[number];
+    if ((tile->stamp ^ stamp) >> TIME_SHIFT) {
+        bool is_of_other_block = t->allocation && tile->stamp && tile->stamp >> TIME_SHIFT < b->resume_time;
+        if (is_of_other_block) merge_tile(b->checker, t->allocation, tile);
+        for (Touch touch = 0; touch < TOUCH_COUNT && tile->stamp; touch++) {
+            tile->by_block[touch] = is_of_other_block ? 0 : tile->by_block[touch] | tile->by_phase[touch];
+            tile->by_phase[touch] = 0;
+        }
+        tile->stamp = stamp | (tile->stamp & IS_WRITABLE);
     }
-    return others;
+    if (t->allocation && !(tile->stamp & IS_WRITABLE) && shadow_prepare_tile(t->allocation, number, t->writes))
+        tile->stamp |= IS_WRITABLE;
+    return tile;
 }
 
-static void touch_line(BlockChecker *b, Line *line, Touch touch, uint64_t bits, uint64_t start, uint32_t step) {
-    uint64_t *phase = line->by_phase;
-    if (line->time < b->barrier_time) {
-        line->time = b->barrier_time;
-        line->start = start;
-        line->step = step;
-        phase[TOUCH_READ] = phase[TOUCH_WRITE] = phase[TOUCH_ATOMIC] = 0;
-    } else if (line->start != start || line->step != step) {
-        uint64_t opposed = phase[TOUCH_WRITE] | (touch != TOUCH_READ ? phase[TOUCH_READ] : 0) |
-                           (touch != TOUCH_ATOMIC ? phase[TOUCH_ATOMIC] : 0);
-        if (claim_bytes(b->checker, b->worker->filter, line, bits, start, step) & opposed)
-            note_contention(b->checker, line);
+static inline uint64_t touched_in_phase(const Tile *tile) {
+    return tile->by_phase[TOUCH_READ] | tile->by_phase[TOUCH_WRITE] | tile->by_phase[TOUCH_ATOMIC];
+}
+
+/* The granules in which such a touch must not meet another thread. */
+static inline uint64_t opposed_to(const Tile *tile, Touch touch) {
+    return tile->by_phase[TOUCH_WRITE] | (touch != TOUCH_READ ? tile->by_phase[TOUCH_READ] : 0) |
+           (touch != TOUCH_ATOMIC ? tile->by_phase[TOUCH_ATOMIC] : 0);
+}
+
+#define THREADS_BY_FORMULA(stamp, vector)                                                                              \
+    (((Threads){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} +                                                \
+      (uint16_t)(((stamp) & BIAS_MASK) + VECTOR_THREADS * (vector) - TILE_GRANULES)) >>                                \
+     (uint16_t)((stamp) >> WIDTH_SHIFT & 7))
+
+#define SPREAD(bits, vector)                                                                                           \
+    ((Threads)(((Threads){1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768} &               \
+                (uint16_t)((bits) >> VECTOR_THREADS * (vector))) != 0))
+
+static inline void list_threads(Tile *tile) {
+    if (tile->stamp & IS_LISTED) return;
+    for (uint64_t i = 0; i < COUNT_OF(tile->vectors); i++) tile->vectors[i] = THREADS_BY_FORMULA(tile->stamp, i);
+    tile->stamp = (tile->stamp & -(uint64_t)IS_WRITABLE) | IS_LISTED;
+}
+
+/* Gives these granules to the threads of a formula, and says whether that is a conflict. */
+VECTORISED static bool claim_granules(Tile *tile, uint64_t granules, uint64_t formula, Touch touch) {
+    list_threads(tile);
+    uint64_t known = touched_in_phase(tile) & granules, opposed = opposed_to(tile, touch);
+    Threads met = {0};
+    for (uint64_t i = 0; i < COUNT_OF(tile->vectors); i++) {
+        if (!(uint16_t)(granules >> VECTOR_THREADS * i)) continue;
+        Threads own = THREADS_BY_FORMULA(formula, i), before = tile->vectors[i], on = SPREAD(granules, i);
+        Threads others = SPREAD(known, i) & (Threads)(before != own);
+        tile->vectors[i] = (before & ~on) | (own & on) | (others & MANY_THREADS);
+        met |= others & SPREAD(opposed, i);
     }
-    phase[touch] |= bits;
+    uint64_t words[sizeof met / sizeof(uint64_t)];
+    memcpy(words, &met, sizeof met);
+    return words[0] | words[1] | words[2] | words[3];
 }
 
-static void note_signal(const Access *a, Allocation *allocation, uint32_t lanes) {
-    BufferShadow *shadow = allocation->shadow;
+static bool report(BlockChecker *b, const Toucher *t, uint64_t number, uint64_t granules) {
+    if (t->allocation) note_granules(b->checker, t->allocation, number, granules);
+    return t->allocation != NULL;
+}
+
+__attribute__((noinline)) static bool touch_tile(BlockChecker *b, const Toucher *t, uint64_t number, uint64_t granules,
+                                                 uint64_t stamp) {
+    Tile *tile = open_tile(b, t, number, stamp);
+    bool meets = (tile->stamp ^ stamp) & ~(uint64_t)IS_WRITABLE && claim_granules(tile, granules, stamp, t->touch);
+    tile->by_phase[t->touch] |= granules;
+    if (t->has_block_scope) tile->by_block[TOUCH_WRITE] |= granules;
+    return !meets || report(b, t, number, granules);
+}
+
+static inline void mark_granules(const Toucher *t, uint64_t number, uint64_t granules) {
+    _Atomic uint64_t *touched = &t->allocation->shadow->tiles[number][t->touch];
+    if (!(granules & ~atomic_load_explicit(touched, memory_order_acquire))) return;
+    shadow_prepare_tile(t->allocation, number, t->writes);
+    atomic_fetch_or(touched, granules);
+}
+
+__attribute__((always_inline)) static inline bool touch_run(BlockChecker *b, const Toucher *t, uint64_t address,
+                                                            uint32_t thread, uint32_t count, bool is_shared) {
+    uint64_t granule = (address - t->base) >> t->shift, number = granule / TILE_GRANULES;
+    uint64_t first = granule % TILE_GRANULES, end = first + ((uint64_t)count << t->width);
+    uint64_t stamp = phase_stamp(b, is_shared) + ((uint64_t)t->width << WIDTH_SHIFT) + ((uint64_t)thread << t->width) +
+                     TILE_GRANULES - first;
+    for (uint64_t granules = UINT64_MAX << first;; granules = UINT64_MAX) {
+        if (end < TILE_GRANULES) granules &= (1ULL << end) - 1;
+        Tile *tile = likely_tile(b, t->base + number, is_shared);
+        if (!is_shared && !t->may_conflict)
+            mark_granules(t, number, granules);
+        else if (is_ready(tile, t->base + number, stamp, t->writes, is_shared) && !t->has_block_scope)
+            tile->by_phase[t->touch] |= granules;
+        else if (!touch_tile(b, t, number, granules, stamp))
+            return false;
+        if (end <= TILE_GRANULES) return true;
+        number++, end -= TILE_GRANULES, stamp += TILE_GRANULES;
+    }
+}
+
+bool filter_run(BlockChecker *b, const Toucher *toucher, uint64_t address, uint32_t thread, uint32_t count) {
+    return toucher->allocation ? touch_run(b, toucher, address, thread, count, false)
+                               : touch_run(b, toucher, address, thread, count, true);
+}
+
+__attribute__((noinline)) static Tile *open_listed_tile(BlockChecker *b, const Toucher *t, uint64_t number,
+                                                        uint64_t stamp) {
+    Tile *tile = open_tile(b, t, number, stamp);
+    list_threads(tile);
+    return tile;
+}
+
+/* One granule for each lane, at `from` less than its address. */
+__attribute__((always_inline)) static inline bool touch_lanes(BlockChecker *b, const Toucher *t,
+                                                              const uint64_t *addresses, uint64_t from, uint32_t warp,
+                                                              uint32_t lanes, Touch touch, bool writes,
+                                                              bool is_shared) {
+    uint64_t stamp = phase_stamp(b, is_shared) | IS_LISTED, base = t->base, shift = t->shift;
+    FOR_EACH_LANE (lane, lanes) {
+        uint64_t granule = (addresses[lane] - from) >> shift, number = granule / TILE_GRANULES;
+        uint64_t at = granule % TILE_GRANULES, bit = 1ULL << at;
+        uint16_t thread = (uint16_t)(warp * WARP_SIZE + lane);
+        Tile *tile = likely_tile(b, base + number, is_shared);
+        if (__builtin_expect(!is_ready(tile, base + number, stamp, writes, is_shared), 0))
+            tile = open_listed_tile(b, t, number, stamp);
+        if (touched_in_phase(tile) & bit && tile->threads[at] != thread) {
+            thread = MANY_THREADS;
+            if (opposed_to(tile, touch) & bit && !report(b, t, number, bit)) return false;
+        }
+        tile->threads[at] = thread;
+        tile->by_phase[touch] |= bit;
+    }
+    return true;
+}
+
+#define TOUCH_LANES(touch, writes)                                                                                     \
+    (t->allocation ? touch_lanes(b, t, addresses, from, warp, lanes, touch, writes, false)                             \
+                   : touch_lanes(b, t, addresses, from, warp, lanes, touch, writes, true))
+
+bool filter_lanes(BlockChecker *b, const Toucher *toucher, const uint64_t *addresses, uint32_t warp, uint32_t lanes) {
+    const Toucher *t = toucher;
+    if (t->width > 2 || t->has_block_scope) {
+        FOR_EACH_LANE (lane, lanes)
+            if (!filter_run(b, t, addresses[lane], warp * WARP_SIZE + lane, 1)) return false;
+        return true;
+    }
+    for (uint64_t piece = 0; piece < 1U << t->width; piece++) {
+        uint64_t from = t->base - (piece << t->shift);
+        if (!t->may_conflict) {
+            Toucher own = *t; /* so that its fields stay in registers */
+            FOR_EACH_LANE (lane, lanes) {
+                uint64_t granule = (addresses[lane] - from) >> own.shift;
+                mark_granules(&own, granule / TILE_GRANULES, 1ULL << granule % TILE_GRANULES);
+            }
+        } else if (!(t->touch == TOUCH_READ    ? TOUCH_LANES(TOUCH_READ, false)
+                     : t->touch == TOUCH_WRITE ? TOUCH_LANES(TOUCH_WRITE, true)
+                                               : TOUCH_LANES(TOUCH_ATOMIC, true))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool filter_spans(BlockChecker *b, const Toucher *toucher, const Access *a, uint32_t lanes) {
+    if (!has_few_spans(lanes, a->follows)) return filter_lanes(b, toucher, a->addresses, a->warp, lanes);
+    while (lanes) {
+        Span span = take_span(&lanes, a->follows);
+        if (!filter_run(b, toucher, a->addresses[span.lane], a->warp * WARP_SIZE + span.lane, span.count)) return false;
+    }
+    return true;
+}
+
+static Toucher toucher_of(const Site *site, uint64_t base, uint32_t shift, bool is_atomic) {
+    bool writes = site->kind != SITE_LOAD;
+    return (Toucher){.base = base,
+                     .shift = (uint8_t)shift,
+                     .width = (uint8_t)((uint32_t)__builtin_ctz(site->bytes) - shift),
+                     .touch = is_atomic ? TOUCH_ATOMIC
+                              : writes  ? TOUCH_WRITE
+                                        : TOUCH_READ,
+                     .writes = writes,
+                     .may_conflict = true};
+}
+
+Toucher shared_toucher(const Checker *c, const Site *site) {
+    return toucher_of(site, SHARED_WINDOW, (uint32_t)__builtin_ctz(c->shared_granule), site->kind == SITE_ATOMIC);
+}
+
+/* To other blocks, an access whose scope is its block is a plain one. */
+Toucher global_toucher(BlockChecker *b, const Site *site, Allocation *allocation) {
+    if (!b->worker->filter) grow(b->worker->filter = xcalloc(1, sizeof(ConflictFilter)));
+    bool is_scoped = site->mods & MOD_BLOCK_SCOPE;
+    Toucher t = toucher_of(site, allocation->base, allocation->shadow->shift,
+                           site_is_atomic(site) && !(is_scoped && site->kind == SITE_LOAD));
+    t.allocation = allocation;
+    t.has_block_scope = is_scoped && t.touch == TOUCH_ATOMIC;
+    t.may_conflict = allocation->shadow->may_conflict;
+    return t;
+}
+
+static void note_signal(const Access *a, const Toucher *t, uint32_t lanes) {
+    BufferShadow *shadow = t->allocation->shadow;
     if (!shadow->has_signals) shadow->has_signals = true;
-    for (LineWalk w = {a, allocation->base, .lanes = lanes}; walk_lines(&w);) {
-        _Atomic uint64_t *known = shadow->signals[w.line];
-        if (a->site->kind != SITE_STORE && w.bits & ~known[TOUCH_READ]) known[TOUCH_READ] |= w.bits;
-        if (a->site->kind != SITE_LOAD && w.bits & ~known[TOUCH_WRITE]) known[TOUCH_WRITE] |= w.bits;
+    FOR_EACH_LANE (lane, lanes) {
+        for (uint64_t granule = (a->addresses[lane] - t->base) >> t->shift, end = granule + (1U << t->width);
+             granule < end; granule++) {
+            _Atomic uint64_t *known = shadow->signals[granule / TILE_GRANULES];
+            uint64_t bit = 1ULL << granule % TILE_GRANULES;
+            if (a->site->kind != SITE_STORE && bit & ~known[TOUCH_READ]) known[TOUCH_READ] |= bit;
+            if (a->site->kind != SITE_LOAD && bit & ~known[TOUCH_WRITE]) known[TOUCH_WRITE] |= bit;
+        }
     }
 }
 
 void conflict_filter_access(BlockChecker *b, const Access *a, Allocation *allocation, uint32_t lanes) {
-    if (!b->worker->filter) b->worker->filter = xcalloc(1, sizeof(ConflictFilter));
-    BufferShadow *shadow = allocation->shadow;
-    bool writes = a->site->kind != SITE_LOAD;
-    Touch touch = site_is_atomic(a->site) ? TOUCH_ATOMIC : writes ? TOUCH_WRITE : TOUCH_READ;
-    Touch to_other_blocks = a->site->mods & MOD_BLOCK_SCOPE ? (writes ? TOUCH_WRITE : TOUCH_READ) : touch;
-    uint8_t ready = writes ? CHUNK_SAVED : CHUNK_TOUCHED;
-    if (writes && !shadow->was_changed) shadow->was_changed = true;
-    if (site_is_signal(a->site, b->checker->signalling)) note_signal(a, allocation, lanes);
-    for (LineWalk w = {a, allocation->base, .lanes = lanes}; walk_lines(&w);) {
-        if (!(shadow->chunks[w.line / CHUNK_LINES] & ready))
-            shadow_touch_chunk(allocation, w.line / CHUNK_LINES, writes);
-        _Atomic uint64_t *touched = &shadow->lines[w.line][touch];
-        if (!shadow->may_conflict) {
-            if (w.bits & ~atomic_load_explicit(touched, memory_order_relaxed)) atomic_fetch_or(touched, w.bits);
-            continue;
-        }
-        Line *line = line_at(b->checker, b->worker->filter, allocation, allocation->base + w.line * LINE_BYTES);
-        line->by_block[to_other_blocks] |= w.bits;
-        touch_line(b, line, touch, w.bits, a->addresses[w.lane] - (uint64_t)(a->warp * WARP_SIZE + w.lane) * a->bytes,
-                   a->bytes);
-    }
+    Toucher toucher = global_toucher(b, a->site, allocation);
+    if (toucher.writes && !allocation->shadow->was_changed) allocation->shadow->was_changed = true;
+    if (site_is_signal(a->site, b->checker->signalling)) note_signal(a, &toucher, lanes);
+    filter_spans(b, &toucher, a, lanes);
 }

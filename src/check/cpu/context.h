@@ -18,6 +18,23 @@ typedef struct {
     const uint64_t *addresses;
 } Access;
 
+/* Of lanes that use one address, the first and the last stand for all, */
+static inline uint32_t end_lanes_of(const Access *a, uint32_t lanes) {
+    uint32_t copies = lanes & a->repeats & lanes << 1;
+    return lanes & ~(copies & copies >> 1);
+}
+
+/* except where values or flags matter. */
+static inline uint32_t distinct_lanes(const Access *a, uint32_t lanes) {
+    return a->site->kind == SITE_LOAD && !may_be_flag(a->site) ? end_lanes_of(a, lanes) : lanes;
+}
+
+typedef struct {
+    VEC(uint32_t) words;
+    uint64_t phase; /* the barrier time that it is for */
+    bool is_closed; /* races.c has taken over */
+} SharedLog;
+
 typedef struct WorkerChecker WorkerChecker;
 
 struct BlockChecker {
@@ -32,12 +49,15 @@ struct BlockChecker {
     bool stored_globally, has_launched;
     uint32_t global_warps, global_lanes; /* a bit for each that has used global memory since `barrier_time` */
 
+    struct Route *routes; /* by site */
     SiteLimit *limits;
     uint64_t *limit_tried;       /* by site: the barrier time at which its shared array was last found part written */
     VEC(uint32_t) shared_limits; /* the sites whose limits hold for this block only */
     InitMap shared_init;
     uint32_t *shared_taints, *local_taints; /* by word, under taint tracking */
 
+    struct Tile *shared_tiles;
+    SharedLog shared_log;
     uint64_t *shared_cells;
     uint64_t barrier_time, resume_time; /* accesses before the first are ordered with all that follow */
     struct BlockOrder *order;
@@ -78,6 +98,7 @@ struct Checker {
     uint64_t serial, attempts;
     unsigned checks, threads_per_block;
     uint32_t shared_bytes, shared_granule, global_granule, local_words;
+    uint32_t roaming_bytes;    /* the widths of the accesses that may reach any buffer, ORed together */
     size_t shared_cell_stride; /* each of a cell's records is in an array of its own, this long */
     bool writes_anywhere, has_global_atomics, guards_shared;
     atomic_bool kept_proved_input;
@@ -112,6 +133,9 @@ static inline void want_trace(Checker *c) {
 static inline void give_up_on(Checker *c, Gap gap) {
     if (!(c->gaps >> gap & 1)) atomic_fetch_or(&c->gaps, 1U << gap);
 }
+
+/* access.c: fills in `follows` and `repeats`, and returns the lanes that are inside these bytes and aligned */
+uint32_t describe_lanes(Access *a, uint64_t base, uint64_t size, uint32_t lanes);
 
 /* gaps.c */
 void note_gaps(const Checker *c);

@@ -16,16 +16,6 @@ static bool each_written(const uint64_t *bits, const Access *a, uint64_t base, u
     return !(missing & ((1ULL << a->bytes) - 1));
 }
 
-/* Blocks on other workers may be writing the same word of a global map. */
-static void set_written(uint64_t *word, uint64_t more, bool is_private) {
-    uint64_t before = load_word(word);
-    if (!(more & ~before)) return;
-    if (is_private || more == UINT64_MAX)
-        __atomic_store_n(word, before | more, __ATOMIC_RELAXED);
-    else
-        __atomic_fetch_or(word, more, __ATOMIC_RELAXED);
-}
-
 static uint32_t unwritten_bytes(const uint64_t *bits, uint64_t offset, uint32_t size) {
     return (uint32_t)(~load_word(&bits[offset / LINE_BYTES]) >> offset % LINE_BYTES) & ((1U << size) - 1);
 }

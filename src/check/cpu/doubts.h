@@ -12,8 +12,7 @@ enum { MAX_RACES = 1 << 17 }; /* that are counted for one object in one launch *
 
 typedef enum { DOUBT_FILTERED, DOUBT_COMPARED, DOUBT_WATCHED, DOUBT_WHOLLY_WATCHED } Treatment;
 
-/* A buffer has one, in its shadow, from its first conflict to the end of the launch. While it has, every access to it
- * must reach check_access. */
+/* A buffer has one, in its shadow, from its first conflict to the end of the launch. */
 typedef struct Doubt {
     Treatment treatment;
     uint64_t chunk_count;

@@ -1,8 +1,8 @@
 /* equal_stores.c - clears conflicts that are harmless in whichever order the threads run, on all workers at once.
  * That holds for a chunk in which each byte is only loaded, or only stored and always with one value, or only updated
  * by atomics and watched by volatile loads. Any other use makes the chunk suspect, and leaves it to races.c. */
+#include "check/cpu/conflict_filter.h"
 #include "check/cpu/doubts.h"
-#include "check/cpu/shadow.h"
 #include "check/signals.h"
 
 #include <sched.h>

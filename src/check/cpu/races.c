@@ -341,18 +341,6 @@ static bool store_among_atomics(const Site *sites, AccessRecord *cell, size_t st
     return true;
 }
 
-/* Lanes that touch consecutive bytes. */
-typedef struct {
-    uint32_t lane, count;
-} Span;
-
-static Span take_span(const Access *a, uint32_t *lanes) {
-    uint32_t lane = (uint32_t)__builtin_ctz(*lanes);
-    uint32_t count = 1 + (uint32_t)__builtin_ctzll(~((uint64_t)(*lanes & a->follows) >> (lane + 1)));
-    *lanes &= (uint32_t)(UINT64_MAX << (lane + count));
-    return (Span){lane, count};
-}
-
 void detect_shared_races(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes) {
     Visit v = {.block = b, .access = a, .object = object, .lanes = lanes};
     uint32_t granule = b->checker->shared_granule, shift = (uint32_t)__builtin_ctz(granule);
@@ -373,7 +361,7 @@ void detect_shared_races(BlockChecker *b, const Access *a, const Object *object,
         return;
     }
     while (lanes) {
-        Span span = take_span(a, &lanes);
+        Span span = take_span(&lanes, a->follows);
         AccessRecord *cells = b->shared_cells + ((a->addresses[span.lane] - SHARED_WINDOW) >> shift),
                      first = record_of(b, a, span.lane);
         if (is_simple &&

@@ -3,14 +3,14 @@
 #include <sched.h>
 #include <string.h>
 
-enum { UNWRITTEN_BYTE = 0xcd };
+enum { UNWRITTEN_BYTE = 0xcd, WIDEST_SHIFT = 4 };
 
 static uint64_t chunk_count(const Allocation *allocation) { return allocation->size / CHUNK_BYTES + 1; }
 
 static uint64_t line_count(const Allocation *allocation) { return ROUND_UP(allocation->size, LINE_BYTES) / LINE_BYTES; }
 
 static void release(BufferShadow *shadow) {
-    void *parts[] = {(void *)shadow->lines, (void *)shadow->signals, (void *)shadow->chunks,
+    void *parts[] = {(void *)shadow->tiles, (void *)shadow->signals, (void *)shadow->chunks,
                      shadow->saved,         shadow->saved_init,      shadow};
     for (size_t i = 0; i < COUNT_OF(parts); i++) free(parts[i]);
 }
@@ -18,13 +18,18 @@ static void release(BufferShadow *shadow) {
 /* Large blocks from calloc cost nothing until they are touched. */
 static BufferShadow *shadow_new(const Allocation *allocation) {
     BufferShadow *shadow = xcalloc(1, sizeof *shadow);
-    shadow->lines = xcalloc(line_count(allocation), sizeof *shadow->lines);
+    shadow->tiles = xcalloc(line_count(allocation), sizeof *shadow->tiles);
     shadow->signals = xcalloc(line_count(allocation), sizeof *shadow->signals);
     shadow->chunks = xcalloc(chunk_count(allocation), sizeof *shadow->chunks);
     shadow->saved = xrealloc(NULL, allocation->size, 1);
     shadow->saved_init = xrealloc(NULL, line_count(allocation), sizeof *shadow->saved_init);
     shadow->first_chunk = UINT64_MAX;
     return shadow;
+}
+
+/* Registered memory may start anywhere. */
+static void narrow_granule(const Allocation *allocation, uint8_t shift, uint64_t bytes) {
+    allocation->shadow->shift = (uint8_t)__builtin_ctzll(allocation->base | bytes | 1U << shift);
 }
 
 BufferShadow *shadow_enlist(Checker *c, Allocation *allocation) {
@@ -43,6 +48,9 @@ BufferShadow *shadow_enlist(Checker *c, Allocation *allocation) {
         shadow->may_conflict = shadow->may_write;
         shadow->is_tracked = shadow->may_write || (c->checks & CHECK_RACE &&
                                                    (c->launch->concurrent || allocation_is_host_visible(allocation)));
+        shadow->is_all_written = init_map_next(&allocation->init, 0, allocation->size, false) == allocation->size;
+        shadow->is_only_output = false;
+        narrow_granule(allocation, WIDEST_SHIFT, c->roaming_bytes);
         atomic_store_explicit(&shadow->serial, c->serial + c->attempts, memory_order_release);
     }
     pthread_mutex_unlock(&c->enlisting);
@@ -51,6 +59,35 @@ BufferShadow *shadow_enlist(Checker *c, Allocation *allocation) {
 
 void shadow_allow_writes(Allocation *allocation) {
     allocation->shadow->may_write = allocation->shadow->is_tracked = true;
+}
+
+/* Whether what a thread does could depend on the schedule. */
+static bool may_vary(const Checker *c, const Site *site) {
+    const Object *object = &c->origins[site->origin];
+    if (site->flags & SITE_OBSERVES || site->mods & (MOD_VOLATILE | MOD_ATOMIC)) return true;
+    return site->kind == SITE_LOAD && site->spaces & SPACE_GLOBAL && !(site->flags & SITE_IS_PROVED) &&
+           (!object->kind || (object->kind == OBJECT_GLOBAL && object->allocation->shadow->may_write));
+}
+
+void shadow_plan(Checker *c) {
+    bool repeats = !c->attempt.summary->reads_clock && !c->attempt.summary->reads_processor &&
+                   !c->attempt.summary->launches && !c->attempt.origins[0].is_read;
+    c->roaming_bytes = 0;
+    for (const Site *site = c->attempt.sites; site < c->attempt.sites + c->attempt.site_count; site++) {
+        const Object *object = &c->origins[site->origin];
+        if (!site->elements) continue;
+        repeats &= !may_vary(c, site);
+        if (!(site->spaces & SPACE_GLOBAL) || site->flags & SITE_IS_PROVED) continue;
+        if (object->kind == OBJECT_GLOBAL)
+            narrow_granule(object->allocation, object->allocation->shadow->shift, site->bytes);
+        if (!object->kind || site->flags & SITE_HAS_ANCHOR) c->roaming_bytes |= site->bytes;
+    }
+    for (const Object *object = c->origins; object < c->origins + c->attempt.origin_count; object++) {
+        if (object->kind != OBJECT_GLOBAL) continue;
+        BufferShadow *shadow = object->allocation->shadow;
+        narrow_granule(object->allocation, shadow->shift, c->roaming_bytes);
+        shadow->is_only_output = repeats && !shadow->was_read && object->allocation->kind == MEMORY_DEVICE;
+    }
 }
 
 static void widen_range(BufferShadow *shadow, uint64_t chunk) {
@@ -67,10 +104,12 @@ static uint8_t save_chunk(Allocation *allocation, uint64_t chunk) {
     const uint64_t *init = allocation->init.bits;
     if (init && allocation->kind == MEMORY_DEVICE && init_map_next(&allocation->init, start, end, true) == end)
         return CHUNK_SAVED | CHUNK_WAS_UNWRITTEN;
-    memcpy(shadow->saved + start, device_bytes(allocation->base) + start, end - start);
-    if (init)
-        memcpy(shadow->saved_init + start / LINE_BYTES, init + start / LINE_BYTES,
-               ROUND_UP(end - start, LINE_BYTES) / 8);
+    bool is_written =
+        shadow->is_all_written || init_map_next(&(InitMap){.bits = allocation->init.bits}, start, end, false) == end;
+    if (!is_written || !shadow->is_only_output)
+        memcpy(shadow->saved + start, device_bytes(allocation->base) + start, end - start);
+    if (is_written) return CHUNK_SAVED | CHUNK_WAS_WRITTEN;
+    memcpy(shadow->saved_init + start / LINE_BYTES, init + start / LINE_BYTES, ROUND_UP(end - start, LINE_BYTES) / 8);
     return CHUNK_SAVED;
 }
 
@@ -83,65 +122,96 @@ void shadow_touch_chunk(Allocation *allocation, uint64_t chunk, bool will_write)
     while (!(atomic_load(state) & CHUNK_SAVED)) sched_yield();
 }
 
-/* Each byte is entered under one kind of touch, and the other kinds are read afterwards, so that of two blocks that
- * finish at once at least one sees the other. */
-bool shadow_merge_line(BufferShadow *shadow, uint64_t line, const uint64_t touches[TOUCH_COUNT]) {
-    _Atomic uint64_t *all = shadow->lines[line];
-    uint64_t write = touches[TOUCH_WRITE] | (touches[TOUCH_READ] & touches[TOUCH_ATOMIC]);
-    uint64_t read = touches[TOUCH_READ] & ~write, atomic = touches[TOUCH_ATOMIC] & ~write, conflict = 0;
-    if (write) conflict = atomic_fetch_or(&all[TOUCH_WRITE], write) & write;
-    if (read & ~atomic_load(&all[TOUCH_READ])) atomic_fetch_or(&all[TOUCH_READ], read);
-    if (atomic & ~atomic_load(&all[TOUCH_ATOMIC])) atomic_fetch_or(&all[TOUCH_ATOMIC], atomic);
-    return conflict || atomic_load(&all[TOUCH_WRITE]) & (read | atomic) ||
-           atomic_load(&all[TOUCH_READ]) & (write | atomic) || atomic_load(&all[TOUCH_ATOMIC]) & (write | read);
-}
-
 #define FOR_EACH_TOUCHED_CHUNK(chunk, shadow)                                                                          \
     for (uint64_t chunk = (shadow)->first_chunk; (chunk) < (shadow)->end_chunk; (chunk)++)                             \
         if ((shadow)->chunks[chunk] & CHUNK_TOUCHED)
 
-static uint64_t end_line(const Allocation *allocation, uint64_t chunk) {
-    return MIN((chunk + 1) * CHUNK_LINES, line_count(allocation));
+static uint64_t first_tile(const Allocation *allocation, uint64_t chunk) {
+    uint64_t tile_bytes = (uint64_t)TILE_GRANULES << allocation->shadow->shift;
+    return (MIN(chunk * CHUNK_BYTES, allocation->size) + tile_bytes - 1) / TILE_GRANULES >> allocation->shadow->shift;
 }
 
-static uint64_t touched(const BufferShadow *shadow, uint64_t line, Touch touch) {
-    return atomic_load_explicit(&shadow->lines[line][touch], memory_order_relaxed);
+static uint64_t touched(const BufferShadow *shadow, uint64_t tile, Touch touch) {
+    return atomic_load_explicit(&shadow->tiles[tile][touch], memory_order_relaxed);
+}
+
+/* The bytes of these granules that lie in this line of their tile. */
+static uint64_t bytes_in_line(const BufferShadow *shadow, uint64_t granules, uint64_t line) {
+    uint64_t count = TILE_GRANULES >> shadow->shift, all = UINT64_MAX >> (TILE_GRANULES - count);
+    uint64_t bits = granules >> (line * count % TILE_GRANULES) & all;
+    if (!bits || bits == all) return bits ? UINT64_MAX : 0;
+    for (unsigned i = 0; i < shadow->shift; i++) bits = each_bit_twice(bits);
+    return bits;
+}
+
+static void undo_line(Allocation *allocation, uint64_t line, uint8_t state) {
+    const BufferShadow *shadow = allocation->shadow;
+    uint64_t tile = line >> shadow->shift, start = line * LINE_BYTES;
+    uint64_t bits =
+        bytes_in_line(shadow, touched(shadow, tile, TOUCH_WRITE) | touched(shadow, tile, TOUCH_ATOMIC), line);
+    uint8_t *bytes = device_bytes(allocation->base);
+    if (allocation->init.bits)
+        allocation->init.bits[line] = state & CHUNK_WAS_UNWRITTEN ? 0
+                                      : state & CHUNK_WAS_WRITTEN ? UINT64_MAX
+                                                                  : shadow->saved_init[line];
+    if (state & CHUNK_WAS_WRITTEN && shadow->is_only_output) return;
+    if (bits == UINT64_MAX && state & CHUNK_WAS_UNWRITTEN)
+        memset(bytes + start, UNWRITTEN_BYTE, LINE_BYTES);
+    else if (bits == UINT64_MAX)
+        memcpy(bytes + start, shadow->saved + start, LINE_BYTES);
+    for (; bits && bits != UINT64_MAX; bits &= bits - 1) {
+        uint64_t at = start + (uint64_t)__builtin_ctzll(bits);
+        bytes[at] = state & CHUNK_WAS_UNWRITTEN ? UNWRITTEN_BYTE : shadow->saved[at];
+    }
 }
 
 /* Only the bytes that the kernel wrote are put back, since the host may be using their neighbours. */
 void shadow_undo(Allocation *allocation) {
-    BufferShadow *shadow = allocation->shadow;
-    uint8_t *bytes = device_bytes(allocation->base);
-    FOR_EACH_TOUCHED_CHUNK (chunk, shadow) {
-        uint8_t state = shadow->chunks[chunk];
-        for (uint64_t line = chunk * CHUNK_LINES; state & CHUNK_SAVED && line < end_line(allocation, chunk); line++) {
-            for (uint64_t bits = touched(shadow, line, TOUCH_WRITE) | touched(shadow, line, TOUCH_ATOMIC); bits;
-                 bits &= bits - 1) {
-                uint64_t at = line * LINE_BYTES + (uint64_t)__builtin_ctzll(bits);
-                bytes[at] = state & CHUNK_WAS_UNWRITTEN ? UNWRITTEN_BYTE : shadow->saved[at];
-            }
-            if (allocation->init.bits)
-                allocation->init.bits[line] = state & CHUNK_WAS_UNWRITTEN ? 0 : shadow->saved_init[line];
-        }
+    FOR_EACH_TOUCHED_CHUNK (chunk, allocation->shadow) {
+        uint8_t state = allocation->shadow->chunks[chunk];
+        uint64_t end = state & CHUNK_SAVED ? MIN((chunk + 1) * CHUNK_LINES, line_count(allocation)) : 0;
+        for (uint64_t line = chunk * CHUNK_LINES; line < end; line++) undo_line(allocation, line, state);
     }
+}
+
+/* For tiles that all have these granules. */
+static void add_tiles(StridedSet *set, const BufferShadow *shadow, uint64_t first, uint64_t end, uint64_t granules) {
+    if (!granules) return;
+    uint64_t count = TILE_GRANULES >> shadow->shift;
+    first <<= shadow->shift;
+    end <<= shadow->shift;
+    if (!shadow->shift || granules == (granules >> count | granules << (TILE_GRANULES - count)))
+        strided_set_add_lines(set, first * LINE_BYTES, end - first, bytes_in_line(shadow, granules, 0));
+    else
+        for (uint64_t line = first; line < end; line++)
+            strided_set_add_line(set, line * LINE_BYTES, bytes_in_line(shadow, granules, line));
+}
+
+static void add_to_footprint(Footprint *footprint, const BufferShadow *shadow, uint64_t tile, uint64_t end) {
+    uint64_t polled = shadow->has_signals ? shadow->signals[tile][TOUCH_READ] : 0;
+    uint64_t signalled = shadow->has_signals ? shadow->signals[tile][TOUCH_WRITE] : 0;
+    uint64_t atomic = touched(shadow, tile, TOUCH_ATOMIC) & ~(polled | signalled);
+    uint64_t read = (touched(shadow, tile, TOUCH_READ) & ~(polled | signalled)) | (shadow->was_changed ? 0 : atomic);
+    add_tiles(&footprint->read, shadow, tile, end, read);
+    add_tiles(&footprint->written, shadow, tile, end, touched(shadow, tile, TOUCH_WRITE) & ~signalled);
+    add_tiles(&footprint->updated, shadow, tile, end, shadow->was_changed ? atomic : 0);
+    add_tiles(&footprint->polled, shadow, tile, end, polled);
+    add_tiles(&footprint->signalled, shadow, tile, end, signalled);
+}
+
+static bool is_like_previous(const BufferShadow *shadow, uint64_t tile) {
+    return !memcmp((const void *)shadow->tiles[tile], (const void *)shadow->tiles[tile - 1], sizeof *shadow->tiles);
 }
 
 Footprint shadow_footprint(Allocation *allocation) {
     BufferShadow *shadow = allocation->shadow;
     Footprint footprint = {.allocation = allocation, .may_read = shadow->was_read};
-    bool was_changed = shadow->was_changed, has_signals = shadow->has_signals;
+    bool has_signals = shadow->has_signals;
     FOR_EACH_TOUCHED_CHUNK (chunk, shadow) {
-        for (uint64_t line = chunk * CHUNK_LINES, end = end_line(allocation, chunk); line < end; line++) {
-            uint64_t polled = has_signals ? shadow->signals[line][TOUCH_READ] : 0;
-            uint64_t signalled = has_signals ? shadow->signals[line][TOUCH_WRITE] : 0;
-            uint64_t atomic = touched(shadow, line, TOUCH_ATOMIC) & ~(polled | signalled);
-            uint64_t read = (touched(shadow, line, TOUCH_READ) & ~(polled | signalled)) | (was_changed ? 0 : atomic);
-            uint64_t written = touched(shadow, line, TOUCH_WRITE) & ~signalled, offset = line * LINE_BYTES;
-            if (read) strided_set_add_line(&footprint.read, offset, read);
-            if (written) strided_set_add_line(&footprint.written, offset, written);
-            if (atomic && was_changed) strided_set_add_line(&footprint.updated, offset, atomic);
-            if (polled) strided_set_add_line(&footprint.polled, offset, polled);
-            if (signalled) strided_set_add_line(&footprint.signalled, offset, signalled);
+        for (uint64_t tile = first_tile(allocation, chunk), end = first_tile(allocation, chunk + 1), next; tile < end;
+             tile = next) {
+            for (next = tile + 1; next < end && !has_signals && is_like_previous(shadow, next);) next++;
+            add_to_footprint(&footprint, shadow, tile, next);
         }
     }
     return footprint;
@@ -149,13 +219,10 @@ Footprint shadow_footprint(Allocation *allocation) {
 
 void shadow_clear(Allocation *allocation, bool launch_is_over) {
     BufferShadow *shadow = allocation->shadow;
-    for (uint64_t chunk = shadow->first_chunk; chunk < shadow->end_chunk; chunk++) {
-        uint8_t state = atomic_load_explicit(&shadow->chunks[chunk], memory_order_relaxed);
-        uint64_t first = chunk * CHUNK_LINES;
-        if (state & CHUNK_TOUCHED)
-            memset((void *)shadow->lines[first], 0, (end_line(allocation, chunk) - first) * sizeof *shadow->lines);
-        if (state & CHUNK_TOUCHED && shadow->has_signals)
-            memset((void *)shadow->signals[first], 0, (end_line(allocation, chunk) - first) * sizeof *shadow->signals);
+    FOR_EACH_TOUCHED_CHUNK (chunk, shadow) {
+        uint64_t first = first_tile(allocation, chunk), count = first_tile(allocation, chunk + 1) - first;
+        memset((void *)shadow->tiles[first], 0, count * sizeof *shadow->tiles);
+        if (shadow->has_signals) memset((void *)shadow->signals[first], 0, count * sizeof *shadow->signals);
         atomic_store_explicit(&shadow->chunks[chunk], 0, memory_order_relaxed);
     }
     shadow->was_read = shadow->was_changed = shadow->has_signals = false;

@@ -5,22 +5,27 @@
 
 #include "check/cpu/context.h"
 
-enum { LINE_BYTES = 64, CHUNK_BYTES = 4096, CHUNK_LINES = CHUNK_BYTES / LINE_BYTES };
+/* A line's bytes have one word in an InitMap, and a tile's granules have one in a shadow. A granule is as wide as the
+ * narrowest access. */
+enum { LINE_BYTES = 64, TILE_GRANULES = 64, CHUNK_BYTES = 4096, CHUNK_LINES = CHUNK_BYTES / LINE_BYTES };
 
 typedef enum { TOUCH_READ, TOUCH_WRITE, TOUCH_ATOMIC, TOUCH_COUNT } Touch;
 
-enum { CHUNK_TOUCHED = 1, CHUNK_SAVING = 2, CHUNK_SAVED = 4, CHUNK_WAS_UNWRITTEN = 8 };
+enum { CHUNK_TOUCHED = 1, CHUNK_SAVING = 2, CHUNK_SAVED = 4, CHUNK_WAS_UNWRITTEN = 8, CHUNK_WAS_WRITTEN = 16 };
 
 typedef struct BufferShadow {
     _Atomic uint64_t serial; /* of the attempt that it was last made ready for */
     uint64_t launch;
     bool may_write, is_tracked; /* if the kernel cannot write it, its reads matter only to other streams and the host */
     bool may_conflict;          /* false: the kernel only loads it, or only updates it with atomics */
+    bool is_all_written;        /* when the attempt began */
+    bool is_only_output;        /* another attempt would store to the same bytes, so they need not be put back */
+    uint8_t shift;              /* the logarithm of the bytes in a granule */
     atomic_bool was_read, was_changed, has_signals;
     const Function *raced_in; /* the last kernel whose race on it was reported, and need not be found again */
     struct Doubt *_Atomic doubt;
 
-    _Atomic uint64_t (*lines)[TOUCH_COUNT]; /* a bit for each byte that finished blocks touched */
+    _Atomic uint64_t (*tiles)[TOUCH_COUNT]; /* the granules that finished blocks touched */
     _Atomic uint64_t (*signals)[2];         /* those that signals read, and those that they wrote */
     _Atomic uint8_t *chunks;
     _Atomic uint64_t first_chunk, end_chunk;
@@ -31,17 +36,50 @@ typedef struct BufferShadow {
 /* Makes the allocation's shadow ready for this attempt. Safe from any worker. */
 BufferShadow *shadow_enlist(Checker *c, Allocation *allocation);
 void shadow_allow_writes(Allocation *allocation);
+/* Once the attempt's origins are enlisted. */
+void shadow_plan(Checker *c);
 void shadow_touch_chunk(Allocation *allocation, uint64_t chunk, bool will_write);
-/* Adds a block's touches of one line, and says whether another block's conflict with them. */
-bool shadow_merge_line(BufferShadow *shadow, uint64_t line, const uint64_t touches[TOUCH_COUNT]);
 void shadow_undo(Allocation *allocation);
 Footprint shadow_footprint(Allocation *allocation);
 void shadow_clear(Allocation *allocation, bool launch_is_over);
 
-/* conflict_filter.c */
-void conflict_filter_access(BlockChecker *b, const Access *a, Allocation *allocation, uint32_t lanes);
-void conflict_filter_flush(Checker *c, WorkerChecker *worker);
-void conflict_filter_free(struct ConflictFilter *filter);
+/* Must come before a tile's first touch, and its first write. Returns whether it is ready for the latter. */
+static inline bool shadow_prepare_tile(Allocation *allocation, uint64_t tile, bool will_write) {
+    const BufferShadow *shadow = allocation->shadow;
+    uint64_t chunk = (tile * TILE_GRANULES << shadow->shift) / CHUNK_BYTES;
+    uint8_t state = atomic_load_explicit(&shadow->chunks[chunk], memory_order_acquire);
+    if (!(state & (will_write ? CHUNK_SAVED : CHUNK_TOUCHED))) shadow_touch_chunk(allocation, chunk, will_write);
+    return will_write || state & CHUNK_SAVED;
+}
+
+/* Blocks on other workers may be writing the same word of a global map. */
+static inline void set_written(uint64_t *word, uint64_t more, bool is_private) {
+    uint64_t before = __atomic_load_n(word, __ATOMIC_RELAXED);
+    if (!(more & ~before)) return;
+    if (is_private || more == UINT64_MAX)
+        __atomic_store_n(word, before | more, __ATOMIC_RELAXED);
+    else
+        __atomic_fetch_or(word, more, __ATOMIC_RELAXED);
+}
+
+/* Lanes that touch consecutive bytes. */
+typedef struct {
+    uint32_t lane, count;
+} Span;
+
+static inline Span take_span(uint32_t *lanes, uint32_t follows) {
+    uint32_t lane = (uint32_t)__builtin_ctz(*lanes);
+    uint32_t count = 1 + (uint32_t)__builtin_ctzll(~((uint64_t)(*lanes & follows) >> (lane + 1)));
+    *lanes &= (uint32_t)(UINT64_MAX << (lane + count));
+    return (Span){lane, count};
+}
+
+/* Else it is quicker to take one lane at a time. */
+static inline bool has_few_spans(uint32_t lanes, uint32_t follows) {
+    uint32_t starts = lanes & ~(follows & lanes << 1);
+    for (int i = 0; i < 4; i++) starts &= starts - 1;
+    return !starts && lanes & follows & lanes << 1;
+}
 
 /* Goes through an access a line at a time, taking together the lanes whose addresses are in step, with any gaps. */
 typedef struct {

@@ -95,9 +95,10 @@ static void continue_attempt(Execution *run, bool exact) {
     describe_buffers(run);
     observe_attempt(run);
     if (run->checker)
-        checker_begin(run->checker, &(Attempt){run->code->sites, run->code->origins, info->site_count,
-                                               info->origin_count, run->stack_bytes, run->worker_count,
-                                               run->code->variant.flags & VARIANT_TAINT, exact, run->proof});
+        checker_begin(run->checker,
+                      &(Attempt){run->code->sites, run->code->origins, info->site_count, info->origin_count,
+                                 run->stack_bytes, run->worker_count, run->code->variant.flags & VARIANT_TAINT, exact,
+                                 run->proof, &run->kernel->summary});
     run->patience = exact ? 0 : patience_for(run);
     if (run->proof && (run->code->may_fail || run->patience || stress_is_asked())) keep_proved_input(run);
     atomic_fetch_and(&stop_request, ~STOP_ATTEMPT);
