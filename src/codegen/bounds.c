@@ -1,6 +1,8 @@
 /* bounds.c - tests inline whether the running lanes' addresses lie inside an object. Each test is exact. */
-#include "check/instrument/optimistic.h"
+#include "check/instrument/instrument.h"
 #include "codegen/emitter.h"
+
+enum { MAX_SUM_DEPTH = 4 };
 
 static Value both(Emitter *e, Value a, Value b) { return binary(e, LLVMAnd, a, b); }
 
@@ -9,8 +11,23 @@ static Value is_aligned(Emitter *e, Value address, unsigned bytes) {
 }
 
 static Value is_inside(Emitter *e, Value address, Bounds bounds) {
-    if (is_vector(address)) bounds = (Bounds){splat(e, bounds.base, e->lanes), splat(e, bounds.limit, e->lanes)};
     return compare(e, LLVMIntULT, binary(e, LLVMSub, address, bounds.base), bounds.limit);
+}
+
+/* Adds up the terms of an address anew, so that LLVM can join those that a loop does not change with `sum`. */
+static Value add_terms(Emitter *e, const Inst *access, const Inst *user, Operand operand, Value sum, unsigned depth) {
+    const Inst *inst = depth < MAX_SUM_DEPTH ? assignment_before(e, user, operand.reg) : NULL;
+    bool is_sum = inst && inst->op == OP_ADD && type_is(inst->type, T_INT) && type_bits(inst->type) == 64 &&
+                  inst->source_count == 2 && !inst->mods;
+    for (unsigned i = 0; i < 2 && is_sum; i++)
+        is_sum = assignment_before(e, access, inst->sources[i].reg) == assignment_before(e, inst, inst->sources[i].reg);
+    if (!is_sum) return binary(e, LLVMAdd, sum, read_operand(e, operand, TY_U64, is_vector(sum) ? ALL_LANES : 0));
+    for (unsigned i = 0; i < 2; i++) sum = add_terms(e, access, inst, inst->sources[i], sum, depth + 1);
+    return sum;
+}
+
+static Value offset_in_object(Emitter *e, const Inst *access, Value base) {
+    return add_terms(e, access, access, access->sources[0], binary(e, LLVMSub, like(base, 0), base), 0);
 }
 
 static Value holds_in_mask(Emitter *e, Value predicates) {
@@ -62,13 +79,21 @@ static Value indices_are_inside(Emitter *e, Indexed array, Bounds bounds) {
     return compare_with(e, LLVMIntEQ, lanes_to_mask(e, compare(e, LLVMIntUGE, places, splat(e, count, width))), 0);
 }
 
+static Value addresses_are_inside(Emitter *e, const Inst *inst, Bounds bounds, unsigned bytes) {
+    Value offsets = offset_in_object(e, inst, splat(e, bounds.base, e->lanes));
+    Value room = binary(e, LLVMSub, splat(e, binary_with(e, LLVMSub, bounds.limit, 1), e->lanes), offsets);
+    Value strays = binary(e, LLVMOr, binary_with(e, LLVMAnd, binary(e, LLVMOr, offsets, room), 1ULL << 63),
+                          binary_with(e, LLVMAnd, read_source(e, inst, 0, ALL_LANES), bytes - 1));
+    strays = blend(e, e->mask, strays, like(strays, 0));
+    return compare_with(e, LLVMIntEQ, call_on_first(e, "llvm.vector.reduce.or", &strays, 1), 0);
+}
+
 Value lanes_are_inside(Emitter *e, const Inst *inst, Bounds bounds, unsigned bytes) {
     Shape shape = source_shape(e, inst, 0);
     Indexed array;
-    if (shape.kind == SHAPE_UNIFORM) {
-        Value address = read_source(e, inst, 0, 0);
-        return both(e, is_inside(e, address, bounds), is_aligned(e, address, bytes));
-    }
+    if (shape.kind == SHAPE_UNIFORM)
+        return both(e, compare(e, LLVMIntULT, offset_in_object(e, inst, bounds.base), bounds.limit),
+                    is_aligned(e, read_source(e, inst, 0, 0), bytes));
     if (shape_has_bases(shape) && shape.stride % bytes == 0 && llabs(shape.stride) <= INT32_MAX) {
         Value inside = run_is_inside(e, inst, 0, bounds, bytes);
         for (unsigned run = 1; run < e->runs; run++)
@@ -77,8 +102,15 @@ Value lanes_are_inside(Emitter *e, const Inst *inst, Bounds bounds, unsigned byt
     }
     if (split_address(e, inst, &array) && array.scale % bytes == 0)
         return both(e, indices_are_inside(e, array, bounds), is_aligned(e, array.base, bytes));
-    Value addresses = read_source(e, inst, 0, ALL_LANES);
-    return holds_in_mask(e, both(e, is_inside(e, addresses, bounds), is_aligned(e, addresses, bytes)));
+    return addresses_are_inside(e, inst, bounds, bytes);
+}
+
+Value anchors_are_inside(Emitter *e, const Inst *guard, Bounds bounds) {
+    bool is_uniform = source_shape(e, guard, GUARD_ANCHOR).kind == SHAPE_UNIFORM;
+    Value anchors = read_source(e, guard, GUARD_ANCHOR, is_uniform ? 0 : ALL_LANES);
+    if (!is_uniform) bounds = (Bounds){splat(e, bounds.base, e->lanes), splat(e, bounds.limit, e->lanes)};
+    Value fits = binary(e, LLVMOr, is_inside(e, anchors, bounds), compare_with(e, LLVMIntULE, anchors, ANCHOR_MIXED));
+    return is_uniform ? fits : holds_in_mask(e, fits);
 }
 
 void retry_unless(Emitter *e, Value condition) {

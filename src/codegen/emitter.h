@@ -254,6 +254,7 @@ Value spilled_place(Emitter *e, const LanePlaces *places, Value lane);
 
 /* bounds.c */
 Value lanes_are_inside(Emitter *e, const Inst *inst, Bounds bounds, unsigned bytes); /* and aligned to those */
+Value anchors_are_inside(Emitter *e, const Inst *guard, Bounds bounds);              /* or name no object */
 void retry_unless(Emitter *e, Value condition);
 void test_own_bounds(Emitter *e, const Inst *access);
 

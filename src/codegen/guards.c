@@ -14,11 +14,13 @@ static Value needs_no_hook(Emitter *e, const Inst *guard, const Site *site) {
         return lanes_are_inside(
             e, guard, (Bounds){read_source(e, guard, GUARD_ANCHOR, 0), constant(e, 64, size - bytes + 1)}, bytes);
     }
-    if (!site->origin || site->kind != SITE_LOAD) return NULL;
+    bool may_be_plain = site->origin ? !origin->is_written : site->spaces & SPACE_GLOBAL;
+    if (site->kind != SITE_LOAD || !may_be_plain) return NULL;
     Value entry = field_at(e, CONTEXT_VALUE(e, pointer_type(e), limits), guard->site * sizeof(SiteLimit));
-    Value base = load_constant(e, int_type(e, 64), field_at(e, entry, offsetof(SiteLimit, base)));
-    Value limit = load(e, int_type(e, 64), field_at(e, entry, offsetof(SiteLimit, limit)), REGION_STATE);
-    return lanes_are_inside(e, guard, (Bounds){base, limit}, bytes);
+    Bounds bounds = {load(e, int_type(e, 64), field_at(e, entry, offsetof(SiteLimit, base)), REGION_STATE),
+                     load(e, int_type(e, 64), field_at(e, entry, offsetof(SiteLimit, limit)), REGION_STATE)};
+    Value inside = lanes_are_inside(e, guard, bounds, bytes);
+    return site->flags & SITE_HAS_ANCHOR ? binary(e, LLVMAnd, inside, anchors_are_inside(e, guard, bounds)) : inside;
 }
 
 static Value exchange_taints(Emitter *e, unsigned index) {

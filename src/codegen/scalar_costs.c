@@ -141,7 +141,8 @@ static Cost instruction_cost(const Estimator *s, const Inst *inst, bool is_in_lo
     if (inst->op != OP_GUARD) return (Cost){0, 0};
     const Site *site = &e->module->sites.items[inst->site];
     const Origin *origin = &e->module->origins.items[site->origin];
-    if (origin->kind != ORIGIN_LOCAL && (!site->origin || origin->is_written)) return (Cost){150, 60}; /* a call */
+    if (origin->kind != ORIGIN_LOCAL && (site->kind != SITE_LOAD || origin->is_written))
+        return (Cost){150, 60}; /* a call */
     return (Cost){source_shape(e, inst, 0).kind == SHAPE_VARYING ? 2 * registers_for(e, 64) : 2, 1};
 }
 
