@@ -71,12 +71,7 @@ static Value indices_are_inside(Emitter *e, Indexed array, Bounds bounds) {
     first = binary_with(e, LLVMAdd, first, array.is_signed ? 1U << 31 : 0);
     Value places = binary(e, LLVMSub, array.index, splat(e, first, e->lanes));
     if (!is_all_ones(e->mask)) return holds_in_mask(e, compare(e, LLVMIntULT, places, splat(e, count, e->lanes)));
-    unsigned width = e->lanes;
-    while (width * 32 > e->target->vector_bits) {
-        width /= 2;
-        places = INTRINSIC(e, "llvm.umax", every_nth(e, places, 0, 1, width), every_nth(e, places, width, 1, width));
-    }
-    return compare_with(e, LLVMIntEQ, lanes_to_mask(e, compare(e, LLVMIntUGE, places, splat(e, count, width))), 0);
+    return invert(e, any_reaches(e, places, count));
 }
 
 static Value addresses_are_inside(Emitter *e, const Inst *inst, Bounds bounds, unsigned bytes) {

@@ -164,6 +164,7 @@ bool is_all_ones(Value mask); /* known to be, without optimising */
 Value mask_to_signs(Emitter *e, Value mask, unsigned first, unsigned count, unsigned bits);
 /* Makes `spacing` bits of each one: `copies` of it, and then zeroes. Gives `count` of those bits. */
 Value spread_mask(Emitter *e, Value mask, unsigned spacing, unsigned copies, unsigned first, unsigned count);
+Value any_reaches(Emitter *e, Value words, Value bound); /* whether any is as great, without their signs */
 Value blend(Emitter *e, Value mask, Value if_on, Value if_off);
 
 /* storage.c */

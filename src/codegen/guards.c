@@ -97,6 +97,11 @@ void note_nonfinite(Emitter *e, const Inst *store_inst) {
     for (unsigned element = 1; element <= access_elements(store_inst); element++) {
         Value bits = as_integer(e, read_source(e, store_inst, element, ALL_LANES));
         uint64_t exponent = 0;
+        if (is_all_ones(mask) && bits_of(bits) == 32) {
+            Value any = any_reaches(e, binary_with(e, LLVMAnd, bits, FLOAT_EXPONENT), constant(e, 32, FLOAT_EXPONENT));
+            found = binary(e, LLVMOr, found, resize(e, any, e->lanes, false));
+            continue;
+        }
         for (unsigned i = 0; (exponent = possible_exponent(store_inst->type, i)); i++) {
             Value lanes =
                 lanes_to_mask(e, compare_with(e, LLVMIntEQ, binary_with(e, LLVMAnd, bits, exponent), exponent));

@@ -174,3 +174,13 @@ Value blend(Emitter *e, Value mask, Value if_on, Value if_off) {
                             : compare_with(e, LLVMIntSLT, mask_to_signs(e, mask, 0, bits_of(mask), 32), 0),
                   if_on, if_off);
 }
+
+/* One comparison, since gathering the results of several registers costs more than a maximum. */
+Value any_reaches(Emitter *e, Value words, Value bound) {
+    unsigned count = LLVMGetVectorSize(LLVMTypeOf(words));
+    while (count * bits_of(words) > e->target->vector_bits) {
+        count /= 2;
+        words = INTRINSIC(e, "llvm.umax", every_nth(e, words, 0, 1, count), every_nth(e, words, count, 1, count));
+    }
+    return compare_with(e, LLVMIntNE, lanes_to_mask(e, compare(e, LLVMIntUGE, words, splat(e, bound, count))), 0);
+}

@@ -83,6 +83,7 @@ static void track(BlockChecker *b, const Access *a, const Object *object, uint32
         b->global_lanes |= lanes;
         if (b->has_launched) b->checker->may_race_children = true;
         if (site->kind != SITE_STORE && !shadow->was_read) shadow->was_read = true;
+        remember_object(b, a, object);
         const Doubt *doubt = shadow->doubt;
         filters = site->kind != SITE_LOAD || (shadow->is_tracked && !(site->flags & SITE_CANNOT_RACE));
         if (filters) {

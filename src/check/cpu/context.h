@@ -143,6 +143,8 @@ void note_gaps(const Checker *c);
 /* objects.c */
 void resolve_origins(Checker *c);
 Object object_holding(BlockChecker *b, uint64_t address); /* OBJECT_UNKNOWN if none does */
+/* For a site whose pointer is loaded, so that the compiled code can test its next accesses itself. */
+void remember_object(BlockChecker *b, const Access *a, const Object *object);
 Object object_missed(const BlockChecker *b, uint64_t address);
 
 /* fault_lists.c */
