@@ -42,6 +42,10 @@ typedef struct Buffer {
         uint64_t owner, freer;  /* the ids of the graph that allocates it, and of the last that was to free it */
         atomic_bool is_dormant; /* as the device does */
     } graph;
+    struct {
+        uint64_t last, last_of_pieces; /* moments: see changes.h */
+        atomic_bool are_untracked;
+    } changes;
 
     bool leak_is_explained;
     bool has_mixed_types;    /* kernels see it as arrays of different elements */

@@ -13,13 +13,15 @@ static size_t word_count(uint64_t size) { return ((size + 63) / 64) + 1; }
 void init_map_start_unwritten(InitMap *map, uint64_t size) {
     size_t stretches = size / STRETCH_BYTES < MIN_STRETCHES ? 0 : size / STRETCH_BYTES + 1;
     free(map->bits);
-    *map = (InitMap){.bits = xcalloc(word_count(size) * sizeof *map->bits + stretches, 1), .size = size};
+    *map = (InitMap){.bits = xcalloc(word_count(size) * sizeof *map->bits + stretches, 1),
+                     .size = size,
+                     .clearings = map->clearings + 1};
     if (stretches) map->full = (uint8_t *)(map->bits + word_count(size));
 }
 
 void init_map_fill(InitMap *map) {
     free(map->bits);
-    *map = (InitMap){.size = map->size};
+    *map = (InitMap){.size = map->size, .clearings = map->clearings};
 }
 
 bool init_map_settle(InitMap *map) {
@@ -66,6 +68,7 @@ void init_map_clear(InitMap *map, uint64_t offset, uint64_t length) {
 }
 
 void init_map_overwritten(InitMap *map, uint64_t from, uint64_t to) {
+    map->clearings++;
     if (map->full && from < to)
         memset(map->full + from / STRETCH_BYTES, 0, (to - 1) / STRETCH_BYTES - from / STRETCH_BYTES + 1);
 }

@@ -14,6 +14,7 @@ typedef struct {
      * unwritten. */
     uint64_t changed_from, changed_to;
     bool is_mirrored;
+    uint64_t clearings; /* counts up whenever a written byte may have become unwritten */
 } InitMap;
 
 void init_map_start_unwritten(InitMap *map, uint64_t size);

@@ -72,6 +72,9 @@ static inline bool footprint_writes(const Footprint *footprint) {
            !strided_set_is_empty(&footprint->updated) || !strided_set_is_empty(&footprint->signalled);
 }
 
+void footprint_unite(Footprint *footprint, const Footprint *more);
+void footprint_free(Footprint *footprint);
+
 /* What a kernel has, of the means to order itself with others. */
 typedef struct {
     bool fences;       /* beyond its block */
@@ -99,6 +102,8 @@ typedef struct {
     bool printed_elsewhere;    /* a GPU's driver holds its output */
     bool reads_unseen;         /* it may have read any buffer, whatever its footprints say */
     bool writes_unseen;        /* likewise written */
+    bool is_clean;             /* it ran to its end with no fault and no gap, and loaded no unwritten byte */
+    bool has_equal_stores;     /* threads may have met with no race only because they stored the same value */
     Signalling signalling;
     VEC(Footprint) footprints;
 } LaunchResult;

@@ -1,5 +1,6 @@
 #include "core/operation.h"
 
+#include "core/changes.h"
 #include "core/events.h"
 #include "ir/ir.h"
 
@@ -16,6 +17,7 @@ void operation_free(Operation *operation) {
 }
 
 void operation_finish(const Listeners *listeners, const Operation *operation, LaunchResult *result) {
+    changes_note_operation(operation, result);
     listeners_notify(listeners, (ProgramEvent){EVENT_RAN, operation, .result = result});
     if (operation->kind == OPERATION_FREE) buffer_retire(operation->buffer);
     if (operation->kind == OPERATION_REST) init_map_fill(&operation->buffer->allocation.init);
@@ -62,11 +64,6 @@ void launch_result_free(LaunchResult *result) {
     text_free(&result->message);
     text_free(&result->output);
     text_free(&result->error_output);
-    FOR_EACH (footprint, result->footprints) {
-        StridedSet *sets[] = {&footprint->read,          &footprint->written,      &footprint->updated,
-                              &footprint->polled,        &footprint->signalled,    &footprint->maybe_read,
-                              &footprint->maybe_written, &footprint->maybe_updated};
-        for (size_t i = 0; i < COUNT_OF(sets); i++) strided_set_free(sets[i]);
-    }
+    FOR_EACH (footprint, result->footprints) footprint_free(footprint);
     VEC_FREE(result->footprints);
 }

@@ -1,5 +1,6 @@
 #include "check/host/calls.h"
 #include "check/watch/watch.h"
+#include "core/changes.h"
 #include "os/i18n.h"
 #include "runtime/capture.h"
 #include "runtime/library_work.h"
@@ -109,6 +110,7 @@ void *heddle_library_operand(const LibraryOperand *operand) {
     Buffer *buffer = buffer_find((uintptr_t)operand->address, &offset);
     OperandFault fault = find_fault(operand, buffer, offset);
     if (fault == OPERAND_SOUND) {
+        if (operand->use & OPERAND_WRITTEN) changes_note(&buffer->allocation);
         runtime_notify(
             (ProgramEvent){EVENT_USING_OPERAND, running.operation, buffer, .operand = operand, .offset = offset});
         return device_bytes(buffer->allocation.base + offset);

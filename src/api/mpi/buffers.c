@@ -3,6 +3,7 @@
 #include "check/host/words.h"
 #include "check/watch/watch.h"
 #include "core/call_site.h"
+#include "core/changes.h"
 #include "runtime/runtime.h"
 #include "runtime/stream.h"
 
@@ -55,6 +56,7 @@ static uint64_t hand_over_device_memory(const Handover *handover, bool may_wait)
 uint64_t mpi_hand_over(const Handover *handover) {
     Buffer *buffer = handover->buffer;
     bool is_host_visible = buffer_is_host_visible(buffer);
+    changes_lose_track(&buffer->allocation); /* a request or a window may write it at any later time */
     /* The system, or another rank, may move the bytes, and would fail on a page that is watched. */
     if (is_host_visible && handover->first_byte) {
         watch_before_system_call(as_pointer(handover->first_byte), 1, handover->is_written);

@@ -1,5 +1,6 @@
 #include "device/cpu/kernel.h"
 
+#include "core/changes.h"
 #include "device/cpu/address_space.h"
 #include "device/cpu/size_limits.h"
 #include "diag/suppression.h"
@@ -35,6 +36,7 @@ void cpu_module_reset(CpuModule *module) {
         const Variable *variable = &module->ir->variables.items[i];
         if (!module->allocations[i]) continue;
         uint8_t *bytes = device_bytes(module->addresses[i]);
+        changes_note(module->allocations[i]);
         memset(bytes, 0, variable->size);
         if (variable->initial.count) memcpy(bytes, variable->initial.items, variable->initial.count);
         FOR_EACH (part, variable->relocations) {

@@ -1,5 +1,6 @@
 #include "device/cpu/nested.h"
 
+#include "core/changes.h"
 #include "diag/unchecked.h"
 #include "options/groups.h"
 #include "os/i18n.h"
@@ -115,6 +116,7 @@ static void run_child(const Launch *parent, const Child *child, LaunchResult *to
     launch.cooperative = false;
     launch.concurrent = true; /* with its siblings */
     LaunchResult result = {0};
+    changes_note(NULL); /* what its parent and its siblings wrote is noted only at the end */
     cpu_kernel_run(child->kernel, &launch, &result);
     total->status = result.status;
     append_text(&total->message, &result.message);

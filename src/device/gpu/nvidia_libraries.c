@@ -1,6 +1,7 @@
 /* nvidia_libraries.c - the memory and the work of NVIDIA's libraries, which call the driver without passing through
  * heddle. */
 #include "core/call_site.h"
+#include "core/changes.h"
 #include "device/gpu/gpu.h"
 #include "diag/unchecked.h"
 #include "os/fatbin.h"
@@ -49,6 +50,7 @@ void gpu_allow_for_libraries(void) {
     if (current_gpu()->checker) gpu_checker_expect_untracked(current_gpu()->checker);
     if (is_done) return;
     is_done = true;
+    changes_lose_track(NULL);
     listeners_notify(gpu_client->listeners, (ProgramEvent){.kind = EVENT_UNTRACKED_WORK});
     note_library();
 }
