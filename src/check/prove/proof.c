@@ -1,5 +1,6 @@
 /* proof.c - analyses a launch part by part within a budget, and remembers the result for the next launch like it. */
-#include "check/prove/analysis.h"
+#include "check/prove/affine.h"
+#include "check/prove/precedents.h"
 #include "check/prove/ranges.h"
 
 #include <string.h>
@@ -22,6 +23,7 @@ struct Prover {
     int64_t credit;
     Text key;
     Proof proof;
+    Precedents *precedents;
 };
 
 Prover *prover_new(const CheckedKernel *kernel, ProofBudget budget) {
@@ -29,8 +31,11 @@ Prover *prover_new(const CheckedKernel *kernel, ProofBudget budget) {
     prover->kernel = *kernel;
     prover->budget = budget;
     prover->credit = budget.credit;
+    prover->precedents = precedents_new(kernel);
     return prover;
 }
+
+Precedents *prover_precedents(Prover *prover) { return prover->precedents; }
 
 static void forget(Remembered *launch) {
     text_free(&launch->key);
@@ -111,7 +116,7 @@ static const Remembered *analyse_launch(Prover *prover, const Slice *slice, cons
     text_append(&fresh->key, prover->key.data, prover->key.length);
     fresh->analysis = analysis;
     find_objects(&fresh->analysis);
-    fresh->is_complete = analyse_partitions(prover, &fresh->analysis);
+    fresh->is_complete = analyse_affine(&fresh->analysis) || analyse_partitions(prover, &fresh->analysis);
     return fresh;
 }
 
@@ -122,6 +127,8 @@ static bool has_its_input(const TrackedObject *object) {
 }
 
 const Proof *prove_launch(Prover *prover, const Launch *launch) {
+    const Proof *by_precedent = prove_by_precedent(prover->precedents, launch);
+    if (by_precedent) return by_precedent;
     const Slice *slice = slice_for(prover, launch->block);
     if (!slice->is_usable) return NULL;
     prover->credit = MIN(prover->credit + CREDIT_PER_LAUNCH, prover->budget.credit);
@@ -160,6 +167,10 @@ void proof_account(const Proof *proof, Footprint *footprint) {
     FOR_EACH (each, proof->buffers) {
         const ProvedBuffer *buffer = *each;
         if (buffer->allocation != allocation) continue;
+        if (buffer->observed) {
+            footprint_unite(footprint, buffer->observed);
+            return;
+        }
         strided_set_unite(&footprint->read, &buffer->all_read);
         strided_set_unite(&footprint->written, &buffer->all_written);
         strided_set_unite(&footprint->updated, &buffer->all_updated);

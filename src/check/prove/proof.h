@@ -19,6 +19,7 @@ typedef struct {
     bool needs_restoring; /* before another attempt, which would load what this one stored, or not store it again */
     bool has_gaps;        /* `changed` may hold bytes that the launch leaves alone */
     StridedSet all_read, all_written, all_updated; /* for its footprint, with what the lists cut short */
+    const Footprint *observed;                     /* instead, if the proof is by a precedent */
 } ProvedBuffer;
 
 typedef struct Proof {

@@ -5,6 +5,8 @@ heddle_unit_test(test_expression SOURCES test_expression.c
 heddle_unit_test(test_table SOURCES test_table.c LIBRARIES heddle_check_cpu heddle_os)
 heddle_unit_test(test_proofs SOURCES test_proofs.c fixture.c
                  LIBRARIES heddle_core heddle_ptx heddle_check_prove)
+heddle_unit_test(test_affine SOURCES test_affine.c fixture.c
+                 LIBRARIES heddle_core heddle_ptx heddle_check_prove)
 heddle_unit_test(test_domains SOURCES test_domains.c LIBRARIES heddle_check_prove)
 
 # For commands/test_gpu_lowering.

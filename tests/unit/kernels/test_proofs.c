@@ -262,6 +262,11 @@ static bool lists_word(const ByteRanges *ranges, uint64_t word) {
     return ranges_overlap(ranges, &(ByteRanges){&(ByteRange){4 * word, 4 * word + 4}, 1, 1});
 }
 
+static bool holds_word(const StridedSet *set, uint64_t word) {
+    ByteRange next = strided_set_next(set, 4 * word);
+    return next.end && next.begin == 4 * word;
+}
+
 static bool has_footprint(const History *h, const Case *c, const ProvedBuffer *use, bool is_concurrent) {
     for (uint32_t word = 0; word < c->words; word++) {
         unsigned actions = 0;
@@ -269,9 +274,10 @@ static bool has_footprint(const History *h, const Case *c, const ProvedBuffer *u
             actions |= 1U << h->accesses.items[i].action;
         if (actions & 1U << STORE) actions = 1U << STORE;
         bool is_excused = use->may_store_more && c->is_written && !is_concurrent;
-        if ((lists_word(&use->written, word) ? actions != 1U << STORE : actions == 1U << STORE && !is_excused) ||
-            (lists_word(&use->updated, word) ? !(actions >> ATOMIC & 1) : actions >> ATOMIC & 1 && !is_excused) ||
-            (is_concurrent && lists_word(&use->read, word) != (actions >> LOAD & 1)))
+        if (!c->is_written && lists_word(&use->written, word) != holds_word(&use->all_written, word)) return false;
+        if ((holds_word(&use->all_written, word) ? actions != 1U << STORE : actions == 1U << STORE && !is_excused) ||
+            (holds_word(&use->all_updated, word) ? !(actions >> ATOMIC & 1) : actions >> ATOMIC & 1 && !is_excused) ||
+            (is_concurrent && holds_word(&use->all_read, word) != (actions >> LOAD & 1)))
             return false;
     }
     return true;
@@ -284,7 +290,8 @@ static bool can_run_again(const History *h, const Case *c, const ProvedBuffer *u
         for (int32_t i = h->latest[GLOBAL][word]; i >= 0; i = h->accesses.items[i].previous)
             is_changed |= h->accesses.items[i].action != LOAD;
         bool is_listed = lists_word(&use->changed, word);
-        bool is_overwritten = lists_word(&use->written, word) && is_sound(h, h->latest[GLOBAL][word], GLOBAL, false);
+        bool is_overwritten =
+            holds_word(&use->all_written, word) && is_sound(h, h->latest[GLOBAL][word], GLOBAL, false);
         if (is_changed ? !(use->needs_restoring ? is_listed : is_overwritten) : is_listed && !use->has_gaps)
             return false;
     }

@@ -1,0 +1,331 @@
+/* affine.c - built with wrapping arithmetic. As in a register, only a value's low bits count until it is interpreted.
+ */
+#include "check/prove/affine.h"
+
+#include "check/prove/determinants.h"
+#include "ir/provenance.h"
+
+#include <string.h>
+
+#define GREATEST_TERM (1LL << 56)
+enum { MAX_BOXES = 32, MAX_STEPS = 4096 };
+
+/* constant + slopes . (threadIdx, blockIdx) */
+typedef struct {
+    int64_t constant, slopes[MAX_AXES];
+    uint32_t origin;
+    uint32_t pass; /* that made it. In any other it is unknown */
+} Form;
+
+typedef struct {
+    const Analysis *analysis;
+    AffineAccesses *accesses;
+    int64_t block[DIMENSIONS], grid[DIMENSIONS];
+    unsigned separate, should_separate; /* a bit for each dimension whose two axes are not summed */
+    Form *registers;
+    uint32_t pass, steps;
+    Box box, later[MAX_BOXES + 1];
+    unsigned later_count, cuts;
+} Follower;
+
+static Form constant(const Follower *f, int64_t value) { return (Form){.constant = value, .pass = f->pass}; }
+
+static bool is_known(const Follower *f, const Form *a) { return a->pass == f->pass; }
+
+static bool is_constant(const Follower *f, const Form *a) {
+    int64_t any = 0;
+    for (unsigned i = 0; i < MAX_AXES; i++) any |= a->slopes[i];
+    return is_known(f, a) && !any;
+}
+
+static bool is_moderate(int64_t value) { return value > -GREATEST_TERM && value < GREATEST_TERM; }
+
+static bool is_summed(const Follower *f, unsigned d) { return !(f->separate >> d & 1); }
+
+static bool follows_sum(const Follower *f, const Form *a, unsigned d) {
+    return a->slopes[DIMENSIONS + d] == a->slopes[d] * f->block[d];
+}
+
+static bool add_reach(Interval *values, int64_t slope, int64_t first, int64_t last) {
+    int64_t far = 0;
+    if (__builtin_mul_overflow(slope, last, &far) || !is_moderate(far)) return false;
+    values->low += MIN(slope * first, far);
+    values->high += MAX(slope * first, far);
+    return true;
+}
+
+/* Around its values in the box. false: they are too great to reckon with. */
+static bool find_interval(const Follower *f, const Form *a, Interval *values) {
+    *values = (Interval){a->constant, a->constant};
+    bool fits = is_moderate(a->constant);
+    for (unsigned i = 0; i < MAX_AXES && fits; i++) {
+        if (!a->slopes[i]) continue;
+        unsigned d = i % DIMENSIONS, own = is_summed(f, d) ? d : i;
+        int64_t first = f->box.first[own], last = first + f->box.count[own] - 1, size = f->block[d];
+        if (!is_summed(f, d) || follows_sum(f, a, d))
+            fits = i != own || add_reach(values, a->slopes[i], first, last);
+        else
+            fits = i == d ? add_reach(values, a->slopes[i], 0, size - 1)
+                          : add_reach(values, a->slopes[i], first / size, last / size);
+    }
+    return fits;
+}
+
+/* Its slopes along the box's own axes. */
+static bool project(Follower *f, const Form *a, int64_t slopes[MAX_AXES]) {
+    memcpy(slopes, a->slopes, sizeof a->slopes);
+    for (unsigned d = 0; d < DIMENSIONS; d++) {
+        if (!is_summed(f, d)) continue;
+        if (!follows_sum(f, a, d)) f->should_separate |= 1U << d;
+        slopes[DIMENSIONS + d] = 0;
+    }
+    return !f->should_separate;
+}
+
+/* Shrinks the box until the value is below the threshold in all of it or in none. */
+static unsigned is_below(Follower *f, const Form *a, int64_t threshold) {
+    Interval values;
+    int64_t slopes[MAX_AXES];
+    if (!find_interval(f, a, &values)) return TRUTH_MAYBE;
+    if (values.high < threshold || values.low >= threshold) return values.high < threshold;
+    if (!project(f, a, slopes) || f->cuts == MAX_BOXES) return TRUTH_MAYBE;
+    unsigned axis = 0, moving = 0;
+    for (unsigned i = 0; i < MAX_AXES; i++)
+        if (slopes[i] && f->box.count[i] > 1) axis = i, moving++;
+    if (moving != 1) return TRUTH_MAYBE;
+    int64_t slope = slopes[axis];
+    int64_t kept = slope > 0 ? (threshold - values.low + slope - 1) / slope : (values.high - threshold) / -slope + 1;
+    Box *rest = &f->later[f->later_count++];
+    *rest = f->box;
+    rest->first[axis] += kept;
+    rest->count[axis] -= kept;
+    f->box.count[axis] = kept;
+    f->cuts++;
+    return slope > 0;
+}
+
+/* Makes it the number that its bits stand for, or else unknown. An index may wrap once, at the grid's edge. */
+static bool interpret(Follower *f, Form *a, Type type) {
+    unsigned bits = type_bits(type);
+    int64_t size = bits < 64 ? 1LL << bits : 0, least = type_is_signed(type) ? -size / 2 : 0;
+    Interval values = {0};
+    if (bits < 64) a->constant = sign_extend((uint64_t)a->constant, bits);
+    for (unsigned i = 0; i < MAX_AXES && bits < 64; i++)
+        if (a->slopes[i]) a->slopes[i] = sign_extend((uint64_t)a->slopes[i], bits);
+    bool fits = is_known(f, a) && find_interval(f, a, &values);
+    if (fits && bits < 64) {
+        int64_t wraps = (values.low - least) & -size;
+        a->constant -= wraps;
+        unsigned stays = values.high - wraps < least + size ? TRUTH_YES
+                         : values.high - values.low < size  ? is_below(f, a, least + size)
+                                                            : TRUTH_MAYBE;
+        if (stays == TRUTH_NO) a->constant -= size;
+        fits = stays != TRUTH_MAYBE;
+    } else if (fits && !type_is_signed(type)) {
+        fits = values.low >= 0;
+    }
+    if (!fits) a->pass = 0;
+    return fits;
+}
+
+static Form sum(const Follower *f, Form a, const Form *b, int64_t factor) {
+    if (!is_known(f, b) || (factor == 1 && a.origin && b->origin)) return (Form){0};
+    a.constant += b->constant * factor;
+    for (unsigned i = 0; i < MAX_AXES; i++) a.slopes[i] += b->slopes[i] * factor;
+    if (b->origin) a.origin = factor == 1 ? b->origin : 0;
+    return a;
+}
+
+static Form scaled(const Follower *f, Form a, int64_t factor) {
+    a.origin = 0;
+    return sum(f, constant(f, 0), &a, factor);
+}
+
+static Form compare(Follower *f, Mode mode, Form *a, Form *b, Type type) {
+    if (!interpret(f, a, type) || !interpret(f, b, type)) return (Form){0};
+    Form difference = sum(f, *a, b, -1);
+    bool is_inverse = mode == MODE_NE || mode == MODE_GE || mode == MODE_HS || mode == MODE_GT || mode == MODE_HI;
+    bool is_strict = mode == MODE_LT || mode == MODE_LO || mode == MODE_GE || mode == MODE_HS;
+    unsigned holds = is_below(f, &difference, !is_strict);
+    if (holds == TRUTH_YES && (mode == MODE_EQ || mode == MODE_NE)) {
+        unsigned is_less = is_below(f, &difference, 0);
+        holds = is_less == TRUTH_MAYBE ? TRUTH_MAYBE : !is_less;
+    }
+    return holds == TRUTH_MAYBE ? (Form){0} : constant(f, holds != is_inverse);
+}
+
+static Form special(const Follower *f, Special which) {
+    Form value = constant(f, 0);
+    if (which >= SPECIAL_NCTAID_X && which <= SPECIAL_NCTAID_Z) return constant(f, f->grid[which - SPECIAL_NCTAID_X]);
+    bool is_thread = which <= SPECIAL_TID_Z;
+    if (!is_thread && (which < SPECIAL_CTAID_X || which > SPECIAL_CTAID_Z)) return (Form){0};
+    unsigned d = which - (is_thread ? SPECIAL_TID_X : SPECIAL_CTAID_X);
+    if ((is_thread ? f->block : f->grid)[d] > 1) value.slopes[is_thread ? d : DIMENSIONS + d] = 1;
+    return value;
+}
+
+static Form start(const Follower *f, const Inst *inst) {
+    const Analysis *analysis = f->analysis;
+    OriginKind kind = inst->op == OP_ARGUMENT ? ORIGIN_ARGUMENT : ORIGIN_VARIABLE;
+    uint32_t origin = type_bits(inst->type) == 64 ? origin_find(analysis->slice->module, kind, inst->index) : 0;
+    Form value = constant(f, origin ? (int64_t)origin_address(analysis, origin) : 0);
+    if (inst->op == OP_ARGUMENT)
+        memcpy(&value.constant, analysis->launch->arguments + inst->index, type_bytes(inst->type));
+    value.origin = analysis->objects.items[analysis->object_of[origin]].space ? origin : 0;
+    return origin || inst->op == OP_ARGUMENT ? value : (Form){0};
+}
+
+static Form evaluate_forms(Follower *f, const Inst *inst, Form *a, Form *b) {
+    switch (inst->op) {
+    case OP_MUL:
+        if (inst->mode != MODE_LO || (!is_constant(f, a) && !is_constant(f, b))) return (Form){0};
+        return is_constant(f, b) ? scaled(f, *a, b->constant) : scaled(f, *b, a->constant);
+    case OP_SHL:
+        if (!is_constant(f, b) || (uint32_t)b->constant >= MIN(type_bits(inst->type), 63)) return (Form){0};
+        return scaled(f, *a, 1LL << (uint32_t)b->constant);
+    case OP_NEG: return scaled(f, *a, -1);
+    case OP_NOT: return sum(f, constant(f, -1), a, -1);
+    case OP_SETP:
+        if (inst->combine || (inst->mode >= MODE_LO && type_is_signed(inst->type))) return (Form){0};
+        return compare(f, inst->mode, a, b, inst->type);
+    case OP_MIN:
+    case OP_MAX: {
+        Form takes_first = compare(f, inst->op == OP_MIN ? MODE_LT : MODE_GT, a, b, inst->type);
+        return !is_known(f, &takes_first) ? takes_first : takes_first.constant ? *a : *b;
+    }
+    default: return (Form){0};
+    }
+}
+
+static Form read_operand(const Follower *f, Operand operand) {
+    return operand.reg ? f->registers[operand.reg] : constant(f, (int64_t)operand.bits);
+}
+
+static Form evaluate(Follower *f, const Inst *inst) {
+    Form sources[MAX_COMPUTED_SOURCES] = {0}, *a = &sources[0], *b = &sources[1];
+    uint64_t bits[MAX_COMPUTED_SOURCES] = {0}, result = 0;
+    bool are_constant = true;
+    for (unsigned i = 0; i < inst->source_count; i++) {
+        sources[i] = read_operand(f, inst->sources[i]);
+        bits[i] = (uint64_t)sources[i].constant;
+        are_constant = are_constant && is_constant(f, &sources[i]);
+    }
+    switch (inst->op) {
+    case OP_SPECIAL: return special(f, inst->index);
+    case OP_ARGUMENT:
+    case OP_ADDRESS: return start(f, inst);
+    case OP_MOV: return *a;
+    case OP_CVTA: return inst->spaces & (SPACE_GLOBAL | SPACE_CONST) ? *a : (Form){0};
+    case OP_ADD:
+    case OP_SUB: return inst->source_count == 2 ? sum(f, *a, b, inst->op == OP_ADD ? 1 : -1) : (Form){0};
+    case OP_SELP: return is_known(f, &sources[2]) ? sources[!(sources[2].constant & 1)] : (Form){0};
+    case OP_CVT:
+        if (type_bits(inst->type) > type_bits(inst->source_type)) interpret(f, a, inst->source_type);
+        return *a;
+    default: break;
+    }
+    if (are_constant && ir_eval(inst, bits, &result)) return constant(f, (int64_t)result);
+    return inst->type == TY_PRED ? (Form){0} : evaluate_forms(f, inst, a, b);
+}
+
+static bool list_access(Follower *f, const Inst *inst) {
+    const Analysis *analysis = f->analysis;
+    Form address = read_operand(f, inst->sources[0]);
+    if (!interpret(f, &address, TY_S64) || f->accesses->count == MAX_AFFINE_ACCESSES) return false;
+    TrackedObject *object = &analysis->objects.items[analysis->object_of[address.origin]];
+    AffineAccess *access = &f->accesses->items[f->accesses->count++];
+    *access = (AffineAccess){inst, object, .offset = address.constant - (int64_t)object->base};
+    return object->space == SPACE_GLOBAL && object->origins & access_origins(inst) &&
+           project(f, &address, access->slopes);
+}
+
+static void forget_results(const Follower *f, const Inst *inst) {
+    for (unsigned i = 0; i < inst->result_count; i++) f->registers[inst->results[i]].pass = 0;
+}
+
+static bool is_listed_or_stops(const Inst *inst) {
+    return inst_is(inst, ACCESS) ? access_origins(inst) != 0
+                                 : !inst_is(inst, PURE | COLLECTIVE) && inst->op != OP_JUMP && inst->op != OP_BRANCH;
+}
+
+static bool perform(Follower *f, const Inst *inst) {
+    if (is_integer_computation(inst)) {
+        Form value = evaluate(f, inst);
+        Type type = inst_result_type(inst, 0);
+        if (type_bits(f->analysis->slice->function->registers.items[inst->results[0]]) > type_bits(type))
+            interpret(f, &value, type);
+        f->registers[inst->results[0]] = value;
+        return true;
+    }
+    bool goes_on = !is_listed_or_stops(inst) || (inst_is(inst, ACCESS) && list_access(f, inst));
+    forget_results(f, inst);
+    return goes_on;
+}
+
+/* A branch on data is no obstacle if its arms only compute. Returns where they join, or 0. */
+static uint32_t pass_over(const Follower *f, uint32_t branch) {
+    const Function *function = f->analysis->slice->function;
+    BlockSpan arms = controlled_by(function, branch);
+    if (arms.begin <= branch) return 0;
+    for (uint32_t b = arms.begin; b < arms.end; b++) {
+        const Block *block = &function->blocks.items[b];
+        if (block->next[0] <= b) return 0;
+        FOR_EACH (inst, block->insts) {
+            if (is_listed_or_stops(inst)) return 0;
+            forget_results(f, inst);
+        }
+    }
+    return arms.end;
+}
+
+static bool follow_box(Follower *f) {
+    const Block *blocks = f->analysis->slice->function->blocks.items, *block = blocks;
+    size_t first = f->accesses->count;
+    uint32_t started = f->steps;
+    for (f->pass++;;) {
+        for (const Inst *inst = block->insts.items; inst != block_end(block); inst++)
+            if (!perform(f, inst) || f->should_separate) return false;
+        f->steps += block->insts.count;
+        if (f->steps > MAX_STEPS || block_end(block)->op == OP_TRAP) return false;
+        if (!block->next_count) break;
+        Form test = block->next_count == 2 ? read_operand(f, block_end(block)->sources[0]) : constant(f, 1);
+        uint32_t next =
+            is_known(f, &test) ? block->next[!(test.constant & 1)] : pass_over(f, (uint32_t)(block - blocks));
+        if (!next && !is_known(f, &test)) return false;
+        block = &blocks[next];
+    }
+    double work = f->steps - started;
+    for (unsigned i = 0; i < MAX_AXES; i++) work *= (double)f->box.count[i];
+    f->accesses->work += work;
+    while (first < f->accesses->count) f->accesses->items[first++].box = f->box;
+    return true;
+}
+
+static bool follow_grid(Follower *f) {
+    f->separate |= f->should_separate;
+    f->should_separate = f->steps = f->cuts = 0;
+    f->accesses->count = 0;
+    f->accesses->work = 0;
+    f->later_count = 1;
+    f->later[0] = (Box){0};
+    for (unsigned d = 0; d < DIMENSIONS; d++) {
+        f->later->count[d] = is_summed(f, d) ? f->block[d] * f->grid[d] : f->block[d];
+        f->later->count[DIMENSIONS + d] = is_summed(f, d) ? 1 : f->grid[d];
+    }
+    while (f->later_count) {
+        f->box = f->later[--f->later_count];
+        if (!follow_box(f)) return false;
+    }
+    return true;
+}
+
+bool list_affine_accesses(const Analysis *analysis, AffineAccesses *accesses) {
+    Dim3 block = analysis->launch->block, grid = analysis->launch->grid;
+    Follower f = {analysis, accesses, {block.x, block.y, block.z}, {grid.x, grid.y, grid.z}, .separate = 0};
+    for (unsigned d = 0; d < DIMENSIONS; d++) f.separate |= (unsigned)(f.block[d] == 1 || f.grid[d] == 1) << d;
+    f.registers = xcalloc(analysis->slice->function->registers.count, sizeof *f.registers);
+    bool is_followed = follow_grid(&f);
+    while (!is_followed && f.should_separate) is_followed = follow_grid(&f);
+    free(f.registers);
+    return is_followed;
+}

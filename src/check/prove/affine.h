@@ -1,0 +1,36 @@
+/* affine.h - a proof in a few microseconds, for kernels whose addresses are affine in a thread's place in the grid.
+ * All threads are followed at once. A comparison that they answer differently cuts the grid into boxes. */
+#ifndef HEDDLE_CHECK_PROVE_AFFINE_H
+#define HEDDLE_CHECK_PROVE_AFFINE_H
+
+#include "check/prove/analysis.h"
+
+/* The first three axes are threadIdx, and the others blockIdx. Where a kernel uses the two only as
+ * `blockIdx * blockDim + threadIdx`, the first axis is that sum, and the second has one step. */
+typedef struct {
+    int64_t first[MAX_AXES], count[MAX_AXES];
+} Box;
+
+/* The bytes at `offset + slopes . N`, for each place N in a box. */
+typedef struct {
+    const Inst *inst;
+    TrackedObject *object;
+    int64_t offset, slopes[MAX_AXES];
+    Box box;
+} AffineAccess;
+
+enum { MAX_AFFINE_ACCESSES = 96 };
+
+typedef struct {
+    AffineAccess items[MAX_AFFINE_ACCESSES]; /* box by box, in the order in which a thread makes them */
+    size_t count;
+    double work;
+} AffineAccesses;
+
+/* affine.c. false: it could not follow the kernel. */
+bool list_affine_accesses(const Analysis *analysis, AffineAccesses *accesses);
+
+/* affine_conflicts.c: fills in the analysis, if all of the launch is proved, and else leaves it alone. */
+bool analyse_affine(Analysis *analysis);
+
+#endif

@@ -1,0 +1,24 @@
+/* determinants.h - the inputs that decide which accesses a kernel's threads make, and between which barriers. Two
+ * launches of one shape that agree in these make the same accesses, provided that the first had no race. */
+#ifndef HEDDLE_CHECK_PROVE_DETERMINANTS_H
+#define HEDDLE_CHECK_PROVE_DETERMINANTS_H
+
+#include "ir/ir.h"
+
+typedef struct {
+    bool are_known;           /* false: the schedule or the clock has a say, or the kernel is beyond this analysis */
+    OriginSet loaded;         /* the origins whose contents count */
+    VEC(Parameter) arguments; /* the bytes that do */
+} Determinants;
+
+/* The function has had the prover's passes. `of_values`: of what it stores too. */
+Determinants find_determinants(Module *module, const Function *function, bool of_values);
+
+typedef struct {
+    uint32_t begin, end;
+} BlockSpan;
+
+/* The blocks that may run between a branch and `end`, which all its paths reach. All zeroes if one returns first. */
+BlockSpan controlled_by(const Function *function, uint32_t branch);
+
+#endif

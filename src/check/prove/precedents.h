@@ -1,0 +1,22 @@
+/* precedents.h - a guarded launch that was clean, as the proof of later ones that must make the same accesses.
+ * Solvers and sparse codes launch a kernel on the same index arrays again and again. */
+#ifndef HEDDLE_CHECK_PROVE_PRECEDENTS_H
+#define HEDDLE_CHECK_PROVE_PRECEDENTS_H
+
+#include "check/prove/proof.h"
+#include "core/changes.h"
+
+/* Those of one kernel. */
+typedef struct Precedents Precedents;
+
+Precedents *precedents_new(const CheckedKernel *kernel);
+Precedents *prover_precedents(Prover *prover);
+/* Keeps a guarded launch if it can serve. `nanoseconds` is what it took, or 0 if that is not known. */
+void precedents_add(Precedents *precedents, const Launch *launch, const LaunchResult *result, Moment started,
+                    uint64_t nanoseconds);
+
+/* A proof of the whole launch, or NULL. It is good until the next call of either function, and only for memory as it is
+ * now. */
+const Proof *prove_by_precedent(Precedents *precedents, const Launch *launch);
+
+#endif
