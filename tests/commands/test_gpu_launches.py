@@ -146,6 +146,25 @@ class Launches(KernelCase):
         self.expect("uninitialized-read", first=(0, 1), count=32, twin=64)
 
     @program("""
+        __global__ void put(const int *zero, int4 *out) {
+            if (BUG(id() != 40000, true)) out[id() + *zero] = {1, 1, 1, 1};
+        }
+        __global__ void total(const int *zero, const int4 *in, int *sum) { atomicAdd(sum, in[id() + *zero].x); } // here
+        MAIN {
+            int *zero = zeros<int>(1), *sum = zeros<int>(1);
+            int4 *most = fresh<int4>(70000);
+            put<<<256, 256>>>(zero, most);
+            cudaMemset(most + 69999, 0, sizeof *most);
+            cudaMemset(most + 65536, 0, sizeof *most);
+            total<<<256, 256>>>(zero, most + 1, sum);
+            cudaFree(zero), cudaFree(most);
+            show(sum, 1);
+        }
+    """)
+    def test_one_hole_among_whole_stretches(self):
+        self.expect("uninitialized-read", first=(156, 63), count=1, twin=65535)
+
+    @program("""
         __global__ void vote_then_store(int *out) {
             int votes = 0;
             if (threadIdx.x < 20) votes = __popc(__ballot_sync(BUG(0xffffffff, 0xfffff), 1)); // here

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { INVALID_VALUE = 1, OUT_OF_MEMORY = 2, VARIABLE_BYTES = 1 << 16, MOVER = 1 << 20 };
+enum { INVALID_VALUE = 1, OUT_OF_MEMORY = 2, VARIABLE_BYTES = 1 << 16, HELPERS = 1 << 20 };
 
 static FILE *open_log(const char *name, const char *mode) {
     char path[4096];
@@ -72,7 +72,7 @@ static int load_own(uintptr_t *module) { return !(*module = 1); }
 
 static int load_text(uintptr_t *module, const char *ptx) {
     static uintptr_t last;
-    if (strstr(ptx, ".entry heddle_move(")) return !(*module = MOVER);
+    if (strstr(ptx, ".entry heddle_move(")) return !(*module = HELPERS);
     char name[32];
     snprintf(name, sizeof name, "%zu.ptx", (size_t)++last);
     FILE *file = open_log(name, "w");
@@ -86,7 +86,7 @@ static int get_function(uintptr_t *function, uintptr_t module) { return !(*funct
 static int get_global(uint64_t *address, size_t *bytes) { return allocate(address, *bytes = VARIABLE_BYTES); }
 
 static int launch(uintptr_t function) {
-    if (function == MOVER) return 0;
+    if (function == HELPERS) return 0;
     FILE *file = open_log("launches", "a");
     fprintf(file, "%zu\n", (size_t)function - 1);
     return fclose(file);

@@ -91,6 +91,7 @@ struct GpuChecker {
     VEC(Workspace) other_workspaces;
     Staging staging;
     uint64_t staged_bytes, staging_users;
+    VEC(Workspace) spare_mirrors;
     Addresses spent; /* to be released */
     LaunchStatus failure;
     atomic_bool is_launching, is_settling;
@@ -115,6 +116,7 @@ void object_table_lay_out(ObjectTable *table, const TableRequest *request, Shado
 /* mirrors.c: a copy of an allocation's written bits on the device. */
 uint64_t mirror_update(GpuChecker *checker, Allocation *allocation); /* 0: there is no room */
 void mirror_read_back(GpuChecker *checker, Allocation *allocation, const DeviceObject *used);
+void mirrors_give_up_spares(GpuChecker *checker);
 void mirror_forget_changes(Allocation *allocation);
 bool mirror_is_steady(const Allocation *allocation); /* neither side changed it last time */
 

@@ -10,17 +10,19 @@ typedef struct {
     uint64_t to, from, bytes;
 } Move;
 
-enum { MAX_MOVES = 32 };
+enum { MAX_MOVES = 32, SURVEYED_BYTES = 4096 };
 
 /* `job` is the machine's own record of one of the program's operations. */
 typedef struct {
     uint64_t (*allocate)(uint64_t bytes);          /* 0: there is no room */
     void (*release)(uint64_t address);             /* it may wait for the whole device */
     void *(*map)(size_t bytes, uint64_t *address); /* zeroed host memory that kernels can reach */
-    /* These three take effect in their order, and before the next start or move. */
+    /* These four take effect in their order, and before the next start or move. */
     void (*upload)(uint64_t to, const void *from, size_t bytes);
     void (*clear)(uint64_t address, size_t bytes);
     bool (*download)(void *to, uint64_t from, size_t bytes);
+    /* Stores a byte for each run of SURVEYED_BYTES, which says whether all its bits are set. */
+    void (*survey)(uint64_t to, uint64_t from, size_t runs);
     bool (*is_untracked)(uint64_t address); /* memory that kernels can use, though heddle did not allocate it */
     unsigned (*processors)(void);
 

@@ -61,6 +61,7 @@ void gpu_checker_tidy(GpuChecker *checker, bool all) {
     if (all) gpu_checker_settle(checker, UINT64_MAX);
     if (gpu_checker_has_pending(checker) || inflight_may_be_waiting(checker)) return;
     if (all) give_up_workspaces(checker, NULL);
+    if (all) mirrors_give_up_spares(checker);
     FOR_EACH (address, checker->spent) checker->machine->release(*address);
     checker->spent.count = 0;
 }

@@ -61,6 +61,12 @@ static void upload(uint64_t to, const void *from, size_t bytes) { memcpy(device_
 
 static bool download(void *to, uint64_t from, size_t bytes) { return memcpy(to, device_bytes(from), bytes); }
 
+static void survey(uint64_t to, uint64_t from, size_t runs) {
+    const uint8_t *bits = device_bytes(from);
+    for (size_t i = 0; i < runs; i++, bits += SURVEYED_BYTES)
+        device_bytes(to)[i] = bits[0] == UINT8_MAX && memcmp(bits, bits + 1, SURVEYED_BYTES - 1) == 0;
+}
+
 static bool is_untracked(uint64_t address) {
     (void)address;
     return false;
@@ -134,6 +140,7 @@ static const Machine machine = {
     .upload = upload,
     .clear = clear,
     .download = download,
+    .survey = survey,
     .is_untracked = is_untracked,
     .processors = processors,
     .load = load,

@@ -19,7 +19,7 @@ typedef struct {
     GpuChecker *checker;
     void *own_stream, *own_event; /* for the checks' copies */
     void *follower;               /* the last stream that waited for those */
-    void *mover;                  /* the kernel that makes their moves */
+    void *mover, *surveyor;       /* the kernels of helpers.ptx */
     bool own_stream_has_work, has_host_functions;
     VEC(Quarantined) quarantine; /* freed, oldest first, but kept from the driver */
     uint64_t quarantined_bytes;

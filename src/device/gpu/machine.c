@@ -1,6 +1,7 @@
 /* machine.c - what the checks need of a GPU, over its driver. Their own copies go through a stream of their own, which
  * no kernel of the program's can hold up. */
 
+#include "base/embed.h"
 #include "device/gpu/gpu.h"
 
 #include <string.h>
@@ -8,29 +9,10 @@
 enum { JIT_ERROR_LOG = 5, JIT_ERROR_LOG_BYTES = 6, LOG_BYTES = 512 };
 enum { FRAME_GROWTH = 8 }; /* checked frames have measured five times the program's own */
 
-/* A copy in a stream passes to another engine and back, which takes longer than a small kernel. So one kernel makes all
- * of a launch's moves, each in a row of blocks. */
-enum { MOVER_THREADS = 256, MAX_MOVER_BLOCKS = 256, MAX_MOVER_CLEARED = 1 << 20 };
-_Static_assert(sizeof(Move) == 24 && MAX_MOVES * sizeof(Move) == 768, "the mover's parameter");
-static const char mover_ptx[] =
-    ".version 6.0\n.target sm_50\n.address_size 64\n"
-    ".visible .entry heddle_move(.param .align 8 .b8 moves[768]) {\n"
-    "  .reg .b64 move, to, from, bytes, at, step, address, word;\n"
-    "  .reg .b32 row, block, blocks, threads, thread;\n"
-    "  .reg .pred is_over, copies;\n"
-    "  mov.u32 row, %ctaid.y; mov.u32 block, %ctaid.x; mov.u32 blocks, %nctaid.x;\n"
-    "  mov.u32 threads, %ntid.x; mov.u32 thread, %tid.x;\n"
-    "  mov.u64 move, moves; mad.wide.u32 move, row, 24, move;\n"
-    "  ld.param.u64 to, [move]; ld.param.u64 from, [move+8]; ld.param.u64 bytes, [move+16];\n"
-    "  mad.lo.u32 thread, block, threads, thread; mul.wide.u32 at, thread, 8;\n"
-    "  mul.lo.u32 threads, threads, blocks; mul.wide.u32 step, threads, 8;\n"
-    "  setp.ne.u64 copies, from, 0; mov.u64 word, 0;\n"
-    "next:\n"
-    "  setp.ge.u64 is_over, at, bytes; @is_over ret;\n"
-    "  add.u64 address, from, at; @copies ld.volatile.global.u64 word, [address];\n"
-    "  add.u64 address, to, at; st.global.u64 [address], word;\n"
-    "  add.u64 at, at, step; bra next;\n"
-    "}\n";
+/* See helpers.ptx. */
+enum { HELPER_THREADS = 256, MAX_MOVER_BLOCKS = 256, MAX_MOVER_CLEARED = 1 << 20 };
+_Static_assert(sizeof(Move) == 24 && MAX_MOVES == 32 && SURVEYED_BYTES == 16 * HELPER_THREADS, "as in helpers.ptx");
+EMBED(helpers_ptx, INCLUDE_FILE(HELPERS_PTX));
 
 typedef struct {
     void *function;
@@ -76,6 +58,11 @@ static void clear(uint64_t address, size_t bytes) {
     current_gpu()->own_stream_has_work = true;
 }
 
+static void survey(uint64_t to, uint64_t from, size_t runs) {
+    cu->cuLaunchKernel(current_gpu()->surveyor, (unsigned)runs, 1, 1, HELPER_THREADS, 1, 1, 0, own_stream(),
+                       (void *[]){&to, &from}, NULL);
+}
+
 static bool is_untracked(uint64_t address) {
     const Buffer *buffer = (const Buffer *)allocation_nearest(address);
     if (buffer && buffer->pool) buffer = buffer->pool;
@@ -89,10 +76,12 @@ static unsigned processors(void) {
     return (unsigned)count;
 }
 
-static int load_mover(Gpu *gpu) {
+static int load_helpers(Gpu *gpu) {
+    if (gpu->surveyor) return 0;
     void *module = NULL;
-    int status = gpu->mover ? 0 : cu->cuModuleLoadDataEx(&module, mover_ptx, 0, NULL, NULL);
-    return module ? cu->cuModuleGetFunction(&gpu->mover, module, "heddle_move") : status;
+    int status = cu->cuModuleLoadDataEx(&module, helpers_ptx, 0, NULL, NULL);
+    if (!status) status = cu->cuModuleGetFunction(&gpu->mover, module, "heddle_move");
+    return status ? status : cu->cuModuleGetFunction(&gpu->surveyor, module, "heddle_survey");
 }
 
 static void *load(const char *ptx, const char *symbol, const Addresses *variables, Text *error) {
@@ -100,7 +89,7 @@ static void *load(const char *ptx, const char *symbol, const Addresses *variable
     int options[] = {JIT_ERROR_LOG, JIT_ERROR_LOG_BYTES};
     void *values[] = {log, as_pointer(sizeof log)}, *module = NULL, *function = NULL;
     uint64_t table = 0;
-    int status = load_mover(current_gpu());
+    int status = load_helpers(current_gpu());
     if (!status) status = cu->cuModuleLoadDataEx(&module, ptx, COUNT_OF(options), options, values);
     if (!status) status = cu->cuModuleGetFunction(&function, module, symbol);
     if (!status && variables->count) status = cu->cuModuleGetGlobal(&table, &(size_t){0}, module, "heddle_variables");
@@ -168,8 +157,8 @@ static void move(void *stream, const Move *moves, size_t count) {
             words = MAX(words, each->bytes / sizeof(uint64_t));
         }
     }
-    unsigned blocks = (unsigned)MIN(words / MOVER_THREADS + 1, MAX_MOVER_BLOCKS);
-    cu->cuLaunchKernel(current_gpu()->mover, blocks, rows, 1, MOVER_THREADS, 1, 1, 0, stream, (void *[]){given}, NULL);
+    unsigned blocks = (unsigned)MIN(words / HELPER_THREADS + 1, MAX_MOVER_BLOCKS);
+    cu->cuLaunchKernel(current_gpu()->mover, blocks, rows, 1, HELPER_THREADS, 1, 1, 0, stream, (void *[]){given}, NULL);
 }
 
 /* A repeat comes after the program's own pointers to its arguments have lapsed. */
@@ -209,6 +198,7 @@ const Machine gpu_machine = {
     .upload = upload,
     .clear = clear,
     .download = download,
+    .survey = survey,
     .is_untracked = is_untracked,
     .processors = processors,
     .load = load,
