@@ -36,11 +36,20 @@ typedef struct {
     uint32_t *slot;
 } TileOwner;
 
+/* Scattered lanes find the tiles that are ready for them in a cache. Its keys have an epoch above the address. */
+enum { CACHE_BITS = 9, EPOCH_SHIFT = 52 };
+typedef struct {
+    uint64_t key;
+    Tile *tile;
+} CachedTile;
+
 typedef struct ConflictFilter {
     Tile *tiles;     /* the first matches no key */
     uint32_t *slots; /* a hash table of indices */
     TileOwner *owners;
     uint32_t count, capacity, hash_shift;
+    uint64_t epoch, epoch_stamp;           /* it ends with the phase, or when tiles move */
+    CachedTile (*caches)[1 << CACHE_BITS]; /* for loads, and for writes */
 } ConflictFilter;
 
 static Tile *allocate_tiles(size_t count) {
@@ -59,10 +68,13 @@ void conflict_filter_free(ConflictFilter *filter) {
     free(filter->tiles);
     free(filter->slots);
     free(filter->owners);
+    free(filter->caches);
     free(filter);
 }
 
-static uint64_t hash(const ConflictFilter *f, uint64_t key) { return key * 0x9e3779b97f4a7c15ULL >> f->hash_shift; }
+static inline uint64_t scramble(uint64_t key) { return key * 0x9e3779b97f4a7c15ULL; }
+
+static uint64_t hash(const ConflictFilter *f, uint64_t key) { return scramble(key) >> f->hash_shift; }
 
 static uint32_t *find_slot(const ConflictFilter *f, uint64_t key) {
     uint64_t slot = hash(f, key);
@@ -71,6 +83,7 @@ static uint32_t *find_slot(const ConflictFilter *f, uint64_t key) {
 }
 
 static void enter_tiles(ConflictFilter *f) {
+    f->epoch_stamp = 0;
     for (uint32_t i = 1; i < f->count; i++) *(f->owners[i].slot = find_slot(f, f->tiles[i].key)) = i;
 }
 
@@ -275,39 +288,99 @@ bool filter_run(BlockChecker *b, const Toucher *toucher, uint64_t address, uint3
                                : touch_run(b, toucher, address, thread, count, true);
 }
 
-__attribute__((noinline)) static Tile *open_listed_tile(BlockChecker *b, const Toucher *t, uint64_t number,
-                                                        uint64_t stamp) {
-    Tile *tile = open_tile(b, t, number, stamp);
-    list_threads(tile);
-    return tile;
+/* Returns whether that was no conflict. */
+static inline bool claim_granule(Tile *tile, uint64_t granule, uint16_t thread, Touch touch) {
+    uint64_t at = granule % TILE_GRANULES;
+    if (touched_in_phase(tile) >> at & 1 && tile->threads[at] != thread) {
+        if (opposed_to(tile, touch) >> at & 1) return false;
+        thread = MANY_THREADS;
+    }
+    tile->threads[at] = thread;
+    tile->by_phase[touch] |= 1ULL << at;
+    return true;
 }
 
-/* One granule for each lane, at `from` less than its address. */
-__attribute__((always_inline)) static inline bool touch_lanes(BlockChecker *b, const Toucher *t,
-                                                              const uint64_t *addresses, uint64_t from, uint32_t warp,
-                                                              uint32_t lanes, Touch touch, bool writes,
-                                                              bool is_shared) {
-    uint64_t stamp = phase_stamp(b, is_shared) | IS_LISTED, base = t->base, shift = t->shift;
-    FOR_EACH_LANE (lane, lanes) {
-        uint64_t granule = (addresses[lane] - from) >> shift, number = granule / TILE_GRANULES;
-        uint64_t at = granule % TILE_GRANULES, bit = 1ULL << at;
-        uint16_t thread = (uint16_t)(warp * WARP_SIZE + lane);
-        Tile *tile = likely_tile(b, base + number, is_shared);
-        if (__builtin_expect(!is_ready(tile, base + number, stamp, writes, is_shared), 0))
-            tile = open_listed_tile(b, t, number, stamp);
-        if (touched_in_phase(tile) & bit && tile->threads[at] != thread) {
-            thread = MANY_THREADS;
-            if (opposed_to(tile, touch) & bit && !report(b, t, number, bit)) return false;
+/* One granule for each lane. `from` is the address that granule 0 has. */
+typedef struct {
+    const uint64_t *addresses;
+    uint64_t from, shift;
+    uint32_t first_thread;
+    uint64_t key;      /* the first tile's in the cache; in shared memory, the stamp of a tile that is ready */
+    CachedTile *cache; /* NULL in shared memory */
+    Tile *tiles;
+} Scatter;
+
+/* Stops at a lane whose tile is not ready or that conflicts, and returns the lanes from there on. With no call in it,
+ * the loop keeps all in registers. */
+__attribute__((always_inline)) static inline uint32_t claim_while_easy(Scatter s, uint32_t lanes, Touch touch,
+                                                                       bool is_shared) {
+    for (; lanes; lanes &= lanes - 1) {
+        uint64_t lane = (uint64_t)__builtin_ctzll(lanes), granule = (s.addresses[lane] - s.from) >> s.shift;
+        uint64_t key = s.key + granule / TILE_GRANULES;
+        const CachedTile *cached = is_shared ? NULL : &s.cache[scramble(key) >> (64 - CACHE_BITS)];
+        Tile *tile = is_shared ? &s.tiles[granule / TILE_GRANULES] : cached->tile;
+        if ((is_shared ? tile->stamp != s.key : cached->key != key) ||
+            !claim_granule(tile, granule, (uint16_t)(s.first_thread + lane), touch))
+            break;
+    }
+    return lanes;
+}
+
+#define CLAIM_WHILE_EASY(touch)                                                                                        \
+    (s->cache ? claim_while_easy(*s, lanes, touch, false) : claim_while_easy(*s, lanes, touch, true))
+
+__attribute__((noinline)) static uint32_t claim_easy_lanes(const Scatter *s, uint32_t lanes, Touch touch) {
+    if (touch == TOUCH_READ) return CLAIM_WHILE_EASY(TOUCH_READ);
+    return touch == TOUCH_WRITE ? CLAIM_WHILE_EASY(TOUCH_WRITE) : CLAIM_WHILE_EASY(TOUCH_ATOMIC);
+}
+
+static inline void find_cache(ConflictFilter *f, const Toucher *t, uint64_t stamp, Scatter *s) {
+    if (f->epoch_stamp != stamp) {
+        if (!f->caches || !(f->epoch += 1ULL << EPOCH_SHIFT)) {
+            free(f->caches);
+            f->caches = xcalloc(2, sizeof *f->caches);
         }
-        tile->threads[at] = thread;
-        tile->by_phase[touch] |= bit;
+        f->epoch_stamp = stamp;
+    }
+    s->cache = f->caches[t->writes];
+    s->key = f->epoch + t->base;
+}
+
+static bool claim_lanes(BlockChecker *b, const Toucher *t, Scatter *s, uint32_t lanes) {
+    uint64_t stamp = s->key = phase_stamp(b, !t->allocation) | IS_LISTED;
+    if (t->allocation) find_cache(b->worker->filter, t, stamp, s);
+    for (; lanes && (lanes = claim_easy_lanes(s, lanes, t->touch)); lanes &= lanes - 1) {
+        uint32_t lane = (uint32_t)__builtin_ctz(lanes);
+        uint64_t granule = (s->addresses[lane] - s->from) >> s->shift, number = granule / TILE_GRANULES;
+        Tile *tile = open_tile(b, t, number, stamp);
+        list_threads(tile);
+        if (t->allocation) {
+            find_cache(b->worker->filter, t, stamp, s);
+            s->cache[scramble(s->key + number) >> (64 - CACHE_BITS)] = (CachedTile){s->key + number, tile};
+        }
+        if (claim_granule(tile, granule, (uint16_t)(s->first_thread + lane), t->touch)) continue;
+        tile->threads[granule % TILE_GRANULES] = MANY_THREADS;
+        tile->by_phase[t->touch] |= 1ULL << granule % TILE_GRANULES;
+        if (!report(b, t, number, 1ULL << granule % TILE_GRANULES)) return false;
     }
     return true;
 }
 
-#define TOUCH_LANES(touch, writes)                                                                                     \
-    (t->allocation ? touch_lanes(b, t, addresses, from, warp, lanes, touch, writes, false)                             \
-                   : touch_lanes(b, t, addresses, from, warp, lanes, touch, writes, true))
+/* Most often every granule has its mark already. */
+static void mark_lanes(const Toucher *t, const Scatter *s, uint32_t lanes) {
+    _Atomic uint64_t(*tiles)[TOUCH_COUNT] = t->allocation->shadow->tiles;
+    uint64_t from = s->from, shift = s->shift, touch = t->touch, all = 1;
+    const uint64_t *addresses = s->addresses;
+    FOR_EACH_LANE (lane, lanes) {
+        uint64_t granule = (addresses[lane] - from) >> shift;
+        all &= atomic_load_explicit(&tiles[granule / TILE_GRANULES][touch], memory_order_acquire) >>
+               granule % TILE_GRANULES;
+    }
+    FOR_EACH_LANE (lane, all ? 0 : lanes) {
+        uint64_t granule = (addresses[lane] - from) >> shift;
+        mark_granules(t, granule / TILE_GRANULES, 1ULL << granule % TILE_GRANULES);
+    }
+}
 
 bool filter_lanes(BlockChecker *b, const Toucher *toucher, const uint64_t *addresses, uint32_t warp, uint32_t lanes) {
     const Toucher *t = toucher;
@@ -317,18 +390,11 @@ bool filter_lanes(BlockChecker *b, const Toucher *toucher, const uint64_t *addre
         return true;
     }
     for (uint64_t piece = 0; piece < 1U << t->width; piece++) {
-        uint64_t from = t->base - (piece << t->shift);
-        if (!t->may_conflict) {
-            Toucher own = *t; /* so that its fields stay in registers */
-            FOR_EACH_LANE (lane, lanes) {
-                uint64_t granule = (addresses[lane] - from) >> own.shift;
-                mark_granules(&own, granule / TILE_GRANULES, 1ULL << granule % TILE_GRANULES);
-            }
-        } else if (!(t->touch == TOUCH_READ    ? TOUCH_LANES(TOUCH_READ, false)
-                     : t->touch == TOUCH_WRITE ? TOUCH_LANES(TOUCH_WRITE, true)
-                                               : TOUCH_LANES(TOUCH_ATOMIC, true))) {
+        Scatter s = {addresses, t->base - (piece << t->shift), t->shift, warp * WARP_SIZE, .tiles = b->shared_tiles};
+        if (!t->may_conflict)
+            mark_lanes(t, &s, lanes);
+        else if (!claim_lanes(b, t, &s, lanes))
             return false;
-        }
     }
     return true;
 }

@@ -59,7 +59,12 @@ static inline bool pass_run(BlockChecker *b, const Route *r, uint64_t address, u
 static bool pass_lanes(BlockChecker *b, const Route *r, const uint64_t *addresses, uint32_t warp, uint32_t lanes) {
     if (r->filters && !filter_lanes(b, &r->toucher, addresses, warp, lanes)) return false;
     uint64_t *written = r->written, base = r->toucher.base, bits = (1ULL << r->bytes) - 1;
+    uint64_t missing = 0;
     FOR_EACH_LANE (lane, written ? lanes : 0) {
+        uint64_t offset = addresses[lane] - base;
+        missing |= ~__atomic_load_n(&written[offset / LINE_BYTES], __ATOMIC_RELAXED) >> offset % LINE_BYTES;
+    }
+    FOR_EACH_LANE (lane, missing & bits ? lanes : 0) {
         uint64_t offset = addresses[lane] - base;
         if (!word_is_sound(r, &written[offset / LINE_BYTES], bits << offset % LINE_BYTES)) return false;
     }
@@ -95,18 +100,23 @@ static inline bool leave(BlockChecker *b, const Route *r, uint32_t warp, uint32_
 
 typedef enum { SOME_OUTSIDE, SCATTERED, CONSECUTIVE, ALL_EQUAL } Layout;
 
-VECTORISED static Layout layout_of(const Route *r, const uint64_t *addresses, uint64_t mask) {
+__attribute__((always_inline)) static inline Layout find_layout(const Route *r, const uint64_t *addresses,
+                                                                uint64_t mask) {
     uint64_t lead = (uint64_t)__builtin_ctzll(mask), first = addresses[lead], shift = (uint64_t)__builtin_ctz(r->bytes);
     uint64_t base = r->base, last = r->base + r->last, start = first - (lead << shift);
     uint64_t distances = 0, from_first = 0, from_run = 0;
     for (uint64_t lane = 0; lane < WARP_SIZE; lane++) {
-        uint64_t on = -(mask >> lane & 1), address = addresses[lane];
+        uint64_t on = mask == UINT32_MAX ? UINT64_MAX : -(mask >> lane & 1), address = addresses[lane];
         distances |= ((address - base) | (last - address)) & on;
         from_first |= (address ^ first) & on;
         from_run |= (address ^ (start + (lane << shift))) & on;
     }
     if (distances & (1ULL << 63 | (r->bytes - 1))) return SOME_OUTSIDE;
     return !from_run ? CONSECUTIVE : !from_first ? ALL_EQUAL : SCATTERED;
+}
+
+VECTORISED static Layout layout_of(const Route *r, const uint64_t *addresses, uint32_t mask) {
+    return mask == UINT32_MAX ? find_layout(r, addresses, UINT32_MAX) : find_layout(r, addresses, mask);
 }
 
 bool route_lanes(BlockChecker *b, uint32_t warp, uint32_t site, uint32_t mask) {
