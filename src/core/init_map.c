@@ -3,24 +3,45 @@
 #include "base/memory.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 /* A pool is seldom all written, and each launch asks about it. */
-enum { STRETCH_BYTES = 32 << 10, MIN_STRETCHES = 8 };
+enum { MIN_STRETCHES = 8 };
+enum { STRETCH_IS_FULL = 1, STRETCH_IS_IMPLIED };
+/* Fresh pages cost nothing until they are touched, and those of most large maps never are. */
+enum { MIN_MAPPED_BYTES = 2 << 20 };
 
 /* The spare word lets a reader take an unaligned word that starts at any byte's bit. */
 static size_t word_count(uint64_t size) { return ((size + 63) / 64) + 1; }
 
+static size_t stretch_count(uint64_t size) {
+    return size / INIT_STRETCH_BYTES < MIN_STRETCHES ? 0 : size / INIT_STRETCH_BYTES + 1;
+}
+
+static size_t byte_count(uint64_t size) { return word_count(size) * sizeof(uint64_t) + stretch_count(size); }
+
+static uint64_t *new_bits(uint64_t size) {
+    if (byte_count(size) < MIN_MAPPED_BYTES) return xcalloc(byte_count(size), 1);
+    void *bits = mmap(NULL, byte_count(size), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (bits == MAP_FAILED) out_of_memory();
+    return bits;
+}
+
+static void free_bits(const InitMap *map) {
+    if (map->bits && byte_count(map->size) >= MIN_MAPPED_BYTES)
+        munmap(map->bits, byte_count(map->size));
+    else
+        free(map->bits);
+}
+
 void init_map_start_unwritten(InitMap *map, uint64_t size) {
-    size_t stretches = size / STRETCH_BYTES < MIN_STRETCHES ? 0 : size / STRETCH_BYTES + 1;
-    free(map->bits);
-    *map = (InitMap){.bits = xcalloc(word_count(size) * sizeof *map->bits + stretches, 1),
-                     .size = size,
-                     .clearings = map->clearings + 1};
-    if (stretches) map->full = (uint8_t *)(map->bits + word_count(size));
+    free_bits(map);
+    *map = (InitMap){.bits = new_bits(size), .size = size, .clearings = map->clearings + 1};
+    if (stretch_count(size)) map->full = (uint8_t *)(map->bits + word_count(size));
 }
 
 void init_map_fill(InitMap *map) {
-    free(map->bits);
+    free_bits(map);
     *map = (InitMap){.size = map->size, .clearings = map->clearings};
 }
 
@@ -62,7 +83,20 @@ void init_map_set(InitMap *map, uint64_t offset, uint64_t length) {
     if (map->bits) assign(map, init_map_next(map, offset, end, false), end, true);
 }
 
+void init_map_imply(InitMap *map, uint64_t first, uint64_t count) {
+    memset(map->full + first, STRETCH_IS_IMPLIED, count);
+}
+
+void init_map_spell_out(InitMap *map, uint64_t from, uint64_t to) {
+    for (uint64_t i = from / INIT_STRETCH_BYTES; map->full && i * INIT_STRETCH_BYTES < to; i++) {
+        if (map->full[i] != STRETCH_IS_IMPLIED) continue;
+        memset(map->bits + i * (INIT_STRETCH_BYTES / 64), 0xFF, INIT_STRETCH_BYTES / 8);
+        map->full[i] = STRETCH_IS_FULL;
+    }
+}
+
 void init_map_clear(InitMap *map, uint64_t offset, uint64_t length) {
+    init_map_spell_out(map, offset, MIN(offset + length, map->size));
     assign(map, offset, MIN(offset + length, map->size), false);
     init_map_overwritten(map, offset, MIN(offset + length, map->size));
 }
@@ -70,7 +104,7 @@ void init_map_clear(InitMap *map, uint64_t offset, uint64_t length) {
 void init_map_overwritten(InitMap *map, uint64_t from, uint64_t to) {
     map->clearings++;
     if (map->full && from < to)
-        memset(map->full + from / STRETCH_BYTES, 0, (to - 1) / STRETCH_BYTES - from / STRETCH_BYTES + 1);
+        memset(map->full + from / INIT_STRETCH_BYTES, 0, (to - 1) / INIT_STRETCH_BYTES - from / INIT_STRETCH_BYTES + 1);
 }
 
 static uint64_t search(const uint64_t *bits, uint64_t from, uint64_t to, bool written) {
@@ -84,12 +118,14 @@ static uint64_t search(const uint64_t *bits, uint64_t from, uint64_t to, bool wr
 
 uint64_t init_map_next(const InitMap *map, uint64_t from, uint64_t to, bool written) {
     if (!map->bits) return written ? MIN(from, to) : to;
-    if (written || !map->full) return search(map->bits, from, to, written);
+    if (!map->full) return search(map->bits, from, to, written);
     for (uint64_t at = from, end; at < to; at = end) {
-        end = MIN((at | (STRETCH_BYTES - 1)) + 1, to);
-        uint64_t found = map->full[at / STRETCH_BYTES] ? end : search(map->bits, at, end, false);
+        end = MIN((at | (INIT_STRETCH_BYTES - 1)) + 1, to);
+        uint8_t *full = &map->full[at / INIT_STRETCH_BYTES];
+        if (*full == STRETCH_IS_IMPLIED && written) return at;
+        uint64_t found = *full && !written ? end : search(map->bits, at, end, written);
         if (found < end) return found;
-        if (end - at == STRETCH_BYTES) map->full[at / STRETCH_BYTES] = true;
+        if (!written && !*full && end - at == INIT_STRETCH_BYTES) *full = STRETCH_IS_FULL;
     }
     return to;
 }

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { INIT_STRETCH_BYTES = 32 << 10 };
+
 /* All zeroes is a map in which every byte is written. */
 typedef struct {
     uint64_t *bits; /* bit (i % 64) of word (i / 64) is set if byte i is written. NULL: all are */
@@ -29,6 +31,10 @@ void init_map_set(InitMap *map, uint64_t offset, uint64_t length);
 void init_map_clear(InitMap *map, uint64_t offset, uint64_t length);
 /* For whoever may have cleared bits of these bytes by hand. */
 void init_map_overwritten(InitMap *map, uint64_t from, uint64_t to);
+/* Marks these stretches of a large map as written, but leaves their bits as they are. Only for a map whose bits nothing
+ * else reads, unless it has first had them spelt out. */
+void init_map_imply(InitMap *map, uint64_t first, uint64_t count);
+void init_map_spell_out(InitMap *map, uint64_t from, uint64_t to);
 /* The first byte in [from, to) that is written (or is not), or `to`. */
 uint64_t init_map_next(const InitMap *map, uint64_t from, uint64_t to, bool written);
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { INIT_STRETCH_BYTES = SURVEYED_BYTES * 8 };
+_Static_assert(SURVEYED_BYTES * 8 == INIT_STRETCH_BYTES, "a survey is by stretches");
 /* The driver takes longer to allocate and free than a small kernel runs. */
 enum { MAX_SPARES = 16, MAX_SPARE_BYTES = 32 << 20 };
 enum { MIN_SKIPPED_STRETCHES = 8 };
@@ -80,6 +80,7 @@ uint64_t mirror_update(GpuChecker *checker, Allocation *allocation) {
     }
     uint64_t address = mirror_of(allocation)->address, first = map->changed_from / 64;
     if (!map->is_mirrored) checker->machine->clear(address, bytes);
+    init_map_spell_out(map, map->changed_from, map->changed_to);
     if (map->changed_to)
         checker->machine->upload(address + first * 8, map->bits + first, word_bytes(map->changed_to) - first * 8);
     map->is_mirrored = true;
@@ -106,8 +107,7 @@ static uint64_t download_surveyed(const GpuChecker *checker, Allocation *allocat
         for (end = begin; end < count && is_full[end];) end++;
         if (end - begin < MIN_SKIPPED_STRETCHES) continue;
         download_bits(checker, allocation, from, (first + begin) * INIT_STRETCH_BYTES);
-        memset(allocation->init.bits + (first + begin) * (SURVEYED_BYTES / 8), UINT8_MAX,
-               (end - begin) * SURVEYED_BYTES);
+        init_map_imply(&allocation->init, first + begin, end - begin);
         from = (first + end) * INIT_STRETCH_BYTES;
     }
     free(is_full);

@@ -1,4 +1,5 @@
 /* submit.c - puts operations in a GPU's streams, and waits for them. */
+#include "core/changes.h"
 #include "device/gpu/gpu.h"
 
 static int run(Operation *operation) {
@@ -41,6 +42,7 @@ static void account_for(const Operation *operation) {
         operation_finish(gpu_client->listeners, operation, NULL);
         return;
     }
+    changes_note_operation(operation, NULL);
     Operation *kept = operation_new(operation->kind, 0);
     *kept = *operation;
     kept->after = clock_copy(&operation->after);

@@ -51,8 +51,26 @@ static void settles_only_when_the_last_byte_is_written(void **unused) {
     assert_int_equal(init_map_next(&map, 3, SIZE, false), SIZE);
 }
 
+static void implied_stretches_count_as_written(void **unused) {
+    (void)unused;
+    const uint64_t stretch = INIT_STRETCH_BYTES, size = 1000 * stretch;
+    InitMap map = {0};
+    init_map_start_unwritten(&map, size);
+    init_map_imply(&map, 2, 5);
+    assert_int_equal(init_map_next(&map, 1, size, true), 2 * stretch);
+    assert_int_equal(init_map_next(&map, 2 * stretch, size, false), 7 * stretch);
+    init_map_clear(&map, 4 * stretch + 9, 3);
+    assert_int_equal(init_map_next(&map, 2 * stretch, size, false), 4 * stretch + 9);
+    assert_int_equal(init_map_next(&map, 4 * stretch + 9, size, true), 4 * stretch + 12);
+    assert_int_equal(init_map_next(&map, 4 * stretch + 12, size, false), 7 * stretch);
+    init_map_spell_out(&map, 6 * stretch + 1, 6 * stretch + 2);
+    assert_int_equal(map.bits[7 * stretch / 64 - 1], UINT64_MAX);
+    init_map_fill(&map);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(agrees_with_flags),
+                                       cmocka_unit_test(implied_stretches_count_as_written),
                                        cmocka_unit_test(settles_only_when_the_last_byte_is_written)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
