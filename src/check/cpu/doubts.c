@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-/* Of a chunk. */
-enum { CONTENDED = 1, SUSPECT = 2, WATCHED = 4 };
 /* Conflicts in a small buffer tend to move about. */
 enum { SMALL_BUFFER_CHUNKS = 64 };
 /* An attempt that cannot count goes on only to learn where else threads meet, and stops after this much of it. */

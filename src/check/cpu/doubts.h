@@ -10,6 +10,8 @@
 
 enum { MAX_RACES = 1 << 17 }; /* that are counted for one object in one launch */
 
+enum { CONTENDED = 1, SUSPECT = 2, WATCHED = 4 }; /* of a chunk */
+
 typedef enum { DOUBT_FILTERED, DOUBT_COMPARED, DOUBT_WATCHED, DOUBT_WHOLLY_WATCHED } Treatment;
 
 /* A buffer has one, in its shadow, from its first conflict to the end of the launch. */
@@ -50,6 +52,12 @@ bool stopped_seeking_races(const Checker *c, const Object *object); /* in either
 void note_reported_race(const Checker *c, const Object *object);
 
 /* equal_stores.c */
+static inline uint64_t lane_value(const LaneValues *values, uint32_t size, uint32_t lane) {
+    return size == 4   ? values->u32[lane]
+           : size == 1 ? values->u8[lane]
+           : size == 8 ? values->u64[lane]
+                       : values->u16[lane];
+}
 struct Comparison *comparison_new(const Allocation *allocation);
 void comparison_free(struct Comparison *comparison); /* accepts NULL */
 /* Takes the filter's place for a buffer that is DOUBT_COMPARED, and passes on to it what is new. */

@@ -22,6 +22,8 @@ typedef struct Comparison {
     _Atomic uint64_t *used[USE_COUNT]; /* a bit for each byte, set under its chunk's lock */
     atomic_bool *locks;
     _Atomic uint32_t store_bytes; /* of the first store. Those of two widths are not compared */
+    uint64_t first_value;
+    atomic_bool has_many_values; /* set before the bits of a store that differs from the first */
 } Comparison;
 
 /* Lanes that touch consecutive bytes of one line. */
@@ -44,6 +46,12 @@ void comparison_free(Comparison *comparison) {
     free((void *)comparison->locks);
     free(comparison);
 }
+
+static void lock(atomic_bool *flag) {
+    while (atomic_exchange_explicit(flag, true, memory_order_acquire)) sched_yield();
+}
+
+static void unlock(atomic_bool *flag) { atomic_store_explicit(flag, false, memory_order_release); }
 
 static inline Piece take_piece(const Access *a, uint64_t base, uint32_t *lanes) {
     uint32_t lane = (uint32_t)__builtin_ctz(*lanes);
@@ -101,42 +109,70 @@ static bool store_agrees(const Access *a, const LaneValues *values, Piece piece,
 
 static void enter_use(BlockChecker *b, const Access *a, Allocation *allocation, Use use, Piece piece, bool is_sound) {
     Comparison *comparison = allocation->shadow->doubt->comparison;
-    atomic_bool *lock = &comparison->locks[piece.offset / CHUNK_BYTES];
-    while (atomic_exchange_explicit(lock, true, memory_order_acquire)) sched_yield();
+    lock(&comparison->locks[piece.offset / CHUNK_BYTES]);
     FOR_EACH_LANE (other, opposed[use]) is_sound &= !used_bits(comparison, other, piece);
     _Atomic uint64_t *word = &comparison->used[use][piece.offset / LINE_BYTES];
     uint64_t before = atomic_load_explicit(word, memory_order_relaxed);
     if (is_sound && use == USE_STORE) is_sound = store_agrees(a, b->exchange->values, piece, before & piece.bits);
     atomic_store_explicit(word, before | piece.bits, memory_order_release);
-    atomic_store_explicit(lock, false, memory_order_release);
+    unlock(&comparison->locks[piece.offset / CHUNK_BYTES]);
     if (!is_sound) note_suspect(b->checker, allocation, piece.offset);
 }
 
-/* Those that store the same as the lane before. */
-VECTORISED static uint32_t lanes_that_agree(const LaneValues *restrict values, uint32_t size) {
-    uint32_t agree = 0;
-    for (uint32_t i = 0; size == 1 && i < WARP_SIZE; i++)
-        agree |= (uint32_t)(values->u8[i] == ((const uint8_t *)values)[i + 1]) << i;
-    for (uint32_t i = 0; size == 2 && i < WARP_SIZE; i++)
-        agree |= (uint32_t)(values->u16[i] == ((const uint16_t *)values)[i + 1]) << i;
-    for (uint32_t i = 0; size == 4 && i < WARP_SIZE; i++)
-        agree |= (uint32_t)(values->u32[i] == ((const uint32_t *)values)[i + 1]) << i;
-    for (uint32_t i = 0; size == 8 && i < WARP_SIZE; i++)
-        agree |= (uint32_t)(values->u64[i] == ((const uint64_t *)values)[i + 1]) << i;
-    return agree << 1;
+#define LANES_HOLDING(field)                                                                                           \
+    for (uint32_t lane = 0; lane < WARP_SIZE; lane++)                                                                  \
+    lanes |= (uint32_t)(values->field[lane] == (__typeof__(*values->field))value) << lane
+
+VECTORISED static uint32_t lanes_holding(const LaneValues *values, uint32_t size, uint64_t value) {
+    uint32_t lanes = 0;
+    switch (size) {
+    case 1: LANES_HOLDING(u8); break;
+    case 2: LANES_HOLDING(u16); break;
+    case 4: LANES_HOLDING(u32); break;
+    default: LANES_HOLDING(u64); break;
+    }
+    return lanes;
 }
 
-/* A store of what is there already tells the filter nothing but that threads may have met. Returns the other lanes. */
-static uint32_t drop_repeats(BlockChecker *b, const Access *a, Allocation *allocation, uint32_t lanes) {
+static void note_first_store(Comparison *comparison, const Access *a, uint64_t value) {
+    lock(&comparison->locks[0]);
+    if (!comparison->store_bytes) {
+        comparison->first_value = value;
+        comparison->store_bytes = a->bytes;
+    }
+    unlock(&comparison->locks[0]);
+}
+
+/* While all stores have had one value, a repeat need not look at the memory, which other cores are writing. */
+static uint32_t drop_known_repeats(const Access *a, const Allocation *allocation, uint32_t lanes) {
+    const Doubt *doubt = allocation->shadow->doubt;
+    const _Atomic uint64_t *stored = doubt->comparison->used[USE_STORE];
+    const _Atomic uint8_t *chunks = doubt->chunks;
+    if (doubt->comparison->has_many_values || !(a->site->flags & SITE_SCATTERS)) return lanes;
+    uint64_t base = allocation->base;
+    uint32_t repeats = 0;
+    FOR_EACH_LANE (lane, lanes) {
+        uint64_t offset = a->addresses[lane] - base;
+        repeats |=
+            (uint32_t)(atomic_load_explicit(&stored[offset / LINE_BYTES], memory_order_relaxed) >> offset % LINE_BYTES &
+                       atomic_load_explicit(&chunks[offset / CHUNK_BYTES], memory_order_relaxed) & CONTENDED)
+            << lane;
+    }
+    atomic_thread_fence(memory_order_acquire);
+    return doubt->comparison->has_many_values ? lanes : lanes & ~repeats;
+}
+
+/* A store of what is there already tells the filter nothing but that threads may have met. Returns the other lanes.
+ * `alike` are those that store the same as the first. */
+static uint32_t drop_repeats(BlockChecker *b, const Access *a, Allocation *allocation, uint32_t lanes, uint32_t alike) {
     const Comparison *comparison = allocation->shadow->doubt->comparison;
-    const LaneValues *values = b->exchange->values;
-    uint32_t copies = lanes & a->repeats & lanes << 1, fresh = 0;
-    for (uint32_t i = 0; copies && i < a->site->elements; i++)
-        copies &= lanes_that_agree(&values[i], a->bytes >> __builtin_ctz(a->site->elements));
+    uint32_t copies = alike & a->repeats & alike << 1, fresh = 0;
+    lanes = drop_known_repeats(a, allocation, lanes);
     for (lanes &= ~copies; lanes;) {
         uint32_t before = lanes;
         Piece piece = take_piece(a, allocation->base, &lanes);
-        bool is_repeat = used_bits(comparison, USE_STORE, piece) == piece.bits && is_in_memory(a, values, piece);
+        bool is_repeat =
+            used_bits(comparison, USE_STORE, piece) == piece.bits && is_in_memory(a, b->exchange->values, piece);
         if (!is_repeat) fresh |= before & ~lanes;
         if (is_repeat || (before & ~lanes) << 1 & copies) note_conflict(b->checker, allocation, piece.offset);
     }
@@ -152,10 +188,17 @@ void compare_access(BlockChecker *b, const Access *a, Allocation *allocation, ui
                                           : USE_LOAD;
     bool is_sound = !(site->mods & MOD_BLOCK_SCOPE);
     if (use == USE_STORE) {
-        uint32_t bytes = comparison->store_bytes;
-        if (!bytes) atomic_compare_exchange_strong(&comparison->store_bytes, &bytes, a->bytes);
-        is_sound &= !bytes || bytes == a->bytes;
-        if (is_sound && !site_is_signal(site, b->checker->signalling)) lanes = drop_repeats(b, a, allocation, lanes);
+        const LaneValues *values = b->exchange->values;
+        uint32_t size = a->bytes >> __builtin_ctz(site->elements), lead = (uint32_t)__builtin_ctz(lanes), alike = lanes;
+        for (uint32_t i = 0; i < site->elements; i++)
+            alike &= lanes_holding(&values[i], size, lane_value(&values[i], size, lead));
+        uint64_t value = lane_value(values, size, lead);
+        if (!comparison->store_bytes) note_first_store(comparison, a, value);
+        if (!comparison->has_many_values && (site->elements > 1 || alike != lanes || value != comparison->first_value))
+            comparison->has_many_values = true;
+        is_sound &= comparison->store_bytes == a->bytes;
+        if (is_sound && !site_is_signal(site, b->checker->signalling))
+            lanes = drop_repeats(b, a, allocation, lanes, alike);
     }
     if (lanes) conflict_filter_access(b, a, allocation, lanes);
     while (lanes) {
