@@ -101,10 +101,12 @@ static void track(BlockChecker *b, const Access *a, const Object *object, uint32
             try_shared_limit(b, a, object);
         }
     }
-    route_open(b, a, object, filters);
+    bool may_get_holes = b->checker->attempt.follows & FOLLOW_COPIES && object->kind == OBJECT_GLOBAL &&
+                         object->allocation->init.bits && object->allocation->shadow->is_all_written;
+    if (!may_get_holes) route_open(b, a, object, filters); /* a route would take it to stay written */
     if (b->checker->attempt.tracks_taint && site->kind == SITE_ATOMIC)
         FOR_EACH_LANE (lane, lanes) b->exchange->taints[0][lane] = 0;
-    track_definedness(b, a, object, b->checker->attempt.tracks_taint ? lanes : ends);
+    track_definedness(b, a, object, follows_unwritten(b->checker) ? lanes : ends);
 }
 
 /* Without the memory checks, an out-of-bounds access goes ahead and does what it would on a GPU. */

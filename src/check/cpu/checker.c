@@ -95,7 +95,8 @@ void checker_begin(Checker *checker, const Attempt *attempt) {
     }
     c->attempt = *attempt;
     c->attempts++;
-    c->wants_trace = c->contended = c->is_superseded = false;
+    c->wants_trace = 0;
+    c->contended = c->is_superseded = false;
     c->shared_races = 0;
     c->gaps = 0;
     c->local_words = (uint32_t)MIN(attempt->stack_bytes / sizeof(uint32_t), MAX_TAINTED_WORDS);
@@ -111,7 +112,9 @@ void checker_begin(Checker *checker, const Attempt *attempt) {
 
 bool checker_needs_exact(const Checker *checker) { return doubts_need_exact(checker); }
 
-void checker_ask_for_trace(Checker *checker) { want_trace(checker); }
+void checker_ask_to_follow(Checker *checker, unsigned kinds) { want_to_follow(checker, kinds); }
+
+unsigned checker_kinds_wanted(const Checker *checker) { return checker->wants_trace; }
 
 bool checker_wants_trace(const Checker *checker) {
     return atomic_load_explicit(&checker->wants_trace, memory_order_relaxed) ||
@@ -138,6 +141,7 @@ Verdict checker_verdict(Checker *checker, bool abandoned) {
     Checker *c = checker;
     flush_filters(c);
     bool has_open_doubts = doubts_review(c);
+    if (follows_unwritten(c) && has_faults(c)) want_trace(c); /* only that notes the loads that a fault explains */
     if (c->wants_trace) return VERDICT_NEEDS_TRACE;
     if (has_open_doubts) return VERDICT_NEEDS_RETRY;
     bool depends_on_schedule = c->contended || c->has_global_atomics;
@@ -148,7 +152,7 @@ Verdict checker_verdict(Checker *checker, bool abandoned) {
 void checker_finish(Checker *checker, LaunchResult *result) {
     Checker *c = checker;
     FOR_EACH (buffer, c->buffers)
-        if (c->attempt.tracks_taint) init_map_overwritten(&(*buffer)->init, 0, (*buffer)->size);
+        if (follows_unwritten(c)) init_map_overwritten(&(*buffer)->init, 0, (*buffer)->size);
     Faults faults = merge_faults(c);
     Scene scene = scene_of(c);
     if (faults.count) submit_findings(&scene, &faults, result);
@@ -192,10 +196,10 @@ BlockChecker *block_checker_new(Checker *checker, unsigned worker, uint8_t *shar
         b->shared_init =
             (InitMap){.bits = xcalloc(c->shared_bytes / LINE_BYTES + 1, sizeof(uint64_t)), .size = c->shared_bytes};
     if (c->checks & CHECK_RACE && c->guards_shared) b->shared_tiles = shared_tiles_new(c);
-    if (c->attempt.tracks_taint) {
+    if (follows_unwritten(c))
         b->shared_taints = xcalloc(c->shared_bytes / sizeof(uint32_t) + 1, sizeof *b->shared_taints);
+    if (c->attempt.tracks_taint)
         b->local_taints = xcalloc((size_t)c->local_words * c->threads_per_block, sizeof *b->local_taints);
-    }
     return b;
 }
 
@@ -219,12 +223,12 @@ void check_block_start(BlockChecker *block, uint64_t number) {
     start_phase(block, block->resume_time);
     order_start_block(block);
     table_clear(&block->race_counts);
-    FOR_EACH (site, block->shared_limits) block->limits[*site].limit = 0;
-    block->shared_limits.count = 0;
+    forget_shared_limits(block);
     if (block->shared_init.bits)
         memset(block->shared_init.bits, 0, (c->shared_bytes / LINE_BYTES + 1) * sizeof(uint64_t));
+    if (block->shared_taints)
+        memset(block->shared_taints, 0, (c->shared_bytes / sizeof(uint32_t) + 1) * sizeof *block->shared_taints);
     if (!c->attempt.tracks_taint) return;
-    memset(block->shared_taints, 0, (c->shared_bytes / sizeof(uint32_t) + 1) * sizeof *block->shared_taints);
     memset(block->local_taints, 0, (size_t)c->local_words * c->threads_per_block * sizeof *block->local_taints);
 }
 

@@ -109,7 +109,8 @@ struct Checker {
 
     pthread_mutex_t enlisting;
     VEC(Allocation *) buffers; /* those that the launch uses */
-    atomic_bool wants_trace, contended, may_race_children;
+    atomic_uint wants_trace;   /* FOLLOW_* bits */
+    atomic_bool contended, may_race_children;
     atomic_bool is_superseded; /* a conflict has shown that this attempt cannot count */
     bool is_irrevocable, watches_all;
     _Atomic uint64_t shared_races;
@@ -126,8 +127,19 @@ static inline ThreadId thread_id(const BlockChecker *b, uint32_t thread) { retur
 static inline Scene scene_of(const Checker *c) {
     return (Scene){&c->kernel, c->launch, c->attempt.sites, c->attempt.origins, c->attempt.site_count};
 }
-static inline void want_trace(Checker *c) {
-    if (!c->attempt.tracks_taint) atomic_store_explicit(&c->wants_trace, true, memory_order_relaxed);
+
+static inline void want_to_follow(Checker *c, unsigned kinds) {
+    kinds &= ~c->attempt.follows;
+    if (kinds && !c->attempt.tracks_taint) atomic_fetch_or_explicit(&c->wants_trace, kinds, memory_order_relaxed);
+}
+static inline void want_trace(Checker *c) { want_to_follow(c, FOLLOW_ALL); }
+static inline bool follows_unwritten(const Checker *c) {
+    return c->attempt.tracks_taint || c->attempt.follows & FOLLOW_UNWRITTEN;
+}
+
+static inline void forget_shared_limits(BlockChecker *b) {
+    FOR_EACH (site, b->shared_limits) b->limits[*site].limit = 0;
+    b->shared_limits.count = 0;
 }
 
 static inline void give_up_on(Checker *c, Gap gap) {
@@ -154,7 +166,14 @@ Faults merge_faults(Checker *c);
 /* definedness.c */
 void track_definedness(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes);
 void track_stored_values(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes);
+/* One element of a store has copied undefined bytes, with the same taint in all these lanes. */
+void leave_unwritten(BlockChecker *b, const Access *a, const Object *object, uint32_t element, uint32_t taint,
+                     uint32_t lanes);
 void use_taint(BlockChecker *b, uint32_t thread, uint32_t taint, uint32_t site);
+
+/* followed.c: for an access that reads unwritten bytes. Returns the lanes that are still to be given their taints. */
+uint32_t taint_followed_load(BlockChecker *b, const Access *a, const Object *object, const uint64_t *bits,
+                             uint64_t base, uint32_t lanes);
 
 /* races.c */
 void detect_shared_races(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes);

@@ -1,6 +1,7 @@
 /* definedness.c - which bytes have been written, and the taints of the values that pass through memory.
  * An untraced kernel only asks for a trace when it meets anything suspect. */
 #include "check/cpu/shadow.h"
+#include "check/instrument/instrument.h"
 
 #include <string.h>
 
@@ -21,7 +22,9 @@ static uint32_t unwritten_bytes(const uint64_t *bits, uint64_t offset, uint32_t 
 }
 
 void use_taint(BlockChecker *b, uint32_t thread, uint32_t taint, uint32_t site) {
-    if (taint & TAINT_UNDEFINED)
+    if (!(taint & TAINT_UNDEFINED)) return;
+    want_trace(b->checker);
+    if (b->checker->attempt.tracks_taint)
         record_fault(b, (Fault){.kind = FAULT_UNDEFINED_USE, .site = taint & TAINT_SITE, .other_site = site},
                      thread / WARP_SIZE, 1U << thread % WARP_SIZE, NULL);
 }
@@ -38,8 +41,13 @@ bool check_use(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask)
 
 uint32_t check_absent_source(BlockChecker *block, uint32_t thread, uint32_t site, uint32_t source_lane) {
     if (!(block->checker->checks & CHECK_SYNC)) return 0;
-    want_trace(block->checker);
-    check_fault(block, FAULT_ABSENT_SOURCE, thread / WARP_SIZE, 1U << thread % WARP_SIZE, site, 0, source_lane, NULL);
+    Checker *c = block->checker;
+    if (c->attempt.tracks_taint)
+        check_fault(block, FAULT_ABSENT_SOURCE, thread / WARP_SIZE, 1U << thread % WARP_SIZE, site, 0, source_lane,
+                    NULL);
+    else if (!(c->attempt.sites[site].index & SHUFFLE_TAINTS_ABSENT))
+        want_to_follow(c,
+                       c->attempt.sites[site].index & SHUFFLE_NAMES_WARP ? FOLLOW_WHOLE_MASKS : FOLLOW_PARTIAL_MASKS);
     return TAINT_UNDEFINED | (site & TAINT_SITE);
 }
 
@@ -77,8 +85,9 @@ static uint32_t taint_of_unwritten(BlockChecker *b, const Access *a, const Objec
                                    uint64_t offset) {
     uint32_t inherited = object->kind == OBJECT_SHARED ? b->shared_taints[offset / sizeof(uint32_t)] : 0;
     if (inherited) return inherited;
-    record_fault(b, (Fault){.kind = FAULT_UNWRITTEN, .site = a->site_id, .object = *object}, a->warp, 1U << lane,
-                 a->addresses);
+    if (b->checker->attempt.tracks_taint)
+        record_fault(b, (Fault){.kind = FAULT_UNWRITTEN, .site = a->site_id, .object = *object}, a->warp, 1U << lane,
+                     a->addresses);
     return TAINT_UNDEFINED | (a->site_id & TAINT_SITE);
 }
 
@@ -101,17 +110,34 @@ static bool passes_on(const BlockChecker *b, const Object *object, uint32_t tain
                            object->kind == OBJECT_SHARED);
 }
 
-static void copy_undefined(BlockChecker *b, const Access *a, const Object *object, uint64_t *bits, uint64_t offset,
-                           uint32_t lane) {
+void leave_unwritten(BlockChecker *b, const Access *a, const Object *object, uint32_t element, uint32_t taint,
+                     uint32_t lanes) {
+    bool is_shared = object->kind == OBJECT_SHARED;
+    uint64_t *bits = is_shared ? b->shared_init.bits : object->allocation->init.bits, line = 0, pending = 0;
     uint32_t size = a->bytes / a->site->elements;
-    for (uint32_t i = 0; i < a->site->elements; i++, offset += size) {
-        uint32_t taint = b->exchange->taints[i][lane];
-        if (!passes_on(b, object, taint)) continue;
-        uint64_t missing = undefined_bytes(taint, (1U << size) - 1);
-        __atomic_fetch_and(&bits[offset / LINE_BYTES], ~(missing << offset % LINE_BYTES), __ATOMIC_RELAXED);
-        if (object->kind == OBJECT_SHARED)
+    uint64_t start = (is_shared ? SHARED_WINDOW : object->base) - (uint64_t)element * size,
+             missing = undefined_bytes(taint, (1U << size) - 1);
+    if (!bits) return;
+    FOR_EACH_LANE (lane, lanes) {
+        uint64_t offset = a->addresses[lane] - start;
+        if (pending && offset / LINE_BYTES != line) {
+            __atomic_fetch_and(&bits[line], ~pending, __ATOMIC_RELAXED);
+            pending = 0;
+        }
+        line = offset / LINE_BYTES;
+        pending |= missing << offset % LINE_BYTES;
+        if (is_shared)
             b->shared_taints[offset / sizeof(uint32_t)] = b->shared_taints[(offset + size - 1) / sizeof(uint32_t)] =
                 taint;
+    }
+    __atomic_fetch_and(&bits[line], ~pending, __ATOMIC_RELAXED);
+    if (is_shared) forget_shared_limits(b);
+}
+
+static void copy_undefined(BlockChecker *b, const Access *a, const Object *object, uint32_t lane) {
+    for (uint32_t i = 0; i < a->site->elements; i++) {
+        uint32_t taint = b->exchange->taints[i][lane];
+        if (passes_on(b, object, taint)) leave_unwritten(b, a, object, i, taint, 1U << lane);
     }
 }
 
@@ -128,15 +154,15 @@ void track_definedness(BlockChecker *b, const Access *a, const Object *object, u
     if (!bits || (only_reads && !a->site->run && each_written(bits, a, base, lanes))) return;
     for (LineWalk w = {a, base, .lanes = lanes}; a->site->kind != SITE_STORE && walk_lines(&w);) {
         if (!(w.bits & ~load_word(&bits[w.line]))) continue;
-        want_trace(b->checker);
-        FOR_EACH_LANE (lane, tracks_taint ? lanes : 0)
-            taint_loaded(b, a, object, bits, a->addresses[lane] - base, lane);
+        want_to_follow(b->checker, FOLLOW_UNWRITTEN);
+        uint32_t rest = tracks_taint ? lanes : 0;
+        if (!tracks_taint && follows_unwritten(b->checker)) rest = taint_followed_load(b, a, object, bits, base, lanes);
+        FOR_EACH_LANE (lane, rest) taint_loaded(b, a, object, bits, a->addresses[lane] - base, lane);
         break;
     }
     for (LineWalk w = {a, base, .lanes = lanes}; !only_reads && walk_lines(&w);)
         set_written(&bits[w.line], w.bits, is_shared);
-    FOR_EACH_LANE (lane, tracks_taint && a->site->kind == SITE_STORE ? lanes : 0)
-        copy_undefined(b, a, object, bits, a->addresses[lane] - base, lane);
+    FOR_EACH_LANE (lane, tracks_taint && a->site->kind == SITE_STORE ? lanes : 0) copy_undefined(b, a, object, lane);
 }
 
 static void judge_stored_taint(BlockChecker *b, const Access *a, const Object *object, uint32_t element,

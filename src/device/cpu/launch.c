@@ -98,7 +98,7 @@ static void continue_attempt(Execution *run, bool exact) {
         checker_begin(run->checker,
                       &(Attempt){run->code->sites, run->code->origins, info->site_count, info->origin_count,
                                  run->stack_bytes, run->worker_count, run->code->variant.flags & VARIANT_TAINT, exact,
-                                 run->proof, &run->kernel->summary});
+                                 run->proof, &run->kernel->summary, variant_follows(run->code->variant)});
     run->patience = exact ? 0 : patience_for(run);
     if (run->proof && (run->code->may_fail || run->patience || stress_is_asked())) keep_proved_input(run);
     atomic_fetch_and(&stop_request, ~STOP_ATTEMPT);

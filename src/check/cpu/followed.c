@@ -1,0 +1,73 @@
+/* followed.c - what becomes of a tainted value that is stored outside a trace. See check/following.h. */
+#include "check/cpu/shadow.h"
+
+#include <string.h>
+
+uint32_t taint_followed_load(BlockChecker *b, const Access *a, const Object *object, const uint64_t *bits,
+                             uint64_t base, uint32_t lanes) {
+    (void)object, (void)bits, (void)base;
+    memset(b->exchange->taints, 0, a->site->elements * sizeof *b->exchange->taints);
+    return lanes;
+}
+
+static uint32_t lanes_with_taint(const uint32_t *taints, uint32_t taint) {
+    uint32_t lanes = 0;
+    for (uint32_t lane = 0; lane < WARP_SIZE; lane++) lanes |= (uint32_t)(taints[lane] == taint) << lane;
+    return lanes;
+}
+
+static void store_nonfinite(BlockChecker *b, const Access *a, uint32_t taint, uint32_t lanes) {
+    const LaneValues *values = &b->exchange->values[0];
+    unsigned size = type_bytes(a->site->type);
+    uint32_t found[2] = {0}; /* infinities, then NaNs */
+    FOR_EACH_LANE (lane, size < sizeof(float) ? 0 : lanes) {
+        uint64_t bits = size == sizeof(double) ? values->u64[lane] : values->u32[lane];
+        if (holds_nonfinite(bits, a->site->type == TY_F64)) found[nonfinite_is_nan(bits)] |= 1U << lane;
+    }
+    for (unsigned is_nan = 0; is_nan < COUNT_OF(found); is_nan++) {
+        if (found[is_nan] && taint == TAINT_OF_SUM)
+            want_to_follow(b->checker, FOLLOW_SUMS);
+        else if (found[is_nan])
+            check_fault(b, FAULT_NONFINITE, a->warp, found[is_nan], taint, a->site_id, is_nan, NULL);
+    }
+}
+
+/* false: it takes a trace to judge. */
+static bool store_undefined(BlockChecker *b, const Access *a, const Object *object, uint32_t element, uint32_t taint,
+                            uint32_t lanes) {
+    Checker *c = b->checker;
+    bool is_shared = object->kind == OBJECT_SHARED;
+    if (a->site->kind != SITE_STORE || b->faults.count || (!is_shared && object->kind != OBJECT_GLOBAL) ||
+        !store_passes_on(taint, c->attempt.sites[taint & TAINT_SITE].kind == SITE_COLLECTIVE, is_shared))
+        return false;
+    if (!is_shared && !object->allocation->init.bits) return true;
+    want_to_follow(c, FOLLOW_COPIES);
+    if (c->attempt.follows & FOLLOW_COPIES) leave_unwritten(b, a, object, element, taint, lanes);
+    return true;
+}
+
+static uint32_t lanes_inside(const Access *a, const Object *object) {
+    uint32_t lanes = 0;
+    for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
+        lanes |= (uint32_t)(a->addresses[lane] - object->base < object->size) << lane;
+    return lanes;
+}
+
+void check_stored_taints(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t element, uint32_t mask) {
+    Checker *c = block->checker;
+    const Site *store = &c->attempt.sites[site];
+    Access a = {store, site, warp, store->bytes, .addresses = block->exchange->addresses};
+    while (mask) {
+        uint32_t first = (uint32_t)__builtin_ctz(mask), taint = block->exchange->taints[0][first];
+        Object object = c->origins[store->origin];
+        if (!object.kind) object = object_holding(block, a.addresses[first]);
+        uint32_t lanes = mask & lanes_with_taint(block->exchange->taints[0], taint) & lanes_inside(&a, &object);
+        if (!lanes || object.kind == OBJECT_LOCAL ||
+            (taint & TAINT_UNDEFINED && !store_undefined(block, &a, &object, element, taint, lanes))) {
+            want_trace(c);
+            return;
+        }
+        if (!(taint & TAINT_UNDEFINED)) store_nonfinite(block, &a, taint, lanes);
+        mask &= ~lanes;
+    }
+}
