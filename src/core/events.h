@@ -24,7 +24,7 @@ typedef enum {
     EVENT_UNTRACKED_WORK, /* from now on, work that sends no events may use any buffer and order any streams */
     EVENT_EXITING,        /* `status`. The device is idle, and never had a sticky error */
 
-    /* From the device, one `operation` at a time and in order. A GPU sends only EVENT_RAN, as it is given each. */
+    /* From the device, one `operation` at a time and in order. A GPU sends only EVENT_RAN, often before it has. */
     EVENT_STARTING,
     EVENT_USING_OPERAND, /* `operand` of a library's call, at `offset` in `buffer` */
     EVENT_INTERRUPTED,   /* a launch, and the program is about to end */
