@@ -3,6 +3,24 @@
 #include "check/instrument/instrument.h"
 #include "codegen/emitter.h"
 
+static Value limit_field(Emitter *e, const Inst *guard, size_t offset) {
+    Value entry = field_at(e, CONTEXT_VALUE(e, pointer_type(e), limits), guard->site * sizeof(SiteLimit));
+    return load(e, int_type(e, 64), field_at(e, entry, offset), REGION_STATE);
+}
+#define LIMIT(e, guard, field) limit_field(e, guard, offsetof(SiteLimit, field))
+
+/* In a buffer that the kernel writes, the runtime sets a limit only once a race is certain. */
+static Value is_settled(Emitter *e, const Inst *guard, const Site *site) {
+    Shape shape = source_shape(e, guard, GUARD_ADDRESS);
+    if (!shape_has_bases(shape) || site->flags & SITE_HAS_ANCHOR || site->spaces != SPACE_GLOBAL) return NULL;
+    Value limit = LIMIT(e, guard, limit);
+    Label before = LLVMGetInsertBlock(e->builder), done = begin_rare(e, compare_with(e, LLVMIntEQ, limit, 0));
+    Value settled = lanes_are_inside(e, guard, (Bounds){LIMIT(e, guard, base), limit}, site->bytes);
+    Label tested = LLVMGetInsertBlock(e->builder);
+    fall_into(e, done);
+    return join_values(e, constant(e, 1, false), before, settled, tested);
+}
+
 /* NULL if the runtime must see every access. */
 static Value needs_no_hook(Emitter *e, const Inst *guard, const Site *site) {
     unsigned bytes = site->bytes;
@@ -15,10 +33,8 @@ static Value needs_no_hook(Emitter *e, const Inst *guard, const Site *site) {
             e, guard, (Bounds){read_source(e, guard, GUARD_ANCHOR, 0), constant(e, 64, size - bytes + 1)}, bytes);
     }
     bool may_be_plain = site->origin ? !origin->is_written : site->spaces & SPACE_GLOBAL;
-    if (site->kind != SITE_LOAD || !may_be_plain) return NULL;
-    Value entry = field_at(e, CONTEXT_VALUE(e, pointer_type(e), limits), guard->site * sizeof(SiteLimit));
-    Bounds bounds = {load(e, int_type(e, 64), field_at(e, entry, offsetof(SiteLimit, base)), REGION_STATE),
-                     load(e, int_type(e, 64), field_at(e, entry, offsetof(SiteLimit, limit)), REGION_STATE)};
+    if (site->kind != SITE_LOAD || !may_be_plain) return site->origin ? is_settled(e, guard, site) : NULL;
+    Bounds bounds = {LIMIT(e, guard, base), LIMIT(e, guard, limit)};
     Value inside = lanes_are_inside(e, guard, bounds, bytes);
     return site->flags & SITE_HAS_ANCHOR ? binary(e, LLVMAnd, inside, anchors_are_inside(e, guard, bounds)) : inside;
 }

@@ -102,6 +102,78 @@ class EqualStores(KernelCase):
     def test_an_atomic_meets_equal_stores(self):
         self.expect_race(twin=0)
 
+    @program("""
+        __global__ void raise(const int *in, int *changed) {
+            if (in[id()] % 3) *changed = 1 + BUG((in[id()] == 9001), 0); // here
+        }
+        MAIN {
+            int *in = ramp<int>(12800), *changed = zeros<int>(1);
+            raise<<<100, 128>>>(in, changed);
+            cudaFree(in), show(changed, 1);
+        }
+    """)
+    def test_a_word_that_passes_without_a_hook_gets_another_value(self):
+        self.expect_race(twin=1)
+
+
+class WithinBlocks(KernelCase):
+    @program("""
+        __global__ void swap_pairs(int *scratch, int *out) {
+            scratch[id()] = id(); // here
+            if (BUG(id() / 32 != 301, true)) __syncwarp();
+            out[id()] = scratch[id() ^ 1]; // and here
+        }
+        MAIN {
+            int *scratch = zeros<int>(12800), *out = fresh<int>(12800);
+            swap_pairs<<<100, 128>>>(scratch, out);
+            cudaFree(scratch), show(out, 12800, 9632);
+        }
+    """)
+    def test_one_warp_does_not_meet(self):
+        self.expect_race("of block 75", twin=9633)
+
+    @program("""
+        __global__ void reach(int *scratch, int *out, int stray) {
+            scratch[id()] = id(); // here
+            __syncwarp();
+            out[id()] = scratch[id() == stray ? id() - 640 : id() ^ 1]; // and here
+        }
+        MAIN {
+            int *scratch = zeros<int>(12800), *out = fresh<int>(12800);
+            for (int i = 0; i < 3; i++) reach<<<100, 128>>>(scratch, out, BUG(i == 2 ? 9000 : -1, -1));
+            cudaFree(scratch), show(out, 12800, 9000);
+        }
+    """)
+    def test_a_later_launch_reads_another_block(self):
+        self.expect_race("element 8360", twin=9001)
+
+    @program("""
+        __global__ void match(const int *keys, int *out) {
+            __shared__ int masks[2][8];
+            int lane = threadIdx.x % 32, *mine = masks[threadIdx.x / 32], sum = 0;
+            if (lane < 8) mine[lane] = 0;
+            __syncwarp();
+            for (int turn = 0; turn < 4; turn++) {
+                int *mask = &mine[(keys[id()] + turn) % 8];
+                atomicOr(mask, 1 << lane); // here
+                if (BUG(turn != 2, true)) __syncwarp();
+                int seen = *mask; // and here
+                __syncwarp();
+                if (lane == __ffs(seen) - 1) *mask = 0;
+                __syncwarp();
+                sum += __popc(seen);
+            }
+            out[id()] = sum;
+        }
+        MAIN {
+            int *keys = ramp<int>(640), *out = fresh<int>(640);
+            match<<<10, 64>>>(keys, out);
+            cudaFree(keys), show(out, 640, 100);
+        }
+    """)
+    def test_a_load_comes_before_the_warps_atomics_are_over(self):
+        self.expect_race(twin=16)
+
 
 class LaterLaunches(KernelCase):
     @program("""
@@ -152,6 +224,22 @@ class CertainRaces(KernelCase):
         expected = [("data-race", "// first"), ("data-race", "// second"), ("out-of-bounds", "// third")]
         result = self.run_every_way()
         self.assertCountEqual(result.findings, [(kind, self.line(mark)) for kind, mark in expected], result.stderr)
+
+    @program("""
+        __global__ void then_peek(float *sums, float *out, int n) {
+            for (int i = 0; i < n; i++) sums[i] += 1;
+            if (threadIdx.x == 255) out[0] = out[1] + 1;
+        }
+        MAIN {
+            float *sums = zeros<float>(20000), *out = fresh<float>(2);
+            then_peek<<<1, 256>>>(sums, out, 20000);
+            cudaFree(out), show(sums, 20000, 19999);
+        }
+    """)
+    def test_another_attempt_starts_from_the_same_bytes(self):
+        result = self.run_every_way()
+        self.assertCountEqual([kind for kind, _ in result.findings], ["data-race", "uninitialized-read"])
+        self.assertEqual(result.stdout, "8\n")  # each warp's lanes add as one
 
     @program("""
         __global__ void crowd(int *out, int last) {

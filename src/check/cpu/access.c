@@ -73,7 +73,7 @@ static void try_shared_limit(BlockChecker *b, const Access *a, const Object *obj
 static void track(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes) {
     const Site *site = a->site;
     bool seeks_races = b->checker->checks & CHECK_RACE;
-    bool filters = false;
+    bool filters = false, may_route = true;
     uint32_t ends = end_lanes_of(a, lanes), distinct = distinct_lanes(a, lanes);
     if (site->kind != SITE_LOAD && b->checker->attempt.tracks_taint) track_stored_values(b, a, object, lanes);
     if (object->kind == OBJECT_GLOBAL) {
@@ -86,6 +86,10 @@ static void track(BlockChecker *b, const Access *a, const Object *object, uint32
         remember_object(b, a, object);
         const Doubt *doubt = shadow->doubt;
         filters = site->kind != SITE_LOAD || (shadow->is_tracked && !(site->flags & SITE_CANNOT_RACE));
+        Settling settling =
+            is_known_to_race(b->checker, object->allocation) ? settle_racing(b, a, object->allocation) : SETTLES_NEVER;
+        may_route = settling != SETTLES_LATER;
+        filters &= settling != SETTLED;
         if (filters) {
             if (doubt && doubt->comparison)
                 compare_access(b, a, object->allocation, site->kind == SITE_STORE ? lanes : ends);
@@ -103,7 +107,7 @@ static void track(BlockChecker *b, const Access *a, const Object *object, uint32
     }
     bool may_get_holes = b->checker->attempt.follows & FOLLOW_COPIES && object->kind == OBJECT_GLOBAL &&
                          object->allocation->init.bits && object->allocation->shadow->is_all_written;
-    if (!may_get_holes) route_open(b, a, object, filters); /* a route would take it to stay written */
+    if (may_route && !may_get_holes) route_open(b, a, object, filters); /* a route would take it to stay written */
     if (b->checker->attempt.tracks_taint && site->kind == SITE_ATOMIC)
         FOR_EACH_LANE (lane, lanes) b->exchange->taints[0][lane] = 0;
     track_definedness(b, a, object, follows_unwritten(b->checker) ? lanes : ends);

@@ -170,6 +170,7 @@ void checker_finish(Checker *checker, LaunchResult *result) {
     note_gaps(c);
     FOR_EACH (buffer, c->buffers) {
         Footprint *footprint = VEC_PUSH(result->footprints, shadow_footprint(*buffer));
+        settle_footprint(footprint);
         if (c->attempt.proof) proof_account(c->attempt.proof, footprint);
         shadow_clear(*buffer, true);
     }

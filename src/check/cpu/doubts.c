@@ -35,7 +35,7 @@ static void doubt_free(Doubt *doubt) {
     free(doubt);
 }
 
-static Doubt *doubt_of(Checker *c, Allocation *allocation) {
+Doubt *doubt_of(Checker *c, Allocation *allocation) {
     BufferShadow *shadow = allocation->shadow;
     if (shadow->doubt) return shadow->doubt;
     pthread_mutex_lock(&c->enlisting);
@@ -49,7 +49,9 @@ bool is_known_to_race(const Checker *c, const Allocation *allocation) {
     return allocation->shadow->raced_in == c->kernel.function || (doubt && doubt->races >= MAX_RACES);
 }
 
-void note_race(Checker *c, Allocation *allocation) { doubt_of(c, allocation)->races++; }
+void note_race(Checker *c, Allocation *allocation) {
+    if (++doubt_of(c, allocation)->races == MAX_RACES) allocation->shadow->may_conflict = false;
+}
 
 bool may_be_watched(const Checker *c, const Allocation *allocation) {
     const Doubt *doubt = allocation->shadow->doubt;
@@ -99,6 +101,7 @@ void note_conflict(Checker *c, Allocation *allocation, uint64_t offset) {
 
 void note_suspect(Checker *c, Allocation *allocation, uint64_t offset) {
     mark_chunk(c, allocation, allocation->shadow->doubt, offset / CHUNK_BYTES, SUSPECT);
+    if (!allocation->shadow->may_conflict) note_conflict(c, allocation, offset); /* the filter will not */
 }
 
 bool doubts_need_exact(const Checker *c) {
@@ -136,12 +139,15 @@ void doubts_begin(Checker *c) {
         habits.items[i] = habits.items[--habits.count];
     }
     FOR_EACH (buffer, c->buffers) {
-        Doubt *doubt = (*buffer)->shadow->doubt;
+        BufferShadow *shadow = (*buffer)->shadow;
+        Doubt *doubt = shadow->doubt;
+        if (shadow->raced_in == c->kernel.function) shadow->may_conflict = false;
         if (!doubt) continue;
         comparison_free(doubt->comparison);
         if (c->watches_all) doubt->treatment = doubt->treatment == DOUBT_COMPARED ? DOUBT_FILTERED : doubt->treatment;
         *doubt = (Doubt){doubt->treatment, doubt->chunk_count, doubt->chunks,
                          .comparison = doubt->treatment == DOUBT_COMPARED ? comparison_new(*buffer) : NULL};
+        if (doubt->comparison && !shadow->was_read && !c->attempt.origins[0].is_read) shadow->may_conflict = false;
         for (uint64_t chunk = 0; chunk < doubt->chunk_count; chunk++)
             atomic_store_explicit(&doubt->chunks[chunk], doubt->chunks[chunk] & WATCHED, memory_order_relaxed);
     }

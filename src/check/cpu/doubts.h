@@ -25,8 +25,11 @@ typedef struct Doubt {
     atomic_bool is_contended;
     _Atomic uint64_t open_chunks, open_conflicts;
     uint64_t races;
+    _Atomic uint64_t guards; /* since it has been known to race */
+    atomic_bool is_given_up; /* then only the bounds of its accesses are checked */
 } Doubt;
 
+Doubt *doubt_of(Checker *c, Allocation *allocation);
 /* Two threads may have raced in the chunk that holds this offset. Safe from any worker, like the next. */
 void note_conflict(Checker *c, Allocation *allocation, uint64_t offset);
 /* Its bytes were used in a way that comparing stores cannot clear, should there be a conflict. */
@@ -50,6 +53,12 @@ static inline bool seeks_shared_races(const BlockChecker *b, const Object *objec
 }
 bool stopped_seeking_races(const Checker *c, const Object *object); /* in either space */
 void note_reported_race(const Checker *c, const Object *object);
+
+/* settled.c */
+typedef enum { SETTLES_NEVER, SETTLES_LATER, SETTLED } Settling;
+/* For an access to a buffer that is known to race. If it is settled, it needs no shadow. */
+Settling settle_racing(BlockChecker *b, const Access *a, Allocation *allocation);
+void settle_footprint(Footprint *footprint);
 
 /* equal_stores.c */
 static inline uint64_t lane_value(const LaneValues *values, uint32_t size, uint32_t lane) {

@@ -1,0 +1,49 @@
+/* settled.c - lets the compiled code pass, with no hook, the accesses that can tell the checker nothing new. */
+#include "check/cpu/doubts.h"
+#include "check/cpu/routes.h"
+#include "check/signals.h"
+
+/* A buffer is given up whole once its guards have cost about as much as a copy of it. */
+enum { BYTES_PER_GUARD = 1024 };
+
+static bool may_settle(const Checker *c, const Site *site, const Allocation *allocation) {
+    return c->origins[site->origin].allocation == allocation && !(site->flags & SITE_HAS_ANCHOR) &&
+           allocation->kind != MEMORY_CONSTANT && !c->attempt.tracks_taint && !(c->attempt.follows & FOLLOW_COPIES) &&
+           !c->attempt.summary->launches && !c->signalling.waits && !may_order(c, site) &&
+           !site_is_signal(site, c->signalling);
+}
+
+/* Any of it may now be written, so all of it must be put back before another attempt. */
+static void give_up_buffer(Allocation *allocation) {
+    BufferShadow *shadow = allocation->shadow;
+    uint64_t granules = allocation->size >> shadow->shift;
+    for (uint64_t tile = 0; tile * TILE_GRANULES < granules; tile++) {
+        shadow_prepare_tile(allocation, tile, true);
+        shadow->tiles[tile][TOUCH_WRITE] |=
+            truncate_bits(UINT64_MAX, MIN(granules - tile * TILE_GRANULES, TILE_GRANULES));
+    }
+    shadow->was_read = shadow->was_changed = true;
+}
+
+/* Races with other streams and the host are judged by the very bytes, so those must still be recorded. */
+Settling settle_racing(BlockChecker *b, const Access *a, Allocation *allocation) {
+    Checker *c = b->checker;
+    if (!may_settle(c, a->site, allocation) || !allocation->shadow->is_all_written || c->launch->concurrent ||
+        allocation_is_host_visible(allocation))
+        return SETTLES_NEVER;
+    Doubt *doubt = doubt_of(c, allocation);
+    if (!doubt->is_given_up) {
+        if (doubt->guards++ != allocation->size / BYTES_PER_GUARD) return SETTLES_LATER;
+        give_up_buffer(allocation);
+        doubt->is_given_up = true;
+    }
+    b->limits[a->site_id] = (SiteLimit){.base = allocation->base, .limit = allocation->size - a->bytes + 1};
+    return SETTLED;
+}
+
+void settle_footprint(Footprint *footprint) {
+    const Doubt *doubt = footprint->allocation->shadow->doubt;
+    if (!doubt || !doubt->is_given_up) return;
+    strided_set_free(&footprint->written);
+    footprint->may_write = true;
+}
