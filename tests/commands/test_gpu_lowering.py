@@ -88,6 +88,24 @@ class WithToolkit(Case):
         loads = [line.strip() for line in guarded.splitlines() if "ld.global.f32" in line]
         self.assertGreaterEqual(sum(not line.startswith("@") for line in loads), 4, loads)
 
+    def test_an_outgrown_workspace_is_released_first(self):
+        self.run_idly("""
+            __global__ void put(const int *at, int *out) { out[at[threadIdx.x]] = threadIdx.x; }
+            int main() {
+                int *at, *out;
+                cudaMalloc(&at, 128), cudaMemset(at, 0, 128);
+                for (int megabytes = 40; megabytes < 100; megabytes += 50) {
+                    cudaMalloc(&out, megabytes << 20), cudaMemset(out, 0, megabytes << 20);
+                    put<<<1, 32>>>(at, out);
+                }
+            }
+        """)
+        live, large_at_once = {}, 0
+        for address, *size in map(str.split, (self.folder / "log/memory").read_text().splitlines()):
+            live[address] = int(size[0]) if size else 0
+            large_at_once = max(large_at_once, sum(size > 32 << 20 for size in live.values()))
+        self.assertEqual(large_at_once, 3, "the two buffers and one workspace")
+
     def test_a_shadow_that_does_not_fit_is_dropped(self):
         result, (_, guarded) = self.run_idly(self.SOURCE, env={"IDLE_DRIVER_MOST_BYTES": 1 << 26})
         self.assertIn(

@@ -1,6 +1,7 @@
 /* idle_driver.c - a libcuda.so.1 for tests, with memory but no processor: it runs no kernel. Each module of PTX that it
  * is given is saved in the folder IDLE_DRIVER_LOG, where `launches` says which each launch was from, or 0 for the
- * program's own code. It refuses allocations of more than IDLE_DRIVER_MOST_BYTES. */
+ * program's own code. It refuses allocations of more than IDLE_DRIVER_MOST_BYTES. `memory` there lists each
+ * allocation's address and size, and the address alone when it is freed. */
 #include "device/gpu/driver/driver.h"
 
 #include <stdio.h>
@@ -54,7 +55,16 @@ static int allocate(uint64_t *address, size_t bytes) {
     if (most && bytes > strtoull(most, NULL, 10)) return OUT_OF_MEMORY;
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     *address = (uintptr_t)memory;
-    return memory == MAP_FAILED ? OUT_OF_MEMORY : 0;
+    if (memory == MAP_FAILED) return OUT_OF_MEMORY;
+    FILE *file = open_log("memory", "a");
+    fprintf(file, "%zu %zu\n", (size_t)*address, bytes);
+    return fclose(file);
+}
+
+static int release(uint64_t address) {
+    FILE *file = open_log("memory", "a");
+    fprintf(file, "%zu\n", (size_t)address);
+    return fclose(file);
 }
 
 static int same_address(uint64_t *address, uint64_t pointer) { return !(*address = pointer); }
@@ -107,6 +117,7 @@ static Entry *choose(const char *name) {
     ROW("cuStreamCreateWithPriority", make_handle);
     ROW("cuEventCreate", make_handle);
     ROW("cuMemAlloc", allocate);
+    ROW("cuMemFree", release);
     ROW("cuMemAllocAsync", allocate);
     ROW("cuMemHostAlloc", allocate);
     ROW("cuMemHostGetDevicePointer", same_address);

@@ -39,6 +39,7 @@ typedef struct {
     void (*move)(void *stream, const Move *moves, size_t count);
     void (*signal)(void *stream, uint64_t word); /* sets it to 1 */
     bool (*has_failed)(void);
+    bool (*may_be_held_up)(void); /* by a host function, which may be waiting for the host */
     /* Takes a job back, in the order in which they came. Without `result` it is no launch. */
     void (*finish)(void *job, LaunchResult *result);
 } Machine;

@@ -34,13 +34,24 @@ static void give_up_workspaces(GpuChecker *checker, const void *stream) {
     checker->other_workspaces.count = kept;
 }
 
-/* Streams have one each only while those are small. */
+static void release_spent(GpuChecker *checker) {
+    FOR_EACH (address, checker->spent) checker->machine->release(*address);
+    checker->spent.count = 0;
+}
+
+/* Streams have one each only while those are small. A large one goes before its successor comes, unless the device may
+ * be waiting for the host, since releasing waits for the device. */
 bool workspace_find(GpuChecker *checker, void *stream, uint64_t bytes) {
     if (reuse(checker, stream, bytes)) return true;
     uint64_t total = bytes + checker->workspace.bytes;
     FOR_EACH (other, checker->other_workspaces) total += other->bytes;
     if (total > MAX_SPARE_BYTES) gpu_checker_settle(checker, UINT64_MAX);
     if (reuse(checker, stream, bytes)) return true;
+    if (total > MAX_SPARE_BYTES && !checker->machine->may_be_held_up() && !checker->has_untracked &&
+        !inflight_may_be_waiting(checker)) {
+        give_up_workspaces(checker, stream);
+        release_spent(checker);
+    }
     uint64_t roomy = MAX(bytes + MIN(bytes, MAX_SPARE_BYTES), MIN_WORKSPACE_BYTES);
     uint64_t address = checker->machine->allocate(roomy);
     if (!address) return false;
@@ -62,8 +73,7 @@ void gpu_checker_tidy(GpuChecker *checker, bool all) {
     if (gpu_checker_has_pending(checker) || inflight_may_be_waiting(checker)) return;
     if (all) give_up_workspaces(checker, NULL);
     if (all) mirrors_give_up_spares(checker);
-    FOR_EACH (address, checker->spent) checker->machine->release(*address);
-    checker->spent.count = 0;
+    release_spent(checker);
 }
 
 /* It is handed out from one end, and starts again when nothing uses it. Outgrown memory stays mapped. */

@@ -126,7 +126,7 @@ static void raise_signal(void *stream, uint64_t word) {
     upload(word, &(uint32_t){1}, sizeof(uint32_t));
 }
 
-static bool has_failed(void) { return false; }
+static bool never(void) { return false; }
 
 static void finish(void *job, LaunchResult *result) {
     (void)job;
@@ -150,7 +150,8 @@ static const Machine machine = {
     .start = start,
     .signal = raise_signal,
     .move = move,
-    .has_failed = has_failed,
+    .has_failed = never,
+    .may_be_held_up = never,
     .finish = finish,
 };
 

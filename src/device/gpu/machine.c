@@ -191,6 +191,8 @@ static bool has_failed(void) {
     return status && status != cudaErrorNotReady;
 }
 
+static bool may_be_held_up(void) { return current_gpu()->has_host_functions || gpu_has_nvidia_library(); }
+
 const Machine gpu_machine = {
     .allocate = allocate,
     .release = release,
@@ -208,6 +210,7 @@ const Machine gpu_machine = {
     .start = start,
     .signal = raise_signal,
     .has_failed = has_failed,
+    .may_be_held_up = may_be_held_up,
     .move = move,
     .finish = gpu_finish,
 };
