@@ -86,10 +86,6 @@ static void track(BlockChecker *b, const Access *a, const Object *object, uint32
         remember_object(b, a, object);
         const Doubt *doubt = shadow->doubt;
         filters = site->kind != SITE_LOAD || (shadow->is_tracked && !(site->flags & SITE_CANNOT_RACE));
-        Settling settling =
-            is_known_to_race(b->checker, object->allocation) ? settle_racing(b, a, object->allocation) : SETTLES_NEVER;
-        may_route = settling != SETTLES_LATER;
-        filters &= settling != SETTLED;
         if (filters) {
             if (doubt && doubt->comparison)
                 compare_access(b, a, object->allocation, site->kind == SITE_STORE ? lanes : ends);
@@ -97,6 +93,11 @@ static void track(BlockChecker *b, const Access *a, const Object *object, uint32
                 conflict_filter_access(b, a, object->allocation, ends);
         }
         if (seeks_races) detect_global_races(b, a, object, distinct);
+        if (is_known_to_race(b->checker, object->allocation)) {
+            Settling settling = settle_racing(b, a, object->allocation);
+            may_route = settling != SETTLES_LATER;
+            filters &= settling != SETTLED;
+        }
     } else if (object->kind == OBJECT_SHARED) {
         filters = seeks_races && !(site->flags & SITE_CANNOT_RACE);
         if (filters && seeks_shared_races(b, object)) {
