@@ -21,6 +21,9 @@ typedef struct {
     uint64_t private_sums_from, private_sums_bytes; /* around the sums that wait in the worker's own table */
 } Exchange;
 
+/* A guard may pass runs of lanes instead: their length, with this bit if the lanes of each share one address. */
+enum { RUNS_REPEAT = 1 << 8 };
+
 /* An access needs no hook if its address less `base` is below `limit`, and is aligned. */
 typedef struct {
     uint64_t base, limit;

@@ -259,6 +259,9 @@ Value anchors_are_inside(Emitter *e, const Inst *guard, Bounds bounds);         
 void retry_unless(Emitter *e, Value condition);
 void test_own_bounds(Emitter *e, const Inst *access);
 
+/* shadows.c: whether the checker has taken the access as runs of lanes. NULL if it has no such shape */
+Value pass_runs(Emitter *e, const Inst *guard, const Site *site);
+
 /* records.c */
 void begin_records(Emitter *e, const Block *block);
 void end_records(Emitter *e);

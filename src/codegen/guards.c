@@ -32,7 +32,9 @@ static Value needs_no_hook(Emitter *e, const Inst *guard, const Site *site) {
         return lanes_are_inside(
             e, guard, (Bounds){read_source(e, guard, GUARD_ANCHOR, 0), constant(e, 64, size - bytes + 1)}, bytes);
     }
-    bool may_be_plain = site->origin ? !origin->is_written : site->spaces & SPACE_GLOBAL;
+    bool may_be_plain = site->origin
+                            ? !origin->is_written || (site->flags & SITE_CANNOT_RACE && site->spaces == SPACE_SHARED)
+                            : site->spaces & SPACE_GLOBAL;
     if (site->kind != SITE_LOAD || !may_be_plain) return site->origin ? is_settled(e, guard, site) : NULL;
     Bounds bounds = {LIMIT(e, guard, base), LIMIT(e, guard, limit)};
     Value inside = lanes_are_inside(e, guard, bounds, bytes);
@@ -61,6 +63,16 @@ static Value ask_runtime(Emitter *e, const Inst *guard, const Site *site) {
     return allowed;
 }
 
+static Value ask_shadows(Emitter *e, const Inst *guard, const Site *site) {
+    Value is_taken = pass_runs(e, guard, site);
+    if (!is_taken) return ask_runtime(e, guard, site);
+    Label before = LLVMGetInsertBlock(e->builder), done = begin_rare(e, is_taken);
+    Value allowed = ask_runtime(e, guard, site);
+    Label asked = LLVMGetInsertBlock(e->builder);
+    fall_into(e, done);
+    return join_values(e, e->mask, before, allowed, asked);
+}
+
 void emit_guard(Emitter *e, const Inst *guard) {
     Site *shared = &e->module->sites.items[guard->site], site = *shared; /* by all copies of an unrolled access */
     if (source_shape(e, guard, GUARD_ADDRESS).stride != site.bytes) shared->flags |= SITE_SCATTERS;
@@ -71,20 +83,20 @@ void emit_guard(Emitter *e, const Inst *guard) {
         Value is_proved = compare_with(e, LLVMIntEQ, proved, site.origins);
         is_plain = is_plain ? binary(e, LLVMOr, is_plain, is_proved) : is_proved;
     }
-    for (unsigned i = 1; i < guard->result_count && is_plain; i++) /* only the runtime meets unwritten bytes */
+    for (unsigned i = 1; i < guard->result_count; i++) /* only the runtime meets unwritten bytes */
         write_vector(e, guard, i, splat(e, constant(e, 32, 0), e->lanes));
     if (is_plain && is_optimistic(e->variant) && e->module->origins.items[site.origin].kind == ORIGIN_LOCAL &&
         !(e->variant.flags & VARIANT_ANY_PROOF)) {
         retry_unless(e, is_plain);
         allowed = e->mask;
     } else if (is_plain) {
-        Label before = LLVMGetInsertBlock(e->builder), done = begin_rare(e, is_plain),
-              ask = LLVMGetInsertBlock(e->builder);
-        allowed = ask_runtime(e, guard, &site);
+        Label before = LLVMGetInsertBlock(e->builder), done = begin_rare(e, is_plain);
+        allowed = ask_shadows(e, guard, &site);
+        Label ask = LLVMGetInsertBlock(e->builder);
         fall_into(e, done);
         allowed = join_values(e, e->mask, before, allowed, ask);
     } else {
-        allowed = ask_runtime(e, guard, &site);
+        allowed = ask_shadows(e, guard, &site);
     }
     write_vector(e, guard, 0, mask_to_lanes(e, allowed));
 }

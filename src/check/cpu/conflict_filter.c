@@ -4,6 +4,7 @@
 #include "check/cpu/conflict_filter.h"
 
 #include "check/cpu/doubts.h"
+#include "check/cpu/single_stores.h"
 #include "check/signals.h"
 
 #include <string.h>
@@ -50,6 +51,7 @@ typedef struct ConflictFilter {
     uint32_t count, capacity, hash_shift;
     uint64_t epoch, epoch_stamp;           /* it ends with the phase, or when tiles move */
     CachedTile (*caches)[1 << CACHE_BITS]; /* for loads, and for writes */
+    SingleStores *single_stores;
 } ConflictFilter;
 
 static Tile *allocate_tiles(size_t count) {
@@ -68,11 +70,10 @@ void conflict_filter_free(ConflictFilter *filter) {
     free(filter->tiles);
     free(filter->slots);
     free(filter->owners);
+    free(filter->single_stores);
     free(filter->caches);
     free(filter);
 }
-
-static inline uint64_t scramble(uint64_t key) { return key * 0x9e3779b97f4a7c15ULL; }
 
 static uint64_t hash(const ConflictFilter *f, uint64_t key) { return scramble(key) >> f->hash_shift; }
 
@@ -137,11 +138,14 @@ static void retire_tiles(Checker *c, ConflictFilter *f, uint32_t end) {
 }
 
 void conflict_filter_flush(Checker *c, WorkerChecker *worker) {
-    if (worker->filter) retire_tiles(c, worker->filter, worker->filter->count);
+    if (!worker->filter) return;
+    retire_tiles(c, worker->filter, worker->filter->count);
+    if (worker->filter->single_stores) single_stores_flush(worker->filter->single_stores);
 }
 
 void conflict_filter_between_blocks(Checker *c, WorkerChecker *worker) {
-    if (worker->filter && worker->filter->count > MERGED_TOGETHER) conflict_filter_flush(c, worker);
+    if (worker->filter && worker->filter->count > MERGED_TOGETHER)
+        retire_tiles(c, worker->filter, worker->filter->count);
 }
 
 /* A block that outgrows the list retires its older half. To touch those granules again then looks like a conflict,
@@ -284,6 +288,10 @@ __attribute__((always_inline)) static inline bool touch_run(BlockChecker *b, con
 }
 
 bool filter_run(BlockChecker *b, const Toucher *toucher, uint64_t address, uint32_t thread, uint32_t count) {
+    if (toucher->single_stores) {
+        single_stores_add_run(toucher, address, count);
+        return true;
+    }
     return toucher->allocation ? touch_run(b, toucher, address, thread, count, false)
                                : touch_run(b, toucher, address, thread, count, true);
 }
@@ -384,6 +392,10 @@ static void mark_lanes(const Toucher *t, const Scatter *s, uint32_t lanes) {
 
 bool filter_lanes(BlockChecker *b, const Toucher *toucher, const uint64_t *addresses, uint32_t warp, uint32_t lanes) {
     const Toucher *t = toucher;
+    if (t->single_stores) {
+        single_stores_add_lanes(t, addresses, lanes);
+        return true;
+    }
     if (t->width > 2 || t->has_block_scope) {
         FOR_EACH_LANE (lane, lanes)
             if (!filter_run(b, t, addresses[lane], warp * WARP_SIZE + lane, 1)) return false;
@@ -433,6 +445,12 @@ Toucher global_toucher(BlockChecker *b, const Site *site, Allocation *allocation
     t.allocation = allocation;
     t.has_block_scope = is_scoped && t.touch == TOUCH_ATOMIC;
     t.may_conflict = allocation->shadow->may_conflict;
+    const Doubt *doubt = allocation->shadow->doubt;
+    if (allocation->shadow->stores_once && t.touch == TOUCH_WRITE && !(doubt && doubt->comparison)) {
+        ConflictFilter *f = b->worker->filter;
+        if (!f->single_stores) f->single_stores = single_stores_new(b->checker);
+        t.single_stores = f->single_stores;
+    }
     return t;
 }
 

@@ -12,14 +12,17 @@ typedef struct {
     uint8_t shift, width; /* the logarithms of the bytes in a granule, and of the granules in a lane's access */
     Touch touch;
     bool writes, has_block_scope;
-    bool may_conflict; /* else it is only marked, for the footprint and for undoing it */
+    bool may_conflict;                  /* else it is only marked, for the footprint and for undoing it */
+    struct SingleStores *single_stores; /* if they take the place of tiles */
 } Toucher;
+
+static inline uint64_t scramble(uint64_t key) { return key * 0x9e3779b97f4a7c15ULL; }
 
 Toucher global_toucher(BlockChecker *b, const Site *site, Allocation *allocation);
 Toucher shared_toucher(const Checker *c, const Site *site);
 
 /* Both return false if threads met in shared memory. Those that meet in global memory go to note_conflict, perhaps
- * later. To pass an access twice does no harm. The first is for `count` threads at consecutive addresses. */
+ * later. The first is for `count` threads at consecutive addresses. */
 bool filter_run(BlockChecker *b, const Toucher *toucher, uint64_t address, uint32_t thread, uint32_t count);
 bool filter_lanes(BlockChecker *b, const Toucher *toucher, const uint64_t *addresses, uint32_t warp, uint32_t lanes);
 bool filter_spans(BlockChecker *b, const Toucher *toucher, const Access *a, uint32_t lanes);

@@ -15,11 +15,25 @@ static bool suits_route(const Checker *c, const Site *site, const Object *object
            !site_is_signal(site, c->signalling) && !((c->shared_bytes || c->attempt.exact) && may_order(c, site));
 }
 
+static inline void enter_block(const BlockChecker *b, Route *r) {
+    if (r->block == b->number + 1) return;
+    r->block = b->number + 1;
+    r->is_spent = false;
+    r->written_to = r->base - SHARED_WINDOW;
+}
+
+static inline bool needs_filter(const Route *r) { return r->filters && !r->is_spent; }
+
 void route_open(BlockChecker *b, const Access *a, const Object *object, bool filters) {
     const Site *site = a->site;
     Route *r = &b->routes[a->site_id];
-    if ((r->is_open && r->base == object->base) || !suits_route(b->checker, site, object)) return;
     bool is_shared = object->kind == OBJECT_SHARED;
+    if (r->is_open && r->base == object->base) {
+        if (is_shared) enter_block(b, r);
+        r->is_spent = is_shared && filters && !seeks_shared_races(b, object);
+        return;
+    }
+    if (!suits_route(b->checker, site, object)) return;
     *r = (Route){.base = object->base,
                  .last = (object->size - site->bytes) / site->bytes * site->bytes,
                  .toucher = is_shared ? shared_toucher(b->checker, site) : global_toucher(b, site, object->allocation),
@@ -32,7 +46,7 @@ void route_open(BlockChecker *b, const Access *a, const Object *object, bool fil
     if (site->flags & SITE_HAS_ANCHOR) r->anchors = is_shared ? 1 : object->size;
     if (is_shared)
         r->written = b->shared_init.bits;
-    else if (!object->allocation->shadow->is_all_written)
+    else if (!object->allocation->shadow->is_all_written && !r->toucher.single_stores)
         r->written = object->allocation->init.bits;
 }
 
@@ -52,15 +66,24 @@ static inline bool bytes_are_sound(const Route *r, uint64_t address, uint64_t si
 }
 
 static inline bool pass_run(BlockChecker *b, const Route *r, uint64_t address, uint32_t thread, uint32_t count) {
-    return (!r->filters || filter_run(b, &r->toucher, address, thread, count)) &&
+    return (!needs_filter(r) || filter_run(b, &r->toucher, address, thread, count)) &&
            (!r->written || bytes_are_sound(r, address, (uint64_t)count * r->bytes));
 }
 
-static bool pass_lanes(BlockChecker *b, const Route *r, const uint64_t *addresses, uint32_t warp, uint32_t lanes) {
-    if (r->filters && !filter_lanes(b, &r->toucher, addresses, warp, lanes)) return false;
+/* Of a shared array. The search goes on where it last stopped. */
+static bool is_all_written(const BlockChecker *b, Route *r) {
+    uint64_t end = r->base - SHARED_WINDOW + r->last + r->bytes;
+    if (r->written_to < end && !(b->checker->attempt.follows & FOLLOW_COPIES))
+        r->written_to = init_map_next(&b->shared_init, r->written_to, end, false);
+    return r->written_to == end;
+}
+
+static bool pass_lanes(BlockChecker *b, Route *r, const uint64_t *addresses, uint32_t warp, uint32_t lanes) {
+    if (needs_filter(r) && !filter_lanes(b, &r->toucher, addresses, warp, lanes)) return false;
+    if (!r->written || (!r->toucher.allocation && is_all_written(b, r))) return true;
     uint64_t *written = r->written, base = r->toucher.base, bits = (1ULL << r->bytes) - 1;
     uint64_t missing = 0;
-    FOR_EACH_LANE (lane, written ? lanes : 0) {
+    FOR_EACH_LANE (lane, lanes) {
         uint64_t offset = addresses[lane] - base;
         missing |= ~__atomic_load_n(&written[offset / LINE_BYTES], __ATOMIC_RELAXED) >> offset % LINE_BYTES;
     }
@@ -82,10 +105,11 @@ VECTORISED static bool anchors_agree(const Route *r, const uint64_t *anchors, ui
     return !differences && first - r->base < r->anchors;
 }
 
-static inline bool may_enter(BlockChecker *b, const Route *r, uint32_t site, uint32_t mask) {
+static inline bool may_enter(BlockChecker *b, Route *r, uint32_t site, uint32_t mask) {
     if (!r->is_open || !mask || (r->anchors && !anchors_agree(r, b->exchange->anchors, mask))) return false;
     if (r->toucher.allocation) return true;
-    return r->filters ? shared_log_is_open(b, site) : !r->seeks_limit || b->limit_tried[site] == b->barrier_time;
+    enter_block(b, r);
+    return needs_filter(r) ? shared_log_is_open(b, site) : !r->seeks_limit || b->limit_tried[site] == b->barrier_time;
 }
 
 /* The long way is also the way out of an attempt that cannot count. */
@@ -93,7 +117,7 @@ static inline bool leave(BlockChecker *b, const Route *r, uint32_t warp, uint32_
                          uint32_t step) {
     if (r->toucher.allocation)
         b->stored_globally |= !r->loads;
-    else if (r->filters)
+    else if (needs_filter(r))
         shared_log_add(b, site, warp, mask, b->exchange->addresses, run, step);
     return !r->toucher.allocation || !atomic_load_explicit(&b->checker->is_superseded, memory_order_relaxed);
 }
@@ -120,7 +144,7 @@ VECTORISED static Layout layout_of(const Route *r, const uint64_t *addresses, ui
 }
 
 bool route_lanes(BlockChecker *b, uint32_t warp, uint32_t site, uint32_t mask) {
-    const Route *r = &b->routes[site];
+    Route *r = &b->routes[site];
     const uint64_t *addresses = b->exchange->addresses;
     if (!may_enter(b, r, site, mask)) return false;
     Layout layout = layout_of(r, addresses, mask);
@@ -142,7 +166,7 @@ static inline bool holds(const Route *r, uint64_t first, uint64_t last) {
 
 bool check_runs(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask, uint32_t run, bool repeats) {
     BlockChecker *b = block;
-    const Route *r = &b->routes[site];
+    Route *r = &b->routes[site];
     const uint64_t *starts = b->exchange->addresses;
     if (!may_enter(b, r, site, mask)) return false;
     uint32_t step = repeats ? 0 : r->bytes;

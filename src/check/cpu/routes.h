@@ -12,7 +12,12 @@ typedef struct Route {
     uint64_t anchors;  /* how many addresses from `base` on name the object; 0 if the site has no anchor */
     uint32_t bytes;
     bool is_open, filters, loads, seeks_limit;
-    bool has_met; /* other threads, in shared memory */
+
+    /* The rest is for shared memory. */
+    bool has_met;        /* other threads */
+    bool is_spent;       /* races on the object are no longer sought in `block` */
+    uint64_t block;      /* its number plus one */
+    uint64_t written_to; /* all the object's bytes before this offset are written, in `block` */
 } Route;
 
 /* Whether the access could order others, so that it must be seen when it happens. */

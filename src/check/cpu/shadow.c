@@ -1,5 +1,7 @@
 #include "check/cpu/shadow.h"
 
+#include "check/cpu/single_stores.h"
+
 #include <sched.h>
 #include <string.h>
 
@@ -49,7 +51,7 @@ BufferShadow *shadow_enlist(Checker *c, Allocation *allocation) {
         shadow->is_tracked = shadow->may_write || (c->checks & CHECK_RACE &&
                                                    (c->launch->concurrent || allocation_is_host_visible(allocation)));
         shadow->is_all_written = init_map_next(&allocation->init, 0, allocation->size, false) == allocation->size;
-        shadow->is_only_output = false;
+        shadow->is_only_output = shadow->stores_once = false;
         narrow_granule(allocation, WIDEST_SHIFT, c->roaming_bytes);
         atomic_store_explicit(&shadow->serial, c->serial + c->attempts, memory_order_release);
     }
@@ -88,6 +90,7 @@ void shadow_plan(Checker *c) {
         narrow_granule(object->allocation, shadow->shift, c->roaming_bytes);
         shadow->is_only_output = repeats && !shadow->was_read && object->allocation->kind == MEMORY_DEVICE;
     }
+    single_stores_plan(c);
 }
 
 static void widen_range(BufferShadow *shadow, uint64_t chunk) {
@@ -142,6 +145,14 @@ static uint64_t bytes_in_line(const BufferShadow *shadow, uint64_t granules, uin
     if (!bits || bits == all) return bits ? UINT64_MAX : 0;
     for (unsigned i = 0; i < shadow->shift; i++) bits = each_bit_twice(bits);
     return bits;
+}
+
+void shadow_mark_written(Allocation *allocation, uint64_t tile, uint64_t granules) {
+    const BufferShadow *shadow = allocation->shadow;
+    for (uint64_t line = tile << shadow->shift; line < (tile + 1) << shadow->shift; line++) {
+        uint64_t bits = bytes_in_line(shadow, granules, line);
+        if (bits) set_written(&allocation->init.bits[line], bits, false);
+    }
 }
 
 static void undo_line(Allocation *allocation, uint64_t line, uint8_t state) {
@@ -227,6 +238,7 @@ void shadow_clear(Allocation *allocation, bool launch_is_over) {
     }
     shadow->was_read = shadow->was_changed = shadow->has_signals = false;
     if (!launch_is_over) return;
+    shadow->stored_twice = false;
     shadow->first_chunk = UINT64_MAX;
     shadow->end_chunk = 0;
 }

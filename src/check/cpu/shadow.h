@@ -20,6 +20,8 @@ typedef struct BufferShadow {
     bool may_conflict;          /* false: the kernel only loads it, or only updates it with atomics */
     bool is_all_written;        /* when the attempt began */
     bool is_only_output;        /* another attempt would store to the same bytes, so they need not be put back */
+    bool stores_once;           /* see single_stores.h */
+    atomic_bool stored_twice;   /* in this launch */
     uint8_t shift;              /* the logarithm of the bytes in a granule */
     atomic_bool was_read, was_changed, has_signals;
     const Function *raced_in; /* the last kernel whose race on it was reported, and need not be found again */
@@ -39,6 +41,7 @@ void shadow_allow_writes(Allocation *allocation);
 /* Once the attempt's origins are enlisted. */
 void shadow_plan(Checker *c);
 void shadow_touch_chunk(Allocation *allocation, uint64_t chunk, bool will_write);
+void shadow_mark_written(Allocation *allocation, uint64_t tile, uint64_t granules);
 void shadow_undo(Allocation *allocation);
 Footprint shadow_footprint(Allocation *allocation);
 void shadow_clear(Allocation *allocation, bool launch_is_over);

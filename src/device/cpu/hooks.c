@@ -37,6 +37,7 @@ HOOK(barrier) {
 
 HOOK(guard) {
     Resident *r = resident_of(block);
+    if (extra) return check_runs(r->checker, warp, site, mask, extra & ~RUNS_REPEAT, extra & RUNS_REPEAT);
     uint32_t allowed = check_access(r->checker, warp, site, mask);
     if (allowed != mask && is_optimistic(r->worker->run->code->variant)) return retry(block, warp, site, mask, extra);
     if (allowed != mask || checker_wants_trace(r->worker->run->checker)) count_fault(r);
