@@ -60,7 +60,7 @@ static void leave_constant_space(Lowering *l, Inst *inst) {
 static void leave(const Lowering *l, Builder *builder) {
     if (!builder->function->is_kernel) return;
     converge_on_leaving(l, builder);
-    report_skipped(l, builder);
+    report_suspects(l, builder);
     if (l->variant.proved != ALL_ORIGINS) CALL(l, builder, "report_written", l->results, l->written);
     if (l->variant.uses_slots) CALL(l, builder, "leave_slot", l->slot, immediate(dim3_volume(l->variant.block)));
 }

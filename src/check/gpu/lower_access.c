@@ -57,6 +57,10 @@ static void allow(Guard *g) {
     build_move(g->builder, TY_PRED, g->guard->results[0], g->inside);
 }
 
+static Operand is_aligned(Builder *builder, Operand address, Operand low_bits) {
+    return build_compare(builder, MODE_EQ, TY_U32, binary(builder, OP_AND, TY_B32, address, low_bits), immediate(0));
+}
+
 static void compare_bounds(Guard *g, Operand base, Operand size) {
     const Lowering *l = g->lowering;
     Builder *b = g->builder;
@@ -65,19 +69,22 @@ static void compare_bounds(Guard *g, Operand base, Operand size) {
         allow(g);
         return;
     }
-    /* The hardware takes 32 bits of an address that is said to be shared, and only a report needs more. */
-    bool is_narrow = is_optimistic(l, b) && g->access->named_spaces == SPACE_SHARED;
     Operand last_byte = immediate(g->site.bytes - 1);
-    Operand limit = binary(b, OP_MAX, TY_S64, binary(b, OP_SUB, TY_S64, size, last_byte), immediate(0));
-    Operand is_aligned =
-        build_compare(b, MODE_EQ, TY_U32, binary(b, OP_AND, TY_B32, g->address, last_byte), immediate(0));
-    g->inside = binary(b, OP_AND, TY_PRED, build_compare(b, MODE_LT, is_narrow ? TY_U32 : TY_U64, g->offset, limit),
-                       is_aligned);
-    if (is_optimistic(l, b))
+    if (is_optimistic(l, b)) {
+        /* The hardware takes 32 bits of an address that is said to be shared. An odd base is left to the next attempt.
+         */
+        Type type = g->access->named_spaces == SPACE_SHARED ? TY_U32 : TY_U64;
+        Operand limit = binary(b, OP_AND, TY_B64, size, immediate(~last_byte.bits));
+        g->inside = binary(b, OP_AND, TY_PRED, build_compare(b, MODE_LT, type, g->offset, limit),
+                           is_aligned(b, binary(b, OP_OR, TY_B32, g->address, g->offset), last_byte));
         count_unless(l, b, g->inside);
-    else
+    } else {
+        Operand limit = binary(b, OP_MAX, TY_S64, binary(b, OP_SUB, TY_S64, size, last_byte), immediate(0));
+        g->inside = binary(b, OP_AND, TY_PRED, build_compare(b, MODE_LT, TY_U64, g->offset, limit),
+                           is_aligned(b, g->address, last_byte));
         CALL_IF(l, b, negated(b, g->inside), "skip_access", l->results, l->state, immediate(g->guard->site), g->object,
                 g->offset, size, immediate(g->site.bytes), g->guard->sources[GUARD_ADDRESS_TAINT]);
+    }
     build_move(b, TY_PRED, g->guard->results[0], l->variant.checks & CHECK_MEMORY ? g->inside : immediate(true));
 }
 

@@ -15,7 +15,7 @@ static Operand filter_at(const Lowering *l, Builder *builder, uint32_t offset) {
 
 void plan_filters(Lowering *l, Function *kernel) {
     Filters *f = &l->filters;
-    Operand *words[] = {&f->times, &f->global_stamp, &f->shared_stamp, &f->skipped, &f->barrier_word};
+    Operand *words[] = {&f->times, &f->global_stamp, &f->shared_stamp, &f->skipped, &f->suspects, &f->barrier_word};
     for (size_t i = 0; i < COUNT_OF(words); i++) words[i]->reg = function_new_reg(kernel, TY_U32);
     size_t count = 0;
     FOR_EACH_INST (inst, kernel) {
@@ -44,6 +44,7 @@ void start_filters(const Lowering *l, Builder *builder) {
     const Filters *f = &l->filters;
     if (!l->variant.filtering.is_optimistic) return;
     assign(builder, f->skipped, immediate(0));
+    assign(builder, f->suspects, immediate(0));
     assign(builder, f->barrier_word, immediate(0));
     if (l->variant.filtering.origins) assign(builder, f->times, CALL(l, builder, "filter_times", member_mask(l)));
     update_stamps(l, builder);
@@ -68,17 +69,22 @@ void limit_skipping(const Lowering *l, Builder *builder) {
         CALL_IF(l, builder, is_nonzero(builder, l->filters.skipped), "limit_skipping", l->results, l->filters.skipped);
 }
 
-void report_skipped(const Lowering *l, Builder *builder) {
-    if (is_optimistic(l, builder))
-        CALL_IF(l, builder, is_nonzero(builder, l->filters.skipped), "suspect", l->results, immediate(ALL_ORIGINS));
+static void suspect_if(const Lowering *l, Builder *builder, Operand word, OriginSet origins) {
+    Operand known = l->filters.suspects, more = binary(builder, OP_OR, TY_B32, known, immediate(origins));
+    assign(builder, known, build_select(builder, TY_U32, is_nonzero(builder, word), more, known));
+}
+
+void report_suspects(const Lowering *l, Builder *builder) {
+    if (!is_optimistic(l, builder)) return;
+    suspect_if(l, builder, l->filters.skipped, ALL_ORIGINS);
+    CALL_IF(l, builder, is_nonzero(builder, l->filters.suspects), "suspect", l->results, l->filters.suspects);
 }
 
 void filter_barrier(const Lowering *l, Builder *builder, uint32_t number) {
     Operand word = l->filters.barrier_word;
     assign(builder, word, binary(builder, OP_XOR, TY_B32, word, immediate(sizeof(uint32_t))));
     Operand at = binary(builder, OP_ADD, TY_U32, filter_at(l, builder, 0), word);
-    Operand differs = CALL(l, builder, "meets_other_barrier", at, immediate(number));
-    CALL_IF(l, builder, is_nonzero(builder, differs), "suspect", l->results, immediate(ALL_ORIGINS));
+    suspect_if(l, builder, CALL(l, builder, "meets_other_barrier", at, immediate(number)), ALL_ORIGINS);
 }
 
 Operand filter_is_full(const Lowering *l, Builder *builder, uint32_t origin) {
@@ -105,19 +111,22 @@ static void filter_in_global(const Guard *g, ByteRange bytes, uint32_t count) {
     Operand granule = binary(b, OP_SHR, TY_U64, offset_plus(g, bytes.begin),
                              immediate(l->variant.filtering.layouts[g->site.origin].granule_shift));
     if (use == FILTER_STORES) remember_store(g, bytes);
-    if (count > 1 || l->filters.stay_calls)
-        CALL_IF(l, b, is_new, "heddle_filter_global", l->results, g->object, granule, immediate(count), me,
-                member_mask(l), l->filters.times, immediate(g->origin));
-    else
-        CALL_IF(l, b, is_new, "filter_global", l->results, g->object, granule, me, member_mask(l), l->filters.times,
-                immediate(use == FILTER_STORES), immediate(g->origin));
+    Operand members = member_mask(l), times = l->filters.times;
+    Operand may_race =
+        count > 1 || l->filters.stay_calls
+            ? CALL_IF(l, b, is_new, "heddle_filter_global", g->object, granule, immediate(count), me, members, times)
+            : CALL_IF(l, b, is_new, "filter_global", g->object, granule, me, members, times,
+                      immediate(use == FILTER_STORES));
+    suspect_if(l, b, may_race, g->origin);
 }
 
 static void filter_in_shared(const Guard *g, ByteRange bytes, uint32_t count, bool judges) {
     const Lowering *l = g->lowering;
     Builder *b = g->builder;
     FilterLayout layout = l->variant.filtering.layouts[g->site.origin];
-    unsigned steps = judges ? FILTER_JUDGES : 0;
+    unsigned steps = !judges                                                   ? 0
+                     : g->site.kind == SITE_STORE && !site_is_atomic(&g->site) ? FILTER_REPLACES
+                                                                               : FILTER_JUDGES;
     if (l->variant.unwritten & g->origin) {
         bool replaces = g->site.kind == SITE_STORE || g->site.mode == MODE_EXCH;
         steps |= (replaces ? FILTER_MARKS : 0) | (!replaces || g->site.flags & SITE_OBSERVES ? FILTER_READS : 0);
@@ -127,11 +136,11 @@ static void filter_in_shared(const Guard *g, ByteRange bytes, uint32_t count, bo
     Operand granule = binary(b, OP_SHR, TY_U32, offset_plus(g, bytes.begin), immediate(layout.granule_shift));
     Operand me =
         judges ? binary(b, OP_OR, TY_B32, l->filters.shared_stamp, immediate(use_in_filter(&g->site))) : immediate(0);
-    if (count > 1 || l->filters.stay_calls)
-        CALL_IF(l, b, lanes, "heddle_filter_shared", l->results, filter, granule, immediate(count), me,
-                immediate(steps), immediate(g->origin));
-    else
-        CALL_IF(l, b, lanes, "filter_shared", l->results, filter, granule, me, immediate(steps), immediate(g->origin));
+    Operand may_race = count > 1 || (l->filters.stay_calls && steps != FILTER_READS)
+                           ? CALL_IF(l, b, lanes, "heddle_filter_shared", l->results, filter, granule, immediate(count),
+                                     me, immediate(steps))
+                           : CALL_IF(l, b, lanes, "filter_shared", l->results, filter, granule, me, immediate(steps));
+    if (judges) suspect_if(l, b, may_race, g->origin);
 }
 
 void filter_access(const Guard *g) {

@@ -5,14 +5,15 @@
 #include "check/gpu/guard.h"
 
 void plan_reads_back(Lowering *l, Function *function) {
-    OriginSet loaded = 0, stored = 0, filtered = l->variant.filtering.origins;
+    OriginSet loaded = 0, stored = 0, updated = 0, filtered = l->variant.filtering.origins;
     FOR_EACH (site, l->module->sites) {
         if (site_is_atomic(site) || site->flags & SITE_CANNOT_RACE) continue;
         loaded |= site->kind == SITE_LOAD ? origin_bit(site->origin) : 0;
+        updated |= site->flags & SITE_UPDATES ? origin_bit(site->origin) : 0;
         stored |= site->kind == SITE_STORE ? origin_bit(site->origin) : 0;
     }
     l->read_back = function->is_kernel ? loaded & stored & l->variant.raced & ~origin_bit(0) : 0;
-    l->read_back &= ~(filtered & shared_origins(l->module)); /* whose filter is quicker than this */
+    l->read_back &= ~filtered | (updated & ~shared_origins(l->module)); /* a filter needs it only for speed */
     FOR_EACH_LANE (origin, l->read_back) {
         OwnStores *own = &l->own_stores[origin];
         *own =

@@ -16,8 +16,8 @@ typedef struct {
 
 /* Of an optimistic variant's kernel. */
 typedef struct {
-    Operand times, global_stamp, shared_stamp, skipped, barrier_word; /* registers */
-    uint32_t variable;                                                /* the shared memory that it adds */
+    Operand times, global_stamp, shared_stamp, skipped, suspects, barrier_word; /* registers */
+    uint32_t variable;                                                          /* the shared memory that it adds */
     bool stay_calls;
 } Filters;
 
@@ -112,7 +112,7 @@ void start_filters(const Lowering *l, Builder *builder);
 void update_stamps(const Lowering *l, Builder *builder);                  /* when the thread's time has changed */
 void count_unless(const Lowering *l, Builder *builder, Operand is_sound); /* counts a skipped access */
 void limit_skipping(const Lowering *l, Builder *builder);                 /* before a jump */
-void report_skipped(const Lowering *l, Builder *builder);                 /* where the thread leaves */
+void report_suspects(const Lowering *l, Builder *builder);                /* where the thread leaves */
 void filter_barrier(const Lowering *l, Builder *builder, uint32_t number);
 Operand filter_is_full(const Lowering *l, Builder *builder, uint32_t origin); /* its shared array is all written */
 

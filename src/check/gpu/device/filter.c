@@ -18,16 +18,29 @@ enum {
 
 INLINE uint32_t least(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
-/* The word after one more access, or 0 if that may race. MIXED: the group has used it in a way that others may not. */
+/* Whether another group has used the word. */
+INLINE bool is_foreign(uint32_t old, uint32_t me, uint32_t members, uint32_t times) {
+    return ((old ^ me) > (times | members | MIXED | FILTER_STORES)) |
+           ((old & (EVERYWHERE | FILTER_STORES)) == EVERYWHERE);
+}
+
+INLINE bool is_own(uint32_t old, uint32_t me, uint32_t members) {
+    return ((old & FILTER_STORES) != 0) & !((old ^ me) & members);
+}
+
+/* The word after a load or an update, or 0 if that may race. MIXED: the group's earlier uses exclude other groups. */
 INLINE uint32_t merge_access(uint32_t old, uint32_t me, uint32_t members, uint32_t times) {
-    uint32_t use = me & FILTER_STORES, sole_use = old & FILTER_STORES, apart = old ^ me;
-    bool excludes = ((sole_use ? sole_use : old >> FILTER_MEMBER_SHIFT & FILTER_STORES) | use) == FILTER_STORES;
-    uint32_t shared = excludes ? 0 : (old & ~(members | FILTER_STORES)) | use << FILTER_MEMBER_SHIFT;
-    bool is_far = (apart > (times | members | MIXED | FILTER_STORES)) | (!sole_use & ((old & EVERYWHERE) != 0));
-    uint32_t far = excludes || old & MIXED ? 0 : shared | EVERYWHERE;
-    uint32_t later = me | (old & MIXED) | (excludes ? MIXED : 0);
-    uint32_t together = sole_use && !(apart & members) ? old | use : shared;
-    return is_far ? far : (me & times) > (old & times) ? later : together;
+    uint32_t use = me & FILTER_STORES, before = old & FILTER_STORES ? old : old >> FILTER_MEMBER_SHIFT;
+    bool excludes = ((before | use) & FILTER_STORES) == FILTER_STORES;
+    uint32_t shared = (old & ~(members | FILTER_STORES)) | use << FILTER_MEMBER_SHIFT;
+    if (is_foreign(old, me, members, times)) return excludes || old & MIXED ? 0 : shared | EVERYWHERE;
+    if ((me & times) > (old & times)) return me | (old & MIXED) | (excludes ? MIXED : 0);
+    return is_own(old, me, members) ? old | use : excludes ? 0 : shared;
+}
+
+/* A store covers all that is ordered before it, so it simply replaces the word. */
+INLINE bool store_may_race(uint32_t old, uint32_t me, uint32_t members, uint32_t times) {
+    return is_foreign(old, me, members, times) || ((me & times) <= (old & times) && !is_own(old, me, members));
 }
 
 ROUTINE void suspect(Results *results, OriginSet origins) {
@@ -56,15 +69,15 @@ ROUTINE uint32_t shared_stamp(uint32_t time) {
            least(steps << SHARED_STEP_SHIFT, SHARED_STEP_MASK) | (thread << FILTER_MEMBER_SHIFT & LANE_MASK);
 }
 
-INLINE void enter_global(Results *results, uint32_t *word, uint32_t me, uint32_t members, uint32_t times,
-                         uint32_t is_store, OriginSet origin) {
-    uint32_t old = is_store ? 0 : LOAD_CACHED(*word); /* many threads may load one word, and need not queue for it */
+/* All of these say whether the access may race. */
+INLINE bool enter_global(uint32_t *word, uint32_t me, uint32_t members, uint32_t times, bool is_store) {
+    /* Many threads may load one word, and need not queue for it. */
+    uint32_t old = is_store ? ATOMIC("exch.b", *word, me) : LOAD_CACHED(*word);
+    if (is_store) return old && store_may_race(old, me, members, times);
     for (;;) {
         uint32_t next = old ? merge_access(old, me, members, times) : me;
-        if (!next) suspect(results, origin);
-        if (!next || next == old) return;
-        uint32_t seen = SWAP_IF(*word, old, next);
-        if (seen == old) return;
+        uint32_t seen = next && next != old ? SWAP_IF(*word, old, next) : old;
+        if (seen == old) return !next;
         old = seen;
     }
 }
@@ -73,17 +86,18 @@ INLINE uint32_t *global_word(const DeviceObject *object, uint64_t granule) {
     return (uint32_t *)LOAD_FIXED(object->cells) + granule;
 }
 
-ROUTINE void filter_global(Results *results, const DeviceObject *object, uint64_t granule, uint32_t me,
-                           uint32_t members, uint32_t times, uint32_t is_store, OriginSet origin) {
-    enter_global(results, global_word(object, granule), me, members, times, is_store, origin);
+ROUTINE uint32_t filter_global(const DeviceObject *object, uint64_t granule, uint32_t me, uint32_t members,
+                               uint32_t times, uint32_t is_store) {
+    return enter_global(global_word(object, granule), me, members, times, is_store);
 }
 
-ROUTINE void heddle_filter_global(Results *results, const DeviceObject *object, uint64_t granule, uint32_t count,
-                                  uint32_t me, uint32_t members, uint32_t times, OriginSet origin) {
-    uint32_t *word = global_word(object, granule);
+ROUTINE uint32_t heddle_filter_global(const DeviceObject *object, uint64_t granule, uint32_t count, uint32_t me,
+                                      uint32_t members, uint32_t times) {
+    uint32_t *word = global_word(object, granule), may_race = false;
 #pragma unroll 1
-    do enter_global(results, word++, me, members, times, (me & FILTER_STORES) == FILTER_STORES, origin);
+    do may_race |= enter_global(word++, me, members, times, (me & FILTER_STORES) == FILTER_STORES);
     while (--count);
+    return may_race;
 }
 
 INLINE uint32_t load_shared(uint32_t address) { return PTX("ld.volatile.shared.u32 %0, [%1];", "r"(address)); }
@@ -91,38 +105,40 @@ INLINE void store_shared(uint32_t address, uint32_t value) {
     __asm__ volatile("st.volatile.shared.u32 [%0], %1;" : : "r"(address), "r"(value));
 }
 
+/* What it replaces may be of an earlier barrier's, or say only that it is written. */
+INLINE bool is_current(uint32_t old, uint32_t me) { return old & ~FILTER_WRITTEN && !((old ^ me) & EPOCH_MASK); }
+
 /* A shared array's filter starts with a count of its written granules. `steps` is a set of FILTER_JUDGES and so on. */
-INLINE void enter_shared(Results *results, uint32_t filter, uint32_t granule, uint32_t me, uint32_t steps,
-                         OriginSet origin) {
-    uint32_t word = filter + (1 + granule) * (uint32_t)sizeof word, old = load_shared(word);
-    uint32_t mark = steps & FILTER_MARKS ? FILTER_WRITTEN : 0;
+INLINE bool enter_shared(Results *results, uint32_t filter, uint32_t granule, uint32_t me, uint32_t steps) {
+    uint32_t word = filter + (1 + granule) * (uint32_t)sizeof word, mark = steps & FILTER_MARKS ? FILTER_WRITTEN : 0;
+    uint32_t old = steps & FILTER_REPLACES ? PTX("atom.shared.exch.b32 %0, [%1], %2;", "r"(word), "r"(me | mark))
+                   : mark                  ? PTX("atom.shared.or.b32 %0, [%1], %2;", "r"(word), "r"(mark))
+                                           : load_shared(word);
     if (steps & FILTER_READS && !(old & FILTER_WRITTEN)) STORE(results->setup.wants_trace, 1);
-    if (!(steps & (FILTER_JUDGES | FILTER_MARKS))) return;
-    for (;;) {
-        uint32_t before = old & ~FILTER_WRITTEN, next = before;
-        if (steps & FILTER_JUDGES) {
-            next = !before || (old ^ me) & EPOCH_MASK ? me : merge_access(before, me, LANE_MASK, SHARED_STEP_MASK);
-            if (!next) return suspect(results, origin);
-        }
-        next |= (old & FILTER_WRITTEN) | mark;
-        if (next == old) return;
-        uint32_t seen = PTX("atom.shared.cas.b32 %0, [%1], %2, %3;", "r"(word), "r"(old), "r"(next));
-        if (seen == old) break;
+    if (mark & ~old) __asm__ volatile("red.shared.add.u32 [%0], 1;" : : "r"(filter));
+    if (steps & FILTER_REPLACES)
+        return is_current(old, me) && store_may_race(old & ~FILTER_WRITTEN, me, LANE_MASK, SHARED_STEP_MASK);
+    if (!(steps & FILTER_JUDGES)) return false;
+    for (old |= mark;;) {
+        uint32_t next = is_current(old, me) ? merge_access(old & ~FILTER_WRITTEN, me, LANE_MASK, SHARED_STEP_MASK) : me;
+        uint32_t kept = next | (old & FILTER_WRITTEN), seen = old;
+        if (next && kept != old) seen = PTX("atom.shared.cas.b32 %0, [%1], %2, %3;", "r"(word), "r"(old), "r"(kept));
+        if (seen == old) return !next;
         old = seen;
     }
-    if (mark & ~old) __asm__ volatile("red.shared.add.u32 [%0], 1;" : : "r"(filter));
 }
 
-ROUTINE void filter_shared(Results *results, uint32_t filter, uint32_t granule, uint32_t me, uint32_t steps,
-                           OriginSet origin) {
-    enter_shared(results, filter, granule, me, steps, origin);
+ROUTINE uint32_t filter_shared(Results *results, uint32_t filter, uint32_t granule, uint32_t me, uint32_t steps) {
+    return enter_shared(results, filter, granule, me, steps);
 }
 
-ROUTINE void heddle_filter_shared(Results *results, uint32_t filter, uint32_t granule, uint32_t count, uint32_t me,
-                                  uint32_t steps, OriginSet origin) {
+ROUTINE uint32_t heddle_filter_shared(Results *results, uint32_t filter, uint32_t granule, uint32_t count, uint32_t me,
+                                      uint32_t steps) {
+    uint32_t may_race = false;
 #pragma unroll 1
-    do enter_shared(results, filter, granule++, me, steps, origin);
+    do may_race |= enter_shared(results, filter, granule++, me, steps);
     while (--count);
+    return may_race;
 }
 
 /* After a barrier. */

@@ -66,7 +66,7 @@ enum { CLASS_SHIFT = THREAD_BITS + TIME_BITS, BLOCK_SHIFT = CLASS_SHIFT + CLASS_
 /* Instead of a cell, a granule may have a word of a conflict filter; see filter.c. */
 enum { FILTER_CELL_SHIFT = 2, FILTER_MEMBER_SHIFT = 3 };
 enum { FILTER_LOADS = 1, FILTER_UPDATES = 2, FILTER_STORES = 3 }; /* uses, of which any two join to the last */
-enum { FILTER_JUDGES = 1, FILTER_READS = 2, FILTER_MARKS = 4 };   /* what an access does with a shared array's word */
+enum { FILTER_JUDGES = 1, FILTER_READS = 2, FILTER_MARKS = 4, FILTER_REPLACES = 8 }; /* a shared word */
 #define FILTER_WRITTEN (1U << 31)
 /* Of two classes. */
 enum { CONFLICT_ACROSS_BLOCKS = 1, CONFLICT_IN_BLOCK = 2, EARLIER_IS_FLAG = 4, LATER_IS_UNCONDITIONAL = 8 };

@@ -98,7 +98,8 @@ INLINE uint32_t ballot(uint32_t lanes, bool vote) {
 }
 
 INLINE uint32_t thread_number(void) {
-    return (SPECIAL("tid.z") * SPECIAL("ntid.y") + SPECIAL("tid.y")) * SPECIAL("ntid.x") + SPECIAL("tid.x");
+    uint32_t z = SPECIAL("tid.z") * (SPECIAL("ntid.z") > 1), y = SPECIAL("tid.y") * (SPECIAL("ntid.y") > 1); /* folds */
+    return (z * SPECIAL("ntid.y") + y) * SPECIAL("ntid.x") + SPECIAL("tid.x");
 }
 INLINE uint64_t block_number(void) {
     uint32_t row = SPECIAL("ctaid.z") * SPECIAL("nctaid.y") + SPECIAL("ctaid.y");
