@@ -93,6 +93,31 @@ static bool decides_by_hearsay(const Function *function, Loop loop, Bitset decid
     return false;
 }
 
+/* Whether every turn reaches all the ways out, and takes them by plain arithmetic that every turn does. */
+static bool ends_alone(const Function *function, Loop loop) {
+    Bitset deciding = bitsets_new(1, function->registers.count), optional = bitsets_new(1, function->blocks.count);
+    bool is_alone = true, has_exit = false;
+    for (uint32_t b = loop.header, skipped_to = 0; b <= loop.latch; b++) {
+        const Block *block = &function->blocks.items[b];
+        if (skipped_to > b) bitset_add(optional, b);
+        for (unsigned i = 0; i < block->next_count; i++) {
+            if (block->next[i] >= loop.header && block->next[i] <= loop.latch) {
+                skipped_to = MAX(skipped_to, block->next[i]);
+                continue;
+            }
+            has_exit = true;
+            is_alone &= !bitset_has(optional, b);
+            add_sources(block_end(block), deciding);
+        }
+    }
+    close_over_loop(function, loop, deciding);
+    FOR_EACH_IN_LOOP (inst, function, loop)
+        is_alone &= !assigns_any(inst, deciding) || (inst_is(inst, PURE) && !bitset_has(optional, in_loop));
+    free(deciding.words);
+    free(optional.words);
+    return is_alone && has_exit;
+}
+
 static void mark_if_waiting(Module *module, Function *function, Loop loop, Bitset deciding) {
     bool has_barrier = false;
     for (uint32_t b = loop.header; b <= loop.latch; b++) {
@@ -117,6 +142,7 @@ static void mark_if_waiting(Module *module, Function *function, Loop loop, Bitse
     else if (only_waits(function, loop, deciding))
         VEC_LAST(module->sites).flags = SITE_ONLY_WAITS;
     if (is_self_contained(function, loop)) VEC_LAST(module->sites).flags |= SITE_SELF_CONTAINED;
+    if (ends_alone(function, loop)) VEC_LAST(module->sites).flags |= SITE_ENDS_ALONE;
     close_loop_with(function, loop, yield);
 }
 

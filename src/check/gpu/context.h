@@ -21,6 +21,7 @@ typedef struct {
     VEC(TableEntry) entries;
     uint32_t first_sorted;
     OriginSet unresolved, raced, unwritten, sampled;
+    Filtering filtering;
     bool has_everything, writes_anywhere, loads_unwritten, has_untracked_argument, uses_host_memory, lacks_cells;
     /* Offsets, up to the end of what must start as zeroes, and of it all. */
     uint64_t owners, fences, zeroed, slots, bytes;

@@ -111,7 +111,7 @@ static void note_inst(FeatureScan *s, const Inst *inst) {
         lose_order(s, _("which uses %.*s"), INT8_MAX, _("barriers for part of a block"));
     if (!s->function->is_kernel && bears_on_order(inst))
         lose_order(s, _("which synchronises in `%.*s`, a function that stays a call"), INT8_MAX, s->function->name);
-    features->waits |= inst->op == OP_YIELD;
+    features->waits |= inst->op == OP_YIELD && !(s->module->sites.items[inst->site].flags & SITE_ENDS_ALONE);
     features->uses_flags |= inst->op == OP_FENCE;
 }
 
@@ -165,12 +165,12 @@ static void list_unchecked(const FeatureScan *s, const Function *kernel, unsigne
         features->waits = true;
         VEC_ADD(features->unchecked,
                 format_string(_("data races, barriers and masks in kernel %s, %s"), name, s->unknown_order));
-    } else if (classes >= 1 << CLASS_BITS || (s->kernel->is_library_kernel && orders_by_flags(kernel))) {
+    } else if (classes >= 1 << MAX_CLASS_BITS || (s->kernel->is_library_kernel && orders_by_flags(kernel))) {
         features->lost_checks = CHECK_RACE;
         VEC_ADD(features->unchecked,
                 format_string(races, name,
-                              classes >= 1 << CLASS_BITS ? _("which has too many accesses")
-                                                         : _("a library's that orders its blocks by flags")));
+                              classes >= 1 << MAX_CLASS_BITS ? _("which has too many accesses")
+                                                             : _("a library's that orders its blocks by flags")));
     }
     if (s->kernel->is_library_kernel) features->lost_checks |= CHECK_SYNC;
     if (s->kernel->is_library_kernel && (features->summary.has_barriers || features->summary.has_collectives))

@@ -9,22 +9,29 @@ typedef struct {
     Builder *builder;
     const Inst *guard, *access;
     Site site;
-    uint32_t size;    /* of an element */
-    OriginSet origin; /* its bit in the variant's sets; 0 if its object has no shadows */
+    uint32_t size;              /* of an element */
+    OriginSet origin;           /* its bit in the variant's sets; 0 if its object has no shadows */
+    Operand number, site_class; /* of its site */
     Operand address, object, offset, inside;
+    Operand base, extent; /* of its object */
+    bool is_looked_up;    /* then `base` is its anchor, and until the lookup `object` is the first of all */
+    bool is_in_kernel;
 } Guard;
 
 /* lower_access.c */
+void build_guard(Guard *g); /* once its object's bounds are known */
 ByteRange bytes_that_matter(const Guard *g);
 Operand offset_plus(const Guard *g, uint64_t bytes);
 /* The lanes that are inside their object, unless it is a shared array that is known to be all written. */
 Operand may_be_unwritten(const Guard *g);
 
-/* lower_read_back.c. A thread knows of some of the bytes that it has stored since it last synchronised. These two give
- * the lanes that are inside their object, and whose bytes are not among those. */
-Operand outside_last_run(const Guard *g, ByteRange bytes);
-Operand outside_own_stores(const Guard *g, ByteRange bytes);
-void remember_store(const Guard *g, ByteRange bytes);
+/* lower_read_back.c */
+Operand own_stores(const Guard *g);                        /* an offset in the thread's state, or 0 */
+Operand outside_last_run(const Guard *g, ByteRange bytes); /* of the lanes that are inside their object */
+void extend_last_run(const Guard *g, ByteRange bytes);
+
+/* lower_outline.c: does as build_guard. */
+void call_outlined_guard(Guard *g);
 
 /* lower_filter.c: in place of access records, and of a shared array's written bits. */
 void filter_access(const Guard *g);

@@ -228,7 +228,6 @@ static void put_back(LaunchPlan *plan, InFlight *inflight) {
         if (entry->object.kind == OBJECT_GLOBAL && entry->shadows.bits) mirror_forget_changes(entry->object.allocation);
     drain(plan, inflight); /* the next attempt will reuse the workspace that the copies are read from */
     clear_records(plan->checker, inflight);
-    plan->kernel->needs_trace = true;
 }
 
 /* A repeat is pending even if it has nothing to read back, since the program may already have waited for the first. */
@@ -265,8 +264,10 @@ void launch_conclude(Pending *pending, bool is_over) {
     pending->inflight = NULL;
     bool follows_failure = plan->checker->failure != pending->earlier_failure; /* a GPU would not have run it */
     if (setup && follows_failure) clear_records(plan->checker, inflight);
-    if (setup && !follows_failure && (setup->wants_trace || stress_is_asked()) && plan->may_repeat &&
-        !setup->is_ending) {
+    bool wants_trace = setup && (setup->wants_trace || stress_is_asked()) && plan->may_repeat && !setup->is_ending;
+    if (setup && !follows_failure && (wants_trace || setup->suspects)) {
+        plan->kernel->suspects |= setup->suspects;
+        plan->kernel->needs_trace |= wants_trace;
         put_back(plan, inflight);
         attempt(pending, true);
         if (!pending->inflight) drain(plan, inflight); /* it runs unchecked */

@@ -85,23 +85,42 @@ static void define_site_infos(const Lowering *l) {
     free(infos);
 }
 
-static uint8_t conflict_of(const Site *later, const Site *earlier) {
+static uint8_t conflict_of(const Site *later, Site another) {
+    const Site *earlier = &another; /* never the very same site */
     if (later->kind == SITE_LOAD && earlier->kind == SITE_LOAD) return 0;
     bool is_flag = earlier->kind == SITE_ATOMIC || (earlier->flags & SITE_SIGNALS && earlier->mods & MOD_VOLATILE);
     return (may_overlap(later, earlier, false) ? 0 : CONFLICT_ACROSS_BLOCKS) |
            (may_overlap(later, earlier, true) ? 0 : CONFLICT_IN_BLOCK) |
            (is_flag && !site_is_atomic(later) ? EARLIER_IS_FLAG : 0) |
-           (later->flags & SITE_UNCONDITIONAL ? LATER_IS_UNCONDITIONAL : 0);
+           (later->flags & SITE_UNCONDITIONAL ? LATER_IS_UNCONDITIONAL : 0) |
+           (may_overlap(later, later, false) ? SAME_CLASS_AGREES : 0);
+}
+
+static bool have_one_manner(const Site *a, const Site *b) {
+    return a->kind == b->kind && a->mods == b->mods && a->flags == b->flags;
 }
 
 static void define_classes(const Lowering *l) {
-    const Site *sites = l->module->sites.items;
+    VEC(Site) manners = {0};
+    VEC(uint32_t) classes = {0};
     VEC(uint8_t) conflicts = {0};
-    FOR_EACH (later, l->classes)
-        FOR_EACH (earlier, l->classes) VEC_ADD(conflicts, conflict_of(&sites[*later], &sites[*earlier]));
-    define_constant(l, "variant_class_count", l->classes.count);
-    define_table(l, PREFIX "variant_class_sites", l->classes.items, l->classes.count * sizeof *l->classes.items);
+    FOR_EACH (number, l->classes) {
+        const Site *site = &l->module->sites.items[*number];
+        uint32_t manner = 0;
+        while (manner < manners.count && !have_one_manner(&manners.items[manner], site)) manner++;
+        if (manner == manners.count) VEC_ADD(manners, *site);
+        VEC_ADD(classes, *number | manner << MANNER_SHIFT);
+    }
+    FOR_EACH (later, manners)
+        FOR_EACH (earlier, manners) VEC_ADD(conflicts, conflict_of(later, *earlier));
+    unsigned bits = MIN_CLASS_BITS;
+    while (classes.count > 1U << bits) bits++;
+    define_constant(l, "variant_class_bits", bits);
+    define_constant(l, "variant_manner_count", manners.count);
+    define_table(l, PREFIX "variant_classes", classes.items, classes.count * sizeof *classes.items);
     define_table(l, PREFIX "variant_conflicts", conflicts.items, conflicts.count);
+    VEC_FREE(manners);
+    VEC_FREE(classes);
     VEC_FREE(conflicts);
 }
 

@@ -119,6 +119,7 @@ static void load_and_look(const Lowering *l, Builder *builder, const Inst *load)
 }
 
 static void lower_poll(const Lowering *l, Builder *builder, const Inst *poll) {
+    if (l->module->sites.items[poll->site].flags & SITE_ENDS_ALONE) return;
     assign(builder, l->loop_turns, binary(builder, OP_ADD, TY_U32, l->loop_turns, immediate(1)));
     Operand phase = binary(builder, OP_AND, TY_B32, l->loop_turns,
                            immediate(poll->op == OP_YIELD ? WAITING_PERIOD : WORKING_PERIOD));
@@ -139,7 +140,7 @@ static void lower_inst(Lowering *l, Builder *builder, Inst *inst) {
     case OP_GUARD: lower_guard(l, builder, inst); return;
     case OP_USE:
         if (l->variant.tracks_taint)
-            lower_use(l, builder, inst->sources[0], inst->site);
+            lower_use(l, builder, inst->sources[0], immediate(inst->site));
         else if (inst->sources[0].reg)
             raise_flag(l, builder, is_nonzero(builder, inst->sources[0]), offsetof(Setup, wants_trace));
         return;
@@ -177,13 +178,15 @@ static void enter_kernel(const Lowering *l, Builder *builder) {
     Operand threads = immediate(dim3_volume(l->variant.block)),
             zeroed[] = {l->written, l->filled, l->joined, l->passed};
     for (size_t i = 0; i < COUNT_OF(zeroed); i++) assign(builder, zeroed[i], immediate(0));
-    VEC_ADD(l->module->variables, (Variable){.space = SPACE_LOCAL, .size = sizeof(ThreadState), .align = 16});
+    unsigned owns = (unsigned)__builtin_popcount(l->read_back);
+    VEC_ADD(l->module->variables,
+            (Variable){.space = SPACE_LOCAL, .size = sizeof(ThreadState) + owns * sizeof(OwnStores), .align = 16});
     assign(builder, l->results, hidden_word(l, builder, 0));
     assign(builder, l->state, variable_address(builder, (uint32_t)l->module->variables.count - 1, 0));
     assign(builder, l->time, immediate(1)); /* no access record may be all zeroes */
     forget_stores(l, builder);
     start_filters(l, builder);
-    if (l->can_fault) CALL(l, builder, "clear_state", l->state);
+    if (l->can_fault) CALL(l, builder, "clear_state", l->state, immediate(owns));
     assign(builder, l->slot, l->variant.uses_slots ? CALL(l, builder, "take_slot", l->results, threads) : immediate(0));
 }
 
@@ -224,7 +227,6 @@ static void lower_function(Lowering *l, Function *function) {
     l->time.reg = function_new_reg(function, TY_U32);
     l->loop_turns.reg = function_new_reg(function, TY_U32);
     plan_convergence(l, function);
-    plan_reads_back(l, function);
     Insts *lowered = xcalloc(function->blocks.count, sizeof *lowered);
     FOR_EACH (block, function->blocks) {
         Builder builder = {l->module, function, &lowered[block - function->blocks.items], {0}};
@@ -286,9 +288,13 @@ void lower_kernel(const GuardedKernel *kernel, const PreparedKernel *prepared, L
     add_context(&l, function);
     hoist_kernels_guards(&l, function);
     plan_filters(&l, function);
+    plan_reads_back(&l, function);
+    plan_outlining(&l, function);
     l.first_alike = first_alike_sites(module);
     for (size_t i = functions.count; i--;) lower_function(&l, functions.items[i]);
     limit_registers(&l, function);
+    add_outlined_guards(&l);
+    function = &module->functions.items[index];
     link_routines(&l);
 
     char *table = format_string(".visible .const .align 8 .u64 heddle_variables[%zu];\n", MAX(variables->count, 1));

@@ -19,36 +19,35 @@ static unsigned first_sample(const Lowering *l, const Site *site) {
     return (is_signal * USE_KINDS + use_of(site)) * SAMPLES;
 }
 
-void lower_use(Lowering *l, Builder *builder, Operand taint, uint32_t site) {
+void lower_use(Lowering *l, Builder *builder, Operand taint, Operand site) {
     if (!taint.reg) return;
     l->can_fault = true;
     Operand is_undefined = build_compare(builder, MODE_HS, TY_U32, taint, immediate(TAINT_UNDEFINED));
-    CALL_IF(l, builder, is_undefined, "report_use", l->results, l->state, taint, immediate(site));
+    CALL_IF(l, builder, is_undefined, "report_use", l->results, l->state, taint, site);
 }
 
-static Operand object_numbered(const Lowering *l, Builder *builder, Operand number) {
+static Operand object_in(Builder *builder, Operand objects, Operand number) {
     return BUILD(builder, ((Inst){.op = OP_MAD, .type = TY_U64, .mode = MODE_LO}), number,
-                 immediate(sizeof(DeviceObject)), l->objects);
+                 immediate(sizeof(DeviceObject)), objects);
 }
 
 static Operand shared_object(const Lowering *l, Builder *builder, uint32_t origin) {
-    return object_numbered(l, builder, immediate(l->kernel->shared_objects[l->module->origins.items[origin].index]));
+    return object_in(builder, l->objects, immediate(l->kernel->shared_objects[l->module->origins.items[origin].index]));
 }
 
 static void look_up(Guard *g) {
     const Lowering *l = g->lowering;
     Builder *b = g->builder;
     g->lowering->can_fault = true;
-    Operand located = CALL(l, b, "heddle_locate", l->results, l->state, immediate(g->guard->site),
-                           g->guard->sources[GUARD_ANCHOR], g->address, immediate(g->site.bytes),
-                           immediate(1U << use_of(&g->site)), g->guard->sources[GUARD_ADDRESS_TAINT]);
+    Operand located =
+        CALL(l, b, "heddle_locate", l->results, l->state, g->number, g->base, g->address, immediate(g->site.bytes),
+             immediate(1U << use_of(&g->site)), g->guard->sources[GUARD_ADDRESS_TAINT]);
     build_call(l, b, build_compare(b, MODE_EQ, TY_U64, located, immediate(LOCATED_ONCE_TOO_OFTEN)), "end_thread", NULL,
                0);
     assign(b, from_reg(g->guard->results[0]), build_compare(b, MODE_NE, TY_U64, located, immediate(LOCATED_OUTSIDE)));
     Operand number = binary(b, OP_SHR, TY_U64, located, immediate(OFFSET_BITS));
-    g->origin = origin_bit(0);
     g->inside = build_compare(b, MODE_NE, TY_U64, number, immediate(0));
-    g->object = object_numbered(l, b, number);
+    g->object = object_in(b, g->object, number);
     g->offset = binary(b, OP_AND, TY_B64, located, immediate(OFFSET_MASK));
 }
 
@@ -82,8 +81,8 @@ static void compare_bounds(Guard *g, Operand base, Operand size) {
         Operand limit = binary(b, OP_MAX, TY_S64, binary(b, OP_SUB, TY_S64, size, last_byte), immediate(0));
         g->inside = binary(b, OP_AND, TY_PRED, build_compare(b, MODE_LT, TY_U64, g->offset, limit),
                            is_aligned(b, g->address, last_byte));
-        CALL_IF(l, b, negated(b, g->inside), "skip_access", l->results, l->state, immediate(g->guard->site), g->object,
-                g->offset, size, immediate(g->site.bytes), g->guard->sources[GUARD_ADDRESS_TAINT]);
+        CALL_IF(l, b, negated(b, g->inside), "skip_access", l->results, l->state, g->number, g->object, g->offset, size,
+                immediate(g->site.bytes), g->guard->sources[GUARD_ADDRESS_TAINT]);
     }
     build_move(b, TY_PRED, g->guard->results[0], l->variant.checks & CHECK_MEMORY ? g->inside : immediate(true));
 }
@@ -117,18 +116,20 @@ static void bounds_of(const Lowering *l, Builder *builder, uint32_t origin, Oper
 
 static void bound_by_origin(Guard *g, bool is_shared) {
     const Lowering *l = g->lowering;
-    Operand base, size;
-    bounds_of(l, g->builder, g->site.origin, &base, &size);
+    bounds_of(l, g->builder, g->site.origin, &g->base, &g->extent);
     g->origin = origin_bit(g->site.origin);
     g->object = is_shared ? shared_object(l, g->builder, g->site.origin)
                           : hidden_bound(l, g->builder, g->site.origin, offsetof(Bounds, object));
-    compare_bounds(g, base, size);
-    if (is_shared || g->site.kind == SITE_LOAD) return;
-    Operand more = binary(g->builder, OP_OR, TY_B32, l->written, immediate(g->origin));
-    assign(g->builder, l->written,
-           is_optimistic(l, g->builder) ? more : build_select(g->builder, TY_U32, g->inside, more, l->written));
 }
 
+static void bound_by_anchor(Guard *g) {
+    g->origin = origin_bit(0);
+    g->base = g->guard->sources[GUARD_ANCHOR];
+    g->object = g->lowering->objects;
+    g->is_looked_up = true;
+}
+
+/* If that sets its `origin`, its bounds are yet to be compared. */
 static void find_object(Guard *g) {
     const Lowering *l = g->lowering;
     Origin origin = l->module->origins.items[g->site.origin];
@@ -146,8 +147,8 @@ static void find_object(Guard *g) {
             immediate(l->module->variables.items[origin.index].size));
     else if (space == SPACE_SHARED)
         bound_by_origin(g, true);
-    else if (origin_bit(g->site.origin) & (l->variant.unresolved | origin_bit(0)) || !g->builder->function->is_kernel)
-        look_up(g);
+    else if (origin_bit(g->site.origin) & (l->variant.unresolved | origin_bit(0)) || !g->is_in_kernel)
+        bound_by_anchor(g);
     else
         bound_by_origin(g, false);
 }
@@ -183,6 +184,11 @@ Operand offset_plus(const Guard *g, uint64_t bytes) {
     return bytes ? binary(g->builder, OP_ADD, TY_U64, g->offset, immediate(bytes)) : g->offset;
 }
 
+static bool leaves_records(const Guard *g) {
+    const GuardVariant *variant = &g->lowering->variant;
+    return variant->raced & ~variant->filtering.origins & g->origin && site_may_race(&g->site);
+}
+
 static void detect_races(Guard *g) {
     Lowering *l = g->lowering;
     const Site *site = &g->site;
@@ -191,16 +197,13 @@ static void detect_races(Guard *g) {
     if (site->mods & MOD_RELEASE) lower_fence(l, g->builder, site->mods);
     if (may_be_flag(site) && (site->kind == SITE_LOAD || site->flags & SITE_OBSERVES))
         CALL(l, g->builder, "read_flag", l->results);
-    if (!(l->variant.raced & ~l->variant.filtering.origins & g->origin) || !site_may_race(site)) return;
+    if (!leaves_records(g)) return;
     ByteRange bytes = bytes_that_matter(g);
     unsigned use = site_is_atomic(site) ? USE_UPDATED : use_of(site);
     Operand hash = hash_of_stored(g), at = offset_plus(g, bytes.begin);
-    Operand is_judged = site->kind == SITE_LOAD ? outside_own_stores(g, bytes) : g->inside;
-    if (site->kind != SITE_LOAD) remember_store(g, bytes);
     l->can_fault = true;
-    uint32_t site_class = class_of(l, g->guard->site);
-    CALL_IF(l, g->builder, is_judged, "heddle_race", l->results, l->state, l->slot, g->object, at,
-            immediate(bytes.end - bytes.begin), immediate(site_class), immediate(use), l->time, hash);
+    CALL_IF(l, g->builder, g->inside, "heddle_race", l->results, l->state, l->slot, g->object, at,
+            immediate(bytes.end - bytes.begin), g->site_class, immediate(use), l->time, hash, own_stores(g));
 }
 
 OriginSet shared_origins(const Module *module) {
@@ -232,7 +235,7 @@ static Operand is_unfilled(const Lowering *l, Builder *builder, OriginSet origin
 }
 
 Operand may_be_unwritten(const Guard *g) {
-    if (!(fillable_origins(g->lowering) & g->origin) || !g->builder->function->is_kernel) return g->inside;
+    if (!(fillable_origins(g->lowering) & g->origin) || !g->is_in_kernel) return g->inside;
     return binary(g->builder, OP_AND, TY_PRED, g->inside, is_unfilled(g->lowering, g->builder, g->origin));
 }
 
@@ -247,8 +250,8 @@ static void taint_loaded(Guard *g, Operand doubtful, unsigned i) {
     if (!is_update && (!g->access->result_count || !g->access->results[i])) return;
     Operand at = offset_plus(g, (uint64_t)i * g->size);
     Operand taint = CALL_IF(l, g->builder, doubtful, "heddle_loaded", l->results, l->state, l->slot, g->object, at,
-                            immediate(bits_for(g->size)), immediate(g->guard->site));
-    if (is_update) lower_use(l, g->builder, taint, g->guard->site);
+                            immediate(bits_for(g->size)), g->number);
+    if (is_update) lower_use(l, g->builder, taint, g->number);
     if (!is_update && loaded_taint(g, i)) build_move(g->builder, TY_U32, loaded_taint(g, i), taint);
 }
 
@@ -289,7 +292,7 @@ static void judge_values(Guard *g) {
         Operand taint = stored_taint(g, i);
         if (g->site.spaces == SPACE_LOCAL) {
             if (is_for_printing(g))
-                lower_use(l, g->builder, taint, g->guard->site);
+                lower_use(l, g->builder, taint, g->number);
             else if (taint.reg)
                 CALL_IF(l, g->builder, is_nonzero(g->builder, taint), "heddle_gap", l->results,
                         immediate(GAP_LOCAL_TAINT));
@@ -299,11 +302,41 @@ static void judge_values(Guard *g) {
             Operand is_tainted = binary(g->builder, OP_AND, TY_PRED, is_nonzero(g->builder, taint), g->inside),
                     at = offset_plus(g, (uint64_t)i * g->size);
             CALL_IF(l, g->builder, is_tainted, "heddle_stored", l->results, l->state, l->slot, g->object, at,
-                    immediate(bits_for(g->size)), immediate(g->guard->site), taint, value, g->address);
+                    immediate(bits_for(g->size)), g->number, taint, value, g->address);
         } else if (!l->variant.tracks_taint && g->site.flags & SITE_STORES_RESULT) {
             suspect_value(g, stored_value(g, i));
         }
     }
+}
+
+void build_guard(Guard *g) {
+    Lowering *l = g->lowering;
+    lower_use(l, g->builder, g->guard->sources[GUARD_ADDRESS_TAINT], g->number);
+    if (g->is_looked_up)
+        look_up(g);
+    else if (g->origin)
+        compare_bounds(g, g->base, g->extent);
+    if (l->variant.sampled & g->origin)
+        CALL_IF(l, g->builder, g->inside, "sample_access", g->object, g->offset, immediate(g->site.bytes),
+                immediate(first_sample(l, &g->site)));
+    detect_races(g);
+    track_definedness(g);
+    judge_values(g);
+}
+
+static void note_written(const Guard *g) {
+    const Lowering *l = g->lowering;
+    if (!g->origin || g->is_looked_up || g->site.spaces == SPACE_SHARED || g->site.kind == SITE_LOAD) return;
+    Operand more = binary(g->builder, OP_OR, TY_B32, l->written, immediate(g->origin));
+    assign(g->builder, l->written,
+           is_optimistic(l, g->builder) ? more : build_select(g->builder, TY_U32, g->inside, more, l->written));
+}
+
+/* Not one that changes the thread's time, or that has just one branch anyway. */
+static bool is_worth_outlining(const Guard *g) {
+    const GuardVariant *v = &g->lowering->variant;
+    return g->lowering->outlines && g->is_in_kernel && g->origin && !(g->site.mods & MOD_RELEASE) &&
+           (v->tracks_taint || leaves_records(g) || g->origin & (v->unwritten | v->sampled));
 }
 
 void lower_guard(Lowering *l, Builder *builder, const Inst *guard) {
@@ -312,16 +345,17 @@ void lower_guard(Lowering *l, Builder *builder, const Inst *guard) {
                .guard = guard,
                .access = guard + 1,
                .site = l->module->sites.items[guard->site],
-               .address = guard->sources[GUARD_ADDRESS]};
+               .number = immediate(guard->site),
+               .address = guard->sources[GUARD_ADDRESS],
+               .is_in_kernel = builder->function->is_kernel};
     g.size = g.site.bytes / g.site.elements;
-    lower_use(l, builder, guard->sources[GUARD_ADDRESS_TAINT], guard->site);
     find_object(&g);
-    if (l->variant.sampled & g.origin)
-        CALL_IF(l, builder, g.inside, "sample_access", g.object, g.offset, immediate(g.site.bytes),
-                immediate(first_sample(l, &g.site)));
-    detect_races(&g);
-    track_definedness(&g);
-    judge_values(&g);
+    if (leaves_records(&g)) g.site_class = immediate(class_of(l, guard->site));
+    if (is_worth_outlining(&g))
+        call_outlined_guard(&g);
+    else
+        build_guard(&g);
+    note_written(&g);
 }
 
 static bool needs_only_bounds(const void *lowering, const Site *site) {

@@ -110,7 +110,7 @@ static void filter_in_global(const Guard *g, ByteRange bytes, uint32_t count) {
     Operand is_new = outside_last_run(g, bytes), me = binary(b, OP_OR, TY_B32, l->filters.global_stamp, immediate(use));
     Operand granule = binary(b, OP_SHR, TY_U64, offset_plus(g, bytes.begin),
                              immediate(l->variant.filtering.layouts[g->site.origin].granule_shift));
-    if (use == FILTER_STORES) remember_store(g, bytes);
+    if (use == FILTER_STORES) extend_last_run(g, bytes);
     Operand members = member_mask(l), times = l->filters.times;
     Operand may_race =
         count > 1 || l->filters.stay_calls

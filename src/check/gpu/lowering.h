@@ -9,10 +9,9 @@
 
 typedef VEC(Place) Places;
 
-/* A thread's registers for one origin; see lower_read_back.c. */
 typedef struct {
-    Operand from, to, least, greatest, sum;
-} OwnStores;
+    Operand from, to;
+} StoredRun;
 
 /* Of an optimistic variant's kernel. */
 typedef struct {
@@ -36,6 +35,10 @@ typedef struct {
      * written; and of the collectives that it has joined, and that it has passed. */
     Operand written, filled, joined, passed;
     Filters filters;
+    OriginSet read_back, has_runs; /* see lower_read_back.c */
+    StoredRun runs[MAX_BOUNDS];
+    bool outlines;
+    VEC(struct OutlinedGuard) outlined; /* they will follow the module's functions */
 
     /* Of the function being lowered. */
     const Block *block;
@@ -45,8 +48,6 @@ typedef struct {
     uint32_t turns;               /* the places so far at which lanes wait for their turn */
     Places barriers, collectives; /* each is numbered by its place, which its copies share */
     uint32_t *passable;           /* by block: a bit for each collective that can come before it */
-    OriginSet read_back;          /* the origins for which each thread remembers its stores */
-    OwnStores own_stores[MAX_BOUNDS];
 } Lowering;
 
 static inline Operand new_value(Builder *builder, Type type) {
@@ -96,15 +97,19 @@ void link_routines(const Lowering *l);
 void lower_guard(Lowering *l, Builder *builder, const Inst *guard);
 Operand variable_address(Builder *builder, uint32_t index, unsigned generic_from);
 void shared_bounds(Builder *builder, uint32_t variable, Operand *base, Operand *size);
-void lower_use(Lowering *l, Builder *builder, Operand taint, uint32_t site);
+void lower_use(Lowering *l, Builder *builder, Operand taint, Operand site);
 OriginSet shared_origins(const Module *module);
 void note_filled(const Lowering *l, Builder *builder); /* after a barrier */
 /* Takes what guards it can out of the kernel's loops. */
 void hoist_kernels_guards(const Lowering *l, Function *kernel);
 
 /* lower_read_back.c */
-void plan_reads_back(Lowering *l, Function *function);
+void plan_reads_back(Lowering *l, Function *kernel);
 void forget_stores(const Lowering *l, Builder *builder); /* where the thread starts or synchronises */
+
+/* lower_outline.c */
+void plan_outlining(Lowering *l, const Function *kernel);
+void add_outlined_guards(Lowering *l); /* this moves the module's functions */
 
 /* lower_filter.c */
 void plan_filters(Lowering *l, Function *kernel);

@@ -67,9 +67,15 @@ ROUTINE void heddle_fault(Results *results, ThreadState *state, uint32_t kind, u
     STORE(witness->record, index);
 }
 
-ROUTINE void clear_state(ThreadState *state) {
+ROUTINE void clear_state(ThreadState *state, uint32_t owns) {
     STORE_LOCAL(state->counted, 0);
     STORE_LOCAL(state->skipped, 0);
+    for (OwnStores *own = (OwnStores *)(state + 1); owns--; own++) STORE_LOCAL(own->key, 0);
+}
+
+/* It only looks as if it might; see routines.h. */
+ROUTINE void may_part_lanes(Results *results) {
+    if (!results) (void)LOAD_FRESH(((Results *)sizeof *results)->setup.gaps);
 }
 
 /* A real assertion or trap would take the findings with it, so the host stands in for those. */

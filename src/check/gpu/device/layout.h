@@ -56,20 +56,27 @@ typedef struct {
 
 /* A granule's access records; a narrow cell has just the first. From the lowest bit, a record is a thread, its time,
  * the class of its site, and its block, whose unused bits hold a hash of what it stored. A time is the __syncwarp and
- * fences since the last barrier, then the barriers. */
+ * fences since the last barrier, then the barriers. With very many classes, those take bits from the time. */
 typedef struct {
     uint64_t store, atomic, load, other_load;
 } ShadowCell;
 enum { NARROW_CELL_SHIFT = 3, CELL_SHIFT = 5 };
-enum { STEP_BITS = 9, TIME_BITS = 23, CLASS_BITS = 9, MAX_BLOCK_BITS = 18 };
-enum { CLASS_SHIFT = THREAD_BITS + TIME_BITS, BLOCK_SHIFT = CLASS_SHIFT + CLASS_BITS };
+enum { STEP_BITS = 9, MIN_CLASS_BITS = 9, MAX_CLASS_BITS = 16, MAX_BLOCK_BITS = 18, BLOCK_SHIFT = THREAD_BITS + 32 };
+/* A class is its first site, and above that its manner: all that bears on which others it conflicts with. */
+enum { MANNER_SHIFT = 20 };
 /* Instead of a cell, a granule may have a word of a conflict filter; see filter.c. */
 enum { FILTER_CELL_SHIFT = 2, FILTER_MEMBER_SHIFT = 3 };
 enum { FILTER_LOADS = 1, FILTER_UPDATES = 2, FILTER_STORES = 3 }; /* uses, of which any two join to the last */
 enum { FILTER_JUDGES = 1, FILTER_READS = 2, FILTER_MARKS = 4, FILTER_REPLACES = 8 }; /* a shared word */
 #define FILTER_WRITTEN (1U << 31)
-/* Of two classes. */
-enum { CONFLICT_ACROSS_BLOCKS = 1, CONFLICT_IN_BLOCK = 2, EARLIER_IS_FLAG = 4, LATER_IS_UNCONDITIONAL = 8 };
+/* Of two manners. */
+enum {
+    CONFLICT_ACROSS_BLOCKS = 1,
+    CONFLICT_IN_BLOCK = 2,
+    EARLIER_IS_FLAG = 4,
+    LATER_IS_UNCONDITIONAL = 8,
+    SAME_CLASS_AGREES = 16
+};
 /* Of a site, above the first that is like it. */
 enum { SITE_INFO_COLLECTIVE = 1 << 20, SITE_INFO_FLOAT = 1 << 21, SITE_INFO_DOUBLE = 1 << 22 };
 
@@ -136,8 +143,17 @@ enum { MAX_BOUNDS = 8 * sizeof(OriginSet) };
 
 /* In each thread's local memory. */
 typedef struct {
-    uint64_t counted; /* the records that count it, by their number */
-    uint64_t skipped; /* accesses */
+    uint64_t counted;   /* the records that count it, by their number */
+    uint64_t skipped;   /* accesses */
+    uint32_t taints[4]; /* what an outlined guard has loaded */
 } ThreadState;
+
+/* These follow it. A thread that reads back its own stores races only where they do, as when each fills a table with
+ * the same values. So it keeps its last run of adjacent stored bytes. For stores in any other order it keeps their
+ * hull, and the sum of hash(end) - hash(begin), which telescopes if they have filled the hull. */
+typedef struct {
+    uint64_t key; /* the object and the time that the rest is of */
+    uint64_t from, to, least, greatest, sum;
+} OwnStores;
 
 #endif

@@ -3,11 +3,16 @@
  * doubt it is taken to hold, and the gap is noted. */
 #include "check/gpu/device/routines.h"
 
-enum { STEP_MASK = (1 << STEP_BITS) - 1, LAST_EPOCH = (1 << TIME_BITS) - (1 << STEP_BITS) };
+enum { STEP_MASK = (1 << STEP_BITS) - 1 };
+#define TIME_BITS (BLOCK_SHIFT - THREAD_BITS - variant_class_bits())
+#define LAST_EPOCH ((1U << TIME_BITS) - (1 << STEP_BITS))
 
 INLINE uint32_t thread_in(uint64_t record) { return (uint32_t)record % MAX_THREADS; }
-INLINE uint32_t time_in(uint64_t record) { return (uint32_t)(record >> THREAD_BITS) % (1 << TIME_BITS); }
-INLINE uint32_t class_in(uint64_t record) { return (uint32_t)(record >> CLASS_SHIFT) % (1 << CLASS_BITS); }
+INLINE uint32_t time_in(uint64_t record) { return (uint32_t)(record >> THREAD_BITS) & ((1U << TIME_BITS) - 1); }
+INLINE uint32_t class_in(uint64_t record) {
+    const uint32_t *entry = &variant_classes()[(uint32_t)(record >> THREAD_BITS) >> TIME_BITS];
+    return LOAD_FIXED(*entry);
+}
 /* A count that is full says nothing. */
 INLINE bool is_full(uint32_t time) { return time >= LAST_EPOCH || (time & STEP_MASK) == STEP_MASK; }
 
@@ -29,17 +34,19 @@ ROUTINE void heddle_conflict(Results *results, ThreadState *state, const DeviceO
                              uint64_t me, uint64_t other, uint32_t are_stores) {
     uint64_t block_mask = LOAD_FIXED(results->setup.block_mask), block = (other & block_mask) >> BLOCK_SHIFT;
     bool is_same_block = !((me ^ other) & block_mask), is_same_value = !(((me ^ other) & ~block_mask) >> BLOCK_SHIFT);
-    const uint8_t *entry = &variant_conflicts()[class_in(me) * variant_class_count() + class_in(other)];
+    uint32_t mine = class_in(me), theirs = class_in(other);
+    const uint8_t *entry =
+        &variant_conflicts()[(mine >> MANNER_SHIFT) * variant_manner_count() + (theirs >> MANNER_SHIFT)];
     uint32_t conflict = PTX("ld.global.nc.u8 %0, [%1];", "l"(entry));
-    if (!(conflict & (is_same_block ? CONFLICT_IN_BLOCK : CONFLICT_ACROSS_BLOCKS)) || (are_stores && is_same_value))
+    if (!(conflict & (is_same_block ? CONFLICT_IN_BLOCK : CONFLICT_ACROSS_BLOCKS)) || (are_stores && is_same_value) ||
+        (mine == theirs && conflict & SAME_CLASS_AGREES))
         return;
     if (flag_may_order(results, conflict, block, time_in(other), is_same_block)) {
         heddle_gap(results, GAP_FLAGS); /* nothing says whether that flag was the one that the other thread raised */
         return;
     }
-    const uint32_t *sites = variant_class_sites();
-    heddle_fault(results, state, FAULT_RACE, LOAD_FIXED(sites[class_in(me)]), LOAD_FIXED(sites[class_in(other)]),
-                 object, offset, 0, block * MAX_THREADS + thread_in(other));
+    heddle_fault(results, state, FAULT_RACE, mine & TAINT_SITE, theirs & TAINT_SITE, object, offset, 0,
+                 block * MAX_THREADS + thread_in(other));
 }
 
 typedef struct {
@@ -83,26 +90,52 @@ INLINE uint64_t record_write(uint64_t *field, uint64_t record) {
     return ATOMIC("exch.b", *field, record);
 }
 
-/* `use` is a USE_*, and `hash` that of the value stored. */
+INLINE uint64_t hash_offset(uint64_t offset) {
+    offset *= GOLDEN_RATIO;
+    return (offset ^ offset >> 32) * GOLDEN_RATIO;
+}
+
+INLINE bool has_stored(const OwnStores *own, uint64_t key, uint64_t begin, uint64_t end) {
+    if (LOAD_LOCAL(own->key) != key) return false;
+    uint64_t least = LOAD_LOCAL(own->least), greatest = LOAD_LOCAL(own->greatest);
+    return (begin >= LOAD_LOCAL(own->from) && end <= LOAD_LOCAL(own->to)) ||
+           (begin >= least && end <= greatest && LOAD_LOCAL(own->sum) == hash_offset(greatest) - hash_offset(least));
+}
+
+INLINE void remember_store(OwnStores *own, uint64_t key, uint64_t begin, uint64_t end) {
+    OwnStores now = {key, begin, end, begin, end, hash_offset(end) - hash_offset(begin)};
+    if (LOAD_LOCAL(own->key) == key) {
+        uint64_t from = LOAD_LOCAL(own->from), to = LOAD_LOCAL(own->to);
+        uint64_t least = LOAD_LOCAL(own->least), greatest = LOAD_LOCAL(own->greatest);
+        if (begin <= to && from <= end) now.from = from < begin ? from : begin, now.to = to > end ? to : end;
+        now.least = least < begin ? least : begin, now.greatest = greatest > end ? greatest : end;
+        now.sum += LOAD_LOCAL(own->sum);
+    }
+    STORE_LOCAL(own->key, now.key), STORE_LOCAL(own->from, now.from), STORE_LOCAL(own->to, now.to);
+    STORE_LOCAL(own->least, now.least), STORE_LOCAL(own->greatest, now.greatest), STORE_LOCAL(own->sum, now.sum);
+}
+
+/* `use` is a USE_*, and `hash` that of the value stored. `own` is the offset of an OwnStores in the state, or 0. */
 ROUTINE void heddle_race(Results *results, ThreadState *state, uint64_t slot, const DeviceObject *object,
                          uint64_t offset, uint32_t bytes, uint32_t site_class, uint32_t use, uint32_t time,
-                         uint64_t hash) {
-    uint64_t cells = LOAD_FIXED(object->cells);
-    if (!cells) return;
+                         uint64_t hash, uint32_t own) {
+    uint64_t cells = LOAD_FIXED(object->cells), key = (uint64_t)object << 32 | time, end = offset + bytes;
+    OwnStores *stores = (OwnStores *)((char *)state + own);
+    if (!cells || (own && use == USE_LOADED && has_stored(stores, key, offset, end))) return;
+    if (own && use == USE_STORED) remember_store(stores, key, offset, end);
     uint64_t slot_mask = LOAD_FIXED(object->slot_mask), block_mask = LOAD_FIXED(results->setup.block_mask);
     uint64_t zero = LOAD_FIXED(results->setup.zero), block = block_number();
     uint32_t granule_shift = LOAD_FIXED(object->granule_shift), cell_shift = LOAD_FIXED(object->cell_shift);
     if (block >> MAX_BLOCK_BITS && !slot_mask) heddle_gap(results, GAP_BLOCKS);
     if (is_full(time)) heddle_gap(results, GAP_TIMES);
     Accessor me = {(block << BLOCK_SHIFT & block_mask) | (hash >> BLOCK_SHIFT << BLOCK_SHIFT & ~block_mask) |
-                       (uint64_t)site_class << CLASS_SHIFT | (uint64_t)time << THREAD_BITS | thread_number(),
+                       (uint64_t)(site_class << TIME_BITS | time) << THREAD_BITS | thread_number(),
                    block_mask, (time & STEP_MASK) == STEP_MASK ? UINT32_MAX : time,
                    time >= LAST_EPOCH ? UINT32_MAX : time & LAST_EPOCH, slot_mask != 0};
-    uint64_t end = offset + bytes;
     do {
         ShadowCell *cell = (ShadowCell *)(cells + (slot_mask & slot) + (offset >> granule_shift << cell_shift));
-        uint64_t *own = use == USE_STORED ? &cell->store : &cell->atomic;
-        uint64_t displaced = use == USE_LOADED ? record_load(&me, cell) : record_write(own, me.record);
+        uint64_t *field = use == USE_STORED ? &cell->store : &cell->atomic;
+        uint64_t displaced = use == USE_LOADED ? record_load(&me, cell) : record_write(field, me.record);
         cell = (ShadowCell *)((uint64_t)cell + (displaced & zero)); /* so that the loads wait for the exchange */
         Pair writes = {0, 0}, loads = {0, 0};
         if (cell_shift != NARROW_CELL_SHIFT) writes = LOAD_FRESH_PAIR(cell->store);
@@ -121,20 +154,12 @@ ROUTINE void heddle_race(Results *results, ThreadState *state, uint64_t slot, co
     } while (offset < end);
 }
 
-INLINE uint32_t mixed(uint32_t value) {
-    value *= (uint32_t)(GOLDEN_RATIO >> 32);
-    return (value ^ value >> 15) * (uint32_t)GOLDEN_RATIO;
-}
-
-/* See lower_read_back.c. */
-ROUTINE uint32_t hash_span(uint32_t begin, uint32_t end) { return mixed(end) - mixed(begin); }
-
 /* These three return the thread's new time. */
 INLINE uint32_t next_step(uint32_t time) { return time + ((time & STEP_MASK) != STEP_MASK); }
 
 ROUTINE uint32_t pass_barrier(uint32_t time) {
     uint32_t next = (time | STEP_MASK) + 1;
-    return next < LAST_EPOCH ? next : (uint32_t)LAST_EPOCH;
+    return next < LAST_EPOCH ? next : LAST_EPOCH;
 }
 
 /* Lanes that meet go on from the latest of their times, which they find a bit at a time. */

@@ -20,9 +20,10 @@ enum { MAX_SKIPPED = 1 << 17 }; /* accesses of one thread */
 
 /* link.c defines these for each variant, so that the assembler sees constants. */
 ROUTINE uint32_t variant_flags(void);
-ROUTINE uint32_t variant_class_count(void);
+ROUTINE uint32_t variant_class_bits(void);
+ROUTINE uint32_t variant_manner_count(void);
 ROUTINE const uint32_t *variant_site_infos(void);
-ROUTINE const uint32_t *variant_class_sites(void);
+ROUTINE const uint32_t *variant_classes(void);
 ROUTINE const uint8_t *variant_conflicts(void);
 /* The shared array that starts at the address, or that holds it, with the offset: see OFFSET_BITS. 0: there is none. */
 ROUTINE uint64_t variant_shared_at(uint64_t address);

@@ -77,6 +77,9 @@ ROUTINE uint32_t heddle_loaded(Results *results, ThreadState *state, uint64_t sl
     return taint_with_bytes(taint ? taint : site | TAINT_UNDEFINED, missing, which);
 }
 
+ROUTINE void leave_taint(ThreadState *state, uint32_t i, uint32_t taint) { STORE_LOCAL(state->taints[i], taint); }
+ROUTINE uint32_t take_taint(ThreadState *state, uint32_t i) { return LOAD_LOCAL(state->taints[i]); }
+
 ROUTINE void report_use(Results *results, ThreadState *state, uint32_t taint, uint32_t site) {
     heddle_fault(results, state, FAULT_UNDEFINED_USE, taint, site, NULL, 0, 0, 0);
 }
