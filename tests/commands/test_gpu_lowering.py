@@ -114,8 +114,8 @@ class WithToolkit(Case):
         self.assertNotIn("heddle_race, (", guarded)
         self.assertIn("heddle_out_of_bounds, (", guarded)
 
-    def test_a_very_large_kernel_keeps_only_its_bounds(self):
-        result, (guarded,) = self.run_idly("""
+    def test_a_very_large_kernel_shares_its_guards(self):
+        source = """
             __global__ void chase(const int *next, float *out) {
                 int at = threadIdx.x;
                 #pragma unroll
@@ -130,10 +130,11 @@ class WithToolkit(Case):
                 cudaMemcpy(back, out, 256, cudaMemcpyDeviceToHost);
                 cudaFree(next), cudaFree(out);
             }
-        """)
-        self.assertIn("data races, unwritten memory and NaNs in kernel `chase`, which is too large", result.stderr)
-        self.assertNotIn("heddle_race, (", guarded)
-        self.assertIn("heddle_out_of_bounds, (", guarded)
+        """
+        result, (guarded,) = self.run_idly(source, "--timeout", "100")  # under which no variant is optimistic
+        self.assertNotIn("unchecked", result.stderr)
+        self.assertGreaterEqual(guarded.count("heddle_guard_"), 1600)
+        self.assertIn(guarded.count("heddle_race, ("), range(1, 8))
         self.assertEqual(result.findings, [])
 
     def test_a_program_for_the_gpu_that_makes_no_call_is_not_said_to_run_on_the_cpu(self):
