@@ -102,8 +102,11 @@ typedef struct {
     bool printed_elsewhere;    /* a GPU's driver holds its output */
     bool reads_unseen;         /* it may have read any buffer, whatever its footprints say */
     bool writes_unseen;        /* likewise written */
-    bool is_clean;             /* it ran to its end with no fault and no gap, and loaded no unwritten byte */
+    bool is_clean;             /* it ran to its end with no fault, and loaded no unwritten byte */
     bool has_equal_stores;     /* threads may have met with no race only because they stored the same value */
+    struct {
+        uint64_t moment, gaps;
+    } started; /* see check/prove/precedents.h */
     Signalling signalling;
     VEC(Footprint) footprints;
 } LaunchResult;

@@ -5,7 +5,12 @@
 #include "diag/record.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
+
+static atomic_ulong notes;
+
+unsigned long unchecked_count(void) { return notes; }
 
 static bool is_new(const char *message) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -19,6 +24,7 @@ static bool is_new(const char *message) {
 }
 
 void unchecked_note(const char *kernel, const char *message) {
+    notes++;
     if (!is_new(message)) return;
     journal_add("unchecked",
                 json_pack("{so so*}", "message", json_text(message), "kernel", kernel ? json_text(kernel) : NULL));

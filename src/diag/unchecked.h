@@ -4,5 +4,7 @@
 
 /* `message` is a noun phrase, and counts once. `kernel` may be NULL. Safe from any thread. */
 void unchecked_note(const char *kernel, const char *message);
+/* How often that has been called. */
+unsigned long unchecked_count(void);
 
 #endif

@@ -2,6 +2,7 @@
  * when the attempt is exact. Each granule keeps the records of two writes and two reads by different threads. */
 #include "check/cpu/doubts.h"
 #include "check/cpu/order.h"
+#include "check/cpu/precedent.h"
 #include "check/cpu/shadow.h"
 #include "check/cpu/shadow_cells.h"
 
@@ -113,8 +114,10 @@ static bool judge(const Visit *v, AccessRecord record) {
     const Site *site = v->access->site, *earlier = &b->checker->attempt.sites[record_site(record)];
     if (may_overlap(site, earlier, other >> THREAD_BITS == b->number)) return true;
     if (happened_before(b, site, v->thread, other, record >> TIME_SHIFT) || was_observed(v, record)) return false;
-    if (site->kind == SITE_STORE && (earlier->kind == SITE_STORE || record & READS_BACK) && stores_same_value(v))
+    if (site->kind == SITE_STORE && (earlier->kind == SITE_STORE || record & READS_BACK) && stores_same_value(v)) {
+        note_equal_stores(b->checker);
         return true;
+    }
     Fault race = {.kind = FAULT_RACE,
                   .site = v->access->site_id,
                   .other_site = record_site(record),

@@ -1,5 +1,6 @@
 /* launch.c - starts a launch as it was planned, and reads back what it did. */
 #include "check/gpu/plan.h"
+#include "check/prove/precedents.h"
 #include "diag/unchecked.h"
 #include "os/i18n.h"
 
@@ -30,6 +31,7 @@ static int run_unchecked(const LaunchPlan *plan, const char *name, const char *w
         free(message);
         free(quoted);
     }
+    changes_note(NULL);
     plan->checker->has_untracked = plan->queued.result->reads_unseen = plan->queued.result->writes_unseen = true;
     return start_as_it_is(plan, name);
 }
@@ -209,6 +211,7 @@ static void read_back(LaunchPlan *plan, InFlight *inflight, const Setup *setup) 
     if (setup->wants_trace && plan->kernel->is_library_kernel && !plan->lowered->variant.tracks_taint)
         note_unchecked_in(plan, _("undefined values and NaNs in kernel %s, a library's that could not be run again"));
     account_for_guards(plan, setup, staged_objects(inflight));
+    offer_as_precedent(plan, setup, inflight->signals->has_faults);
     hand_table_to(inflight, plan);
     report_inflight(plan->checker, inflight, plan->queued.result);
     inflight_release(plan->checker, inflight);
@@ -235,6 +238,7 @@ static int attempt(Pending *pending, bool is_repeat) {
     LaunchPlan *plan = &pending->plan;
     const char *name = plan->kernel->function->name, *problem = plan_launch(plan);
     if (problem) return run_unchecked(plan, name, problem);
+    note_planned_writes(plan);
     if (!plan->lowered) {
         account_for_proof(plan);
         account_for_guards(plan, NULL, NULL);
@@ -283,6 +287,7 @@ void launch_conclude(Pending *pending, bool is_over) {
 
 int launch_start(Pending *pending, const char *name, const char *why) {
     LaunchPlan *plan = &pending->plan;
+    precedents_note_start(plan->queued.result);
     if (plan->kernel && plan->launch->checks) plan->prepared = guarded_prepared(plan->kernel, plan->launch->block);
     const Features *features = plan->prepared ? &plan->prepared->features : NULL;
     if (!features || features->problem) return run_unchecked(plan, name, features ? features->problem : why);

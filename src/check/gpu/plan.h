@@ -59,6 +59,10 @@ ByteRanges ranges_to_copy(const LaunchPlan *plan, const TableEntry *entry, ByteR
 /* Says once that this much of the kernel goes unchecked. */
 void note_unchecked_in(const LaunchPlan *plan, const char *format);
 
+/* precedent.c. The next launch may be planned before this one is accounted for, and must know what it can write. */
+void note_planned_writes(const LaunchPlan *plan);
+void offer_as_precedent(const LaunchPlan *plan, const Setup *setup, bool has_faults);
+
 /* footprints.c: what is known of a launch beforehand, and then the rest. `objects` and `setup` are as the kernel left
  * them, or NULL if it was not waited for. */
 void account_for_proof(const LaunchPlan *plan);

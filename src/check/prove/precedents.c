@@ -2,6 +2,7 @@
 
 #include "check/instrument/pipeline.h"
 #include "check/prove/determinants.h"
+#include "diag/unchecked.h"
 #include "options/groups.h"
 
 #include <string.h>
@@ -36,7 +37,8 @@ typedef struct {
 struct Precedents {
     CheckedKernel kernel;
     VEC(Shaped *) shapes;
-    VEC(Precedent) known; /* the one that was used last comes last */
+    VEC(Precedent *) known; /* the one that was used last comes last */
+    const Precedent *in_use;
     uint64_t guarded_nanoseconds;
 };
 
@@ -80,12 +82,12 @@ static void forget(Precedent *precedent) {
     VEC_FREE(precedent->buffers);
     VEC_FREE(precedent->proof.buffers);
     free((void *)precedent->launch.arguments);
+    free(precedent);
 }
 
-static Precedent take(Precedents *precedents, Precedent *precedent) {
-    Precedent taken = *precedent;
-    memmove(precedent, precedent + 1, (size_t)(&VEC_LAST(precedents->known) - precedent) * sizeof *precedent);
-    precedents->known.count--;
+static Precedent *take(Precedents *precedents, size_t index) {
+    Precedent **all = precedents->known.items, *taken = all[index];
+    memmove((void *)(all + index), (void *)(all + index + 1), (--precedents->known.count - index) * sizeof *all);
     return taken;
 }
 
@@ -115,15 +117,23 @@ static bool still_holds(const Precedent *precedent) {
     return true;
 }
 
+/* The count of those known, if there is none. */
+static size_t find_alike(const Precedents *precedents, const Launch *launch) {
+    size_t index = 0;
+    while (index < precedents->known.count && !is_alike(precedents->known.items[index], launch)) index++;
+    return index;
+}
+
 const Proof *prove_by_precedent(Precedents *precedents, const Launch *launch) {
-    FOR_EACH (precedent, precedents->known) {
-        if (!is_alike(precedent, launch)) continue;
-        Precedent found = take(precedents, precedent);
-        if (still_holds(&found)) return &VEC_PUSH(precedents->known, found)->proof;
-        forget(&found);
-        break;
+    size_t index = find_alike(precedents, launch);
+    if (index == precedents->known.count) return NULL;
+    Precedent *found = take(precedents, index);
+    if (!still_holds(found)) {
+        forget(found);
+        return NULL;
     }
-    return NULL;
+    precedents->in_use = *VEC_PUSH(precedents->known, found);
+    return &found->proof;
 }
 
 /* A pointer that lies in no allocation may still be indexed into any. false: no origin points into this one. */
@@ -132,8 +142,9 @@ static bool find_role(const Precedents *precedents, const Precedent *precedent, 
     bool is_given = false;
     for (uint32_t i = 1; i < module->origins.count; i++) {
         Origin origin = module->origins.items[i];
-        if (origin.kind == ORIGIN_LOCAL || origin_space(module, i) & (SPACE_SHARED | SPACE_LOCAL | SPACE_PARAM))
-            continue;
+        unsigned space =
+            origin.kind == ORIGIN_VARIABLE ? precedents->kernel.module->variables.items[origin.index].space : 0;
+        if (origin.kind == ORIGIN_LOCAL || space & (SPACE_SHARED | SPACE_LOCAL | SPACE_PARAM)) continue;
         const Allocation *allocation =
             allocation_find(origin.kind == ORIGIN_ARGUMENT ? launch_argument(&precedent->launch, origin.index)
                                                            : precedents->kernel.variables[origin.index]);
@@ -179,37 +190,42 @@ static bool add_buffers(const Precedents *precedents, Precedent *precedent, cons
     return true;
 }
 
+void precedents_note_start(LaunchResult *result) {
+    result->started.moment = changes_now();
+    result->started.gaps = unchecked_count();
+}
+
 /* Without the checks of bounds, a launch could write where no footprint says. */
 static bool is_wanted(Precedents *precedents, const Launch *launch, const LaunchResult *result, uint64_t nanoseconds) {
     if (usage_asked_for() == USE_NEVER || launch->is_plain || !(launch->checks & CHECK_MEMORY) || !result->is_clean ||
-        result->status != LAUNCH_OK || result->found_errors || result->reads_unseen || result->writes_unseen)
+        result->started.gaps != unchecked_count() || result->status != LAUNCH_OK || result->found_errors ||
+        result->reads_unseen || result->writes_unseen)
         return false;
     precedents->guarded_nanoseconds += nanoseconds ? nanoseconds : MIN_GUARDED_NANOSECONDS;
     return precedents->guarded_nanoseconds >= MIN_GUARDED_NANOSECONDS || usage_asked_for() == USE_ALWAYS;
 }
 
-void precedents_add(Precedents *precedents, const Launch *launch, const LaunchResult *result, Moment started,
-                    uint64_t nanoseconds) {
-    if (!is_wanted(precedents, launch, result, nanoseconds)) return;
+void precedents_add(Precedents *precedents, const Launch *launch, const LaunchResult *result, uint64_t nanoseconds) {
+    if (!is_wanted(precedents, launch, result, nanoseconds) || find_alike(precedents, launch) < precedents->known.count)
+        return;
     const Shaped *shaped = shaped_for(precedents, launch->block);
     const Determinants *determinants = result->has_equal_stores ? &shaped->of_values : &shaped->of_accesses;
     if (!determinants->are_known) return;
     size_t bytes = precedents->kernel.function->argument_bytes;
-    Precedent precedent = {*launch, determinants, .started = started};
-    precedent.launch.arguments = memcpy(xcalloc(bytes + 1, 1), launch->arguments, bytes);
-    precedent.proof = (Proof){.module = shaped->module,
-                              .origins = ALL_ORIGINS,
-                              .is_brief = shaped->length != 0,
-                              .barriers_agree = launch->checks & CHECK_SYNC,
-                              .work = (double)shaped->length * (double)dim3_volume(launch->grid) *
-                                      (double)dim3_volume(launch->block)};
-    if (!add_buffers(precedents, &precedent, result) || !still_holds(&precedent)) {
-        forget(&precedent);
+    Precedent *precedent = xcalloc(1, sizeof *precedent);
+    *precedent = (Precedent){*launch, determinants, .started = result->started.moment};
+    precedent->launch.arguments = memcpy(xcalloc(bytes + 1, 1), launch->arguments, bytes);
+    precedent->proof = (Proof){.module = shaped->module,
+                               .origins = ALL_ORIGINS,
+                               .is_brief = shaped->length != 0,
+                               .barriers_agree = launch->checks & CHECK_SYNC,
+                               .work = (double)shaped->length * (double)dim3_volume(launch->grid) *
+                                       (double)dim3_volume(launch->block)};
+    if (!add_buffers(precedents, precedent, result) || !still_holds(precedent)) {
+        forget(precedent);
         return;
     }
-    if (precedents->known.count == MAX_PRECEDENTS) {
-        Precedent oldest = take(precedents, precedents->known.items);
-        forget(&oldest);
-    }
+    if (precedents->known.count == MAX_PRECEDENTS)
+        forget(take(precedents, precedents->known.items[0] == precedents->in_use));
     VEC_ADD(precedents->known, precedent);
 }

@@ -11,11 +11,12 @@ typedef struct Precedents Precedents;
 
 Precedents *precedents_new(const CheckedKernel *kernel);
 Precedents *prover_precedents(Prover *prover);
+/* Before a launch is planned. */
+void precedents_note_start(LaunchResult *result);
 /* Keeps a guarded launch if it can serve. `nanoseconds` is what it took, or 0 if that is not known. */
-void precedents_add(Precedents *precedents, const Launch *launch, const LaunchResult *result, Moment started,
-                    uint64_t nanoseconds);
+void precedents_add(Precedents *precedents, const Launch *launch, const LaunchResult *result, uint64_t nanoseconds);
 
-/* A proof of the whole launch, or NULL. It is good until the next call of either function, and only for memory as it is
+/* A proof of the whole launch, or NULL. It is good until the next call, and only for memory as it is
  * now. */
 const Proof *prove_by_precedent(Precedents *precedents, const Launch *launch);
 

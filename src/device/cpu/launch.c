@@ -1,5 +1,7 @@
 /* launch.c - runs a launch: once if it is unchecked, else until the checker is content. */
-#include "check/prove/proof.h"
+#include "check/cpu/checkpoint.h"
+#include "check/cpu/precedent.h"
+#include "check/prove/precedents.h"
 #include "device/cpu/debugger.h"
 #include "device/cpu/gpu_emulation.h"
 #include "device/cpu/nested.h"
@@ -61,7 +63,21 @@ static void keep_share(void *context, unsigned index) {
     checker_keep_proved_input(run->checker, index, run->worker_count);
 }
 
+/* Whether it can be run again later, unchecked and unseen, with the same results. */
+static bool is_repeatable(const Execution *run) {
+    const KernelSummary *summary = &run->kernel->summary;
+    return !run->patience && !summary->reads_clock && !summary->reads_activemask && !observing_flags();
+}
+
+static void run_again(void *kernel, const Launch *launch) {
+    LaunchResult result = {0};
+    cpu_kernel_run(kernel, launch, &result);
+    launch_result_free(&result);
+}
+
 static void keep_proved_input(Execution *run) {
+    bool may_be_retried = run->code->may_fail || run->patience || stress_is_asked();
+    if ((is_repeatable(run) && checkpoint_join(run->checker, run->kernel, may_be_retried)) || !may_be_retried) return;
     uint64_t bytes = checker_proved_input(run->checker);
     if (bytes / run->worker_count >= MIN_BYTES_PER_WORKER)
         workers_run(run->worker_count, keep_share, run);
@@ -100,7 +116,7 @@ static void continue_attempt(Execution *run, bool exact) {
                                  run->stack_bytes, run->worker_count, run->code->variant.flags & VARIANT_TAINT, exact,
                                  run->proof, &run->kernel->summary, variant_follows(run->code->variant)});
     run->patience = exact ? 0 : patience_for(run);
-    if (run->proof && (run->code->may_fail || run->patience || stress_is_asked())) keep_proved_input(run);
+    if (run->proof) keep_proved_input(run);
     atomic_fetch_and(&stop_request, ~STOP_ATTEMPT);
     status_running(run->kernel->traits.name, run->block_count, blocks_started, run);
     share_out_blocks(run);
@@ -185,6 +201,8 @@ static bool compile_checked(Execution *run, LaunchResult *result) {
     return compile(run, result);
 }
 
+static bool is_wholly_proved(const Execution *run) { return run->proof && run->proof->origins == ALL_ORIGINS; }
+
 static void run_checked(Execution *run, LaunchResult *result) {
     CpuKernel *kernel = run->kernel;
     CheckedKernel checked = {kernel->module->ir, kernel->function, kernel->module->addresses, kernel->shared_offsets,
@@ -193,6 +211,7 @@ static void run_checked(Execution *run, LaunchResult *result) {
         kernel->prover = prover_new(&checked, (ProofBudget){.blocks_per_interpretation = stress_is_asked() ? 1 : 16,
                                                             .credit = 1 << 16,
                                                             .steps_before_skipping = 1 << 23});
+    precedents_note_start(result);
     if (stress_is_asked()) kernel->needs_trace = false;
     /* What malloc, a debugger or the host has seen cannot be put back, so then there is one attempt, and it is exact.
      */
@@ -204,9 +223,13 @@ static void run_checked(Execution *run, LaunchResult *result) {
     exact |= talks_to_host_memory(run);
     kernel->needs_trace |= exact;
     run->checker = checker_new(&checked, run->launch, exact);
+    uint64_t nanoseconds = 0;
     while (compile_checked(run, result)) {
+        checkpoint_go_back(run->checker, run_again);
         exact |= checker_needs_exact(run->checker);
+        uint64_t started = is_wholly_proved(run) ? 0 : clock_nanoseconds();
         attempt(run, exact);
+        nanoseconds += started ? clock_nanoseconds() - started : 0;
         result->status = status_of(run);
         bool is_abandoned = result->status != LAUNCH_OK && result->status != LAUNCH_ASSERT;
         if (atomic_exchange(&run->needs_masks, false) && !(stop_request & STOP_INTERRUPT)) {
@@ -225,7 +248,9 @@ static void run_checked(Execution *run, LaunchResult *result) {
         kernel->needs_trace |= verdict == VERDICT_NEEDS_TRACE;
     }
     run->may_race_children = checker_may_race_children(run->checker);
+    if (nanoseconds && !is_wholly_proved(run)) checker_judge_as_precedent(run->checker, result);
     checker_finish(run->checker, result);
+    precedents_add(prover_precedents(kernel->prover), run->launch, result, nanoseconds);
 }
 
 static void run_unchecked(Execution *run, LaunchResult *result) {

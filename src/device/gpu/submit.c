@@ -43,6 +43,7 @@ static void account_for(const Operation *operation) {
         return;
     }
     changes_note_operation(operation, NULL);
+    changes_note_operation(operation, NULL); /* the next launch must know already */
     Operation *kept = operation_new(operation->kind, 0);
     *kept = *operation;
     kept->after = clock_copy(&operation->after);
