@@ -61,6 +61,7 @@ Module *guarded_copy(const GuardedKernel *kernel, GuardVariant variant, Function
                            .block = variant.block,
                            .checks = variant.checks,
                            .proved = variant.proved,
+                           .partly = variant.partly,
                            .tracks_taint = variant.tracks_taint,
                            .is_interruptible = variant.interruptible};
     run_passes(module, *function, &options, NULL);

@@ -57,7 +57,8 @@ static inline bool site_may_race(const Site *site) { return !(site->flags & (SIT
 typedef struct {
     Dim3 block;
     unsigned checks;
-    OriginSet proved, unresolved;        /* the second point into no allocation, so they are looked up too */
+    OriginSet proved, unresolved; /* the second point into no allocation, so they are looked up too */
+    ProvedProperties partly;
     OriginSet raced, unwritten, sampled; /* which shadows their objects have */
     uint32_t least_blocks;               /* that must fit on a processor at once, or 0 */
     Filtering filtering;

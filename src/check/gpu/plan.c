@@ -166,6 +166,7 @@ static GuardVariant variant_for(const LaunchPlan *plan, bool tracks_taint) {
     variant.block = launch->block;
     variant.checks = plan->checks & ~(unsigned)CHECK_API;
     variant.proved = plan->proof ? plan->proof->origins : 0;
+    if (plan->proof && !tracks_taint) variant.partly = plan->proof->partly;
     variant.unresolved = table->unresolved;
     variant.raced = table->raced;
     variant.unwritten = table->unwritten;

@@ -32,7 +32,7 @@ static void number_access(Instrumenter *in, Inst *access) {
     site->bytes = access_bytes(access);
     site->origin = address.origin;
     site->origins = origins_of(address);
-    if (!(site->origins & ~in->proved)) site->flags |= SITE_IS_PROVED;
+    site->flags |= proved_site_flags(site->origins, in->proved, in->partly);
     if (address.points == POINTS_ANYWHERE || in->module->origins.items[address.origin].kind == ORIGIN_LOCAL)
         site->flags |= SITE_HAS_ANCHOR;
     if (access->op == OP_ATOM && access->result_count && (access->results[0] || access->mods & MOD_MBARRIER))
@@ -110,6 +110,16 @@ static void instrument_inst(Builder *builder, Inst *inst, void *context) {
     update_anchors(in, builder, inst);
 }
 
+void describe_accesses(Module *module, Function *function) {
+    Instrumenter in = {.module = module, .function = function, .provenance = trace_provenance(module, function)};
+    in.possible_taint = xcalloc(function->registers.count, 1);
+    FOR_EACH_INST (inst, function)
+        if (inst_is(inst, ACCESS)) number_access(&in, inst);
+    mark_race_exemptions(&in);
+    free(in.possible_taint);
+    free(in.provenance);
+}
+
 void instrument(Module *module, Function *function, const PassOptions *options) {
     Instrumenter in = {.module = module,
                        .function = function,
@@ -117,7 +127,8 @@ void instrument(Module *module, Function *function, const PassOptions *options) 
                        .tracks_taint = options->tracks_taint,
                        .follows = options->tracks_taint ? 0 : options->follows,
                        .guards_values = options->consumer == FOR_GPU,
-                       .proved = options->proved};
+                       .proved = options->proved,
+                       .partly = options->partly};
     size_t count = function->first_check_register = (Reg)function->registers.count;
     in.provenance = trace_provenance(module, function);
     in.anchors = xcalloc(count, sizeof(Reg));

@@ -35,5 +35,7 @@ static inline bool names_whole_warp(const Inst *collective) {
 /* A GPU looks at stored values in the guard, so there a proved store keeps one, with SITE_IS_PROVED, if its value could
  * be tainted. What a proved access loads is untainted. */
 void instrument(Module *module, Function *function, const PassOptions *options);
+/* For the prover: only gives the accesses their sites, with the flags that bear on races. */
+void describe_accesses(Module *module, Function *function);
 
 #endif

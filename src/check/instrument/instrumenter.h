@@ -23,6 +23,7 @@ typedef struct {
     unsigned follows;  /* FOLLOW_* bits, if it is no trace */
     unsigned followed; /* MAY_*: the registers that may be so have a taint */
     OriginSet proved;
+    ProvedProperties partly;
     /* These are by Reg, for the registers that there were at the start. */
     Provenance *provenance;
     Reg *anchors, *taints;

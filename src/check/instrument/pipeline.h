@@ -10,6 +10,7 @@ typedef struct {
     unsigned checks;  /* CHECK_* bits */
     unsigned follows; /* FOLLOW_* bits, for code that is no trace */
     OriginSet proved; /* an access whose pointer can come only from these gets a site and no guard */
+    ProvedProperties partly;
     bool tracks_taint, is_optimistic, is_interruptible, is_plain, has_probes, probes_lines, optimises;
 } PassOptions;
 

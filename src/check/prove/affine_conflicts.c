@@ -88,15 +88,12 @@ typedef struct {
     size_t count;
 } Uses;
 
-static bool is_sound_alone(const AffineAccess *access) {
+static bool is_sound_alone(const Analysis *analysis, const AffineAccess *access) {
     Lattice l = lattice_of(access, &access->box);
-    unsigned mods = access->inst->mods;
     int64_t low_bits = (int64_t)access->object->base + l.begin;
     for (unsigned i = 0; i < l.count; i++) low_bits |= l.repeats[i].step;
-    /* Only guards tell signals from other accesses. */
-    bool may_signal = access->object->is_shared_with_others && mods & (MOD_VOLATILE | MOD_ATOMIC | MOD_SYSTEM_SCOPE);
-    return l.begin >= 0 && (uint64_t)l.end <= access->object->size && !(low_bits & (l.width - 1)) && !may_signal &&
-           !(mods & MOD_BLOCK_SCOPE) && (access->inst->op != OP_ST || l.is_injective);
+    return l.begin >= 0 && (uint64_t)l.end <= access->object->size && !(low_bits & (l.width - 1)) &&
+           !special_role(analysis, access->object, access->inst) && (access->inst->op != OP_ST || l.is_injective);
 }
 
 /* A thread's loads and stores of the same bytes become one use, which is a store if any of them is. */
@@ -207,7 +204,7 @@ bool analyse_affine(Analysis *analysis) {
     uses.count = 0;
     if (!list_affine_accesses(analysis, &accesses)) return false;
     FOR_EACH (access, accesses) {
-        if (!is_sound_alone(access)) return false;
+        if (!is_sound_alone(analysis, access)) return false;
         add_use(&uses, access);
     }
     join_boxes(&uses);

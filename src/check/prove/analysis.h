@@ -17,21 +17,35 @@ typedef enum {
 /* Bytes that threads accessed with one instruction: `step` of them each, from `thread` on. */
 typedef struct {
     ByteRange bytes;            /* in the part's first block */
+    uint64_t fields;            /* of its object's records: a bit for each stretch that it may touch */
     uint32_t order;             /* of the access */
     uint32_t phase, warp_phase; /* how many barriers, and how many __syncwarp, came before */
+    uint32_t step;              /* 0: any of several threads may have accessed each byte */
     uint16_t thread;
-    uint8_t step; /* 0: any of several threads may have accessed each byte */
+    uint16_t value; /* see AccessFacts */
     uint8_t op;
     uint8_t certainty;
 } RangeAccess;
 
 /* The accesses that move alike from one block to the next. */
 typedef struct {
-    int64_t slopes[MAX_AXES];
+    int64_t slopes[ALL_AXES];
     VEC(RangeAccess) accesses;
     ByteRanges loaded; /* instead, if the object is never written */
     size_t tidy_count;
 } Pattern;
+
+/* What can fail to be shown of an object. The last is whether the lists of bytes are fit to stand in for shadows. */
+typedef enum { PROPERTY_BOUNDS, PROPERTY_RACES, PROPERTY_WRITTEN, PROPERTY_FOOTPRINT, PROPERTY_COUNT } Property;
+
+typedef struct {
+    OriginSet of[PROPERTY_COUNT];
+} Doubts;
+
+typedef struct {
+    const char *why;
+    Place place;
+} Reason;
 
 typedef struct {
     unsigned space; /* 0: the origin points to nothing that is known */
@@ -40,11 +54,28 @@ typedef struct {
     bool may_be_written;
     bool is_shared_with_others; /* with streams or the host, so the bytes that it reads must be known too */
     VEC(Pattern) patterns;      /* of the part being followed */
-    InitMap written_so_far;     /* if it is shared memory */
-    ByteRange input;            /* around the bytes that must have been written before the launch */
-    ByteRanges read_in_claims;
+    InitMap written_so_far, written_by_barrier; /* if it is shared memory */
+    bool relies_on_order;                       /* some load is known to read written bytes only if there is no race */
+    OriginSet value_origins;                    /* stores were excused as equal, which they are if these have no race */
+    /* If it looks like an array of structs: the size of one, and the fields that are changed and that were taken to be
+     * only loaded. */
+    uint64_t record, changed_fields, unchanged_fields;
+    uint16_t only_value; /* of all stores so far, unless they `differ` */
+    bool stores_differ, claims_overlap, uses_own_claims;
+    Reason reasons[PROPERTY_COUNT];
+    ByteRange input; /* around the bytes that must have been written before the launch */
+    ByteRanges read_in_claims, maybe_updated;
     ProvedBuffer use;
 } TrackedObject;
+
+/* While a loop's turns are followed all at once, what one does is kept, to be repeated for each. */
+typedef struct {
+    enum { EVENT_ACCESS, EVENT_INPUT, EVENT_BARRIER, EVENT_SYNCWARP } kind;
+    uint32_t object, pattern;
+    const AccessFacts *facts;
+    RangeAccess access;
+    int64_t slopes[LOOP_AXES];
+} Event;
 
 typedef struct {
     const CheckedKernel *kernel;
@@ -52,13 +83,16 @@ typedef struct {
     const Launch *launch;
     VEC(TrackedObject) objects;
     uint32_t *object_of; /* by origin */
-    OriginSet failed;
+    Doubts doubts;
     VEC(OriginSet) linked; /* the origins of one object, or of one access, are all proved or none is */
     bool is_brief, has_lost_order;
     double work;
 
-    uint64_t steps; /* the work done for this part */
-    uint64_t steps_before_skipping;
+    uint64_t steps;     /* the work done for this part */
+    double steps_saved; /* by taking turns at once */
+    uint64_t steps_before_skipping, vague_accesses;
+    unsigned open_loops; /* whose turns are being followed all at once */
+    VEC(Event) events;
     uint32_t order, phase, warp_phases[MAX_BLOCK_WARPS];
 } Analysis;
 
@@ -75,8 +109,31 @@ bool interpret_partition(Analysis *analysis, const Partition *part, uint64_t max
 void start_partition(Analysis *analysis);
 void note_access(Analysis *analysis, const Scope *scope, const Inst *access, const Symbolic *address,
                  const uint8_t *certainty);
-void note_barrier(Analysis *analysis);
-void lose_order(Analysis *analysis); /* it is no longer known which accesses a barrier keeps apart */
+/* Why guards alone can judge the access, or NULL. */
+const char *special_role(const Analysis *analysis, const TrackedObject *object, const Inst *access);
+void lose_order(Analysis *analysis, Place barrier); /* it is no longer known which accesses a barrier keeps apart */
+
+/* events.c */
+void add_event(Analysis *analysis, const Event *event);
+/* Closes the innermost open loop, whose turn made the events from `first` on. */
+void repeat_events(Analysis *analysis, size_t first, uint32_t turns);
+
+/* doubts.c */
+void doubt(Analysis *analysis, OriginSet origins, Property property, Reason reason);
+void doubt_all(Analysis *analysis, OriginSet origins, Reason reason);
+/* Of a complete analysis, given what has been written by now: sets the proof's origins, properties and buffers. */
+void conclude(const Analysis *analysis, Proof *proof);
+const Proof *no_proof(const CheckedKernel *kernel, const char *why); /* NULL; HEDDLE_PRINT_PROOFS prints why */
+
+static inline bool is_doubted(const Analysis *analysis, const TrackedObject *object, Property property) {
+    return analysis->doubts.of[property] & object->origins;
+}
+
+/* Whether its accesses can still show anything but their bounds. */
+static inline bool is_worth_listing(const Analysis *analysis, const TrackedObject *object) {
+    return !is_doubted(analysis, object, PROPERTY_RACES) ||
+           (object->space == SPACE_SHARED && !is_doubted(analysis, object, PROPERTY_WRITTEN));
+}
 
 /* conflicts.c */
 void judge_shared_phase(Analysis *analysis, TrackedObject *object);

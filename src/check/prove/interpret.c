@@ -1,41 +1,10 @@
 /* interpret.c - follows all the threads of one block through a kernel. As in a compiled warp, threads wait at the
  * blocks that they chose and the earliest runs next. Where a branch depends on data, a thread goes both ways, and
  * nothing that it does is certain until it is in one place again. */
-#include "check/prove/analysis.h"
+#include "check/prove/interpreter.h"
 #include "ir/provenance.h"
 
 #include <string.h>
-
-enum { SCRATCH_VALUES = 4 };
-
-typedef enum {
-    LOOP_COUNTED,  /* so far, every test that could leave it had a known answer */
-    LOOP_DOUBTFUL, /* one did not */
-    LOOP_WIDENED,  /* it is on a last turn, with all that it assigns unknown, which stands for any number more */
-    /* A loop that all threads leave together, but too long to follow. As if widened, it has two more turns: one that is
-     * known to go on, and one that is known to be the last. */
-    LOOP_SKIPPING,
-    LOOP_LEAVING,
-} LoopState;
-
-typedef struct {
-    LoopState state;
-    bool may_part; /* a test that could leave it has differed between threads, or might have */
-    uint64_t entered_at;
-} LoopProgress;
-
-typedef struct {
-    Analysis *analysis;
-    const Function *function;
-    Scope scope;
-    Arena arena;
-    Symbolic *registers, scratch[SCRATCH_VALUES];
-    uint8_t **waiting; /* by block, then by thread */
-    Bitset pending;    /* the blocks at which any wait */
-    LoopProgress *loops;
-    uint8_t active[MAX_BLOCK_THREADS], certain[MAX_BLOCK_THREADS], may_have_left[MAX_BLOCK_THREADS];
-    uint32_t last_certain[MAX_BLOCK_THREADS]; /* the block at which each thread was last certain to be */
-} Interpreter;
 
 static void unite(const Interpreter *in, uint8_t *restrict into, const uint8_t *restrict from) {
     for (unsigned t = 0, count = in->scope.threads; t < count; t++) into[t] |= from[t];
@@ -141,7 +110,7 @@ static void sync_warps(Interpreter *in, const Inst *inst) {
         bool is_whole = true;
         for (unsigned t = first; t < MIN(first + WARP_SIZE, in->scope.threads); t++)
             is_whole = is_whole && in->certain[t] && (uint32_t)symbolic_at(members, t) == UINT32_MAX;
-        in->analysis->warp_phases[first / WARP_SIZE] += is_whole;
+        if (is_whole) add_event(in->analysis, &(Event){EVENT_SYNCWARP, .access.thread = (uint16_t)first});
     }
 }
 
@@ -149,10 +118,11 @@ static void access(Interpreter *in, const Inst *inst) {
     Symbolic *address = read_operand(in, 0, inst->sources[0], TY_U64);
     symbolic_interpret(&in->scope, address, TY_S64);
     uint8_t certainty[MAX_BLOCK_THREADS];
+    uint32_t compared = facts_of(in->analysis->slice, inst)->compared;
     memcpy(certainty, in->certain, in->scope.threads);
-    for (unsigned t = 0; inst->op == OP_ST && t < in->scope.threads; t++)
+    for (unsigned t = 0; compared && t < in->scope.threads; t++)
         if (!certainty[t] && in->last_certain[t] != NO_BIT &&
-            bitset_has(bitset_row(in->analysis->slice->inevitable, inst->index), in->last_certain[t]))
+            bitset_has(bitset_row(in->analysis->slice->inevitable, compared), in->last_certain[t]))
             certainty[t] = ACCESS_INEVITABLE;
     note_access(in->analysis, &in->scope, inst, address, certainty);
 }
@@ -167,13 +137,27 @@ static void perform(Interpreter *in, const Inst *inst) {
     }
     if (inst_is(inst, ACCESS) && access_origins(inst)) access(in, inst);
     if (inst->op == OP_SYNCWARP) sync_warps(in, inst);
-    if (inst->op == OP_BARRIER)
-        (is_plain_barrier(inst) && bitset_is_empty(in->pending) ? note_barrier : lose_order)(in->analysis);
+    if (inst->op == OP_BARRIER && is_plain_barrier(inst) && bitset_is_empty(in->pending))
+        add_event(in->analysis, &(Event){.kind = EVENT_BARRIER});
+    else if (inst->op == OP_BARRIER)
+        lose_order(in->analysis, inst->place);
     for (unsigned i = 0; i < inst->result_count; i++) assign_unknown(in, inst, i);
+}
+
+/* What is certain in one of the turns that are taken at once must be so in all. */
+static bool leaves_open_loop(Interpreter *in, uint32_t block, const uint8_t *threads) {
+    bool leaves = false;
+    for (OpenLoop *open = in->open; open < in->open + in->analysis->open_loops; open++) {
+        for (unsigned t = 0; t < in->scope.threads && !is_inside(open->loop, block); t++)
+            open->was_left |= threads[t] & open->certain[t];
+        leaves |= open->was_left;
+    }
+    return leaves;
 }
 
 static void send(Interpreter *in, uint32_t block, const uint8_t *threads) {
     if (!memchr(threads, true, in->scope.threads)) return;
+    if (leaves_open_loop(in, block_only_returns(&in->function->blocks.items[block]) ? NO_BIT : block, threads)) return;
     if (block_only_returns(&in->function->blocks.items[block])) {
         unite(in, in->may_have_left, threads);
         return;
@@ -182,8 +166,6 @@ static void send(Interpreter *in, uint32_t block, const uint8_t *threads) {
     if (bitset_add(in->pending, block)) memset(in->waiting[block], 0, in->scope.threads);
     unite(in, in->waiting[block], threads);
 }
-
-static bool is_inside(const Loop *loop, uint32_t block) { return block >= loop->header && block <= loop->latch; }
 
 /* A launch that fails an assertion is run again with its guards, so a proof may take it that none does. */
 static bool only_fails(const Interpreter *in, uint32_t index) {
@@ -210,7 +192,7 @@ static int forced_way(const Interpreter *in, uint32_t index) {
 static void branch(Interpreter *in, uint32_t index) {
     const Block *block = &in->function->blocks.items[index];
     const Symbolic *test = read_operand(in, 0, block_end(block)->sources[0], TY_PRED);
-    uint8_t ways[2][MAX_BLOCK_THREADS], doubt = 0;
+    uint8_t ways[2][MAX_BLOCK_THREADS], both = 0;
     int forced = forced_way(in, index);
     if (forced >= 0) {
         send(in, block->next[forced], in->active);
@@ -219,7 +201,7 @@ static void branch(Interpreter *in, uint32_t index) {
     for (unsigned t = 0; t < in->scope.threads; t++) {
         ways[0][t] = in->active[t] & (symbolic_at(test, t) != TRUTH_NO);
         ways[1][t] = in->active[t] & (symbolic_at(test, t) != TRUTH_YES);
-        doubt |= ways[0][t] & ways[1][t];
+        both |= ways[0][t] & ways[1][t];
     }
     for (unsigned i = 0; i < 2; i++) {
         if (only_fails(in, block->next[i])) continue;
@@ -227,7 +209,7 @@ static void branch(Interpreter *in, uint32_t index) {
         for (size_t n = 0; n < in->function->loops.count; n++) {
             if (!leaves(&in->function->loops.items[n], index, block->next[i])) continue;
             in->loops[n].may_part |= test->varies;
-            if (doubt) in->loops[n].state = MAX(in->loops[n].state, LOOP_DOUBTFUL);
+            if (both) in->loops[n].state = MAX(in->loops[n].state, LOOP_DOUBTFUL);
         }
     }
 }
@@ -254,32 +236,32 @@ static bool can_skip(const Interpreter *in, const Loop *loop) {
 }
 
 static bool is_too_long(const Interpreter *in, const LoopProgress *progress) {
-    uint64_t limit = in->analysis->steps_before_skipping;
-    return in->analysis->steps > limit && in->analysis->steps - progress->entered_at > limit / 4 && !progress->may_part;
+    uint64_t limit = in->steps_before_skipping;
+    return in->analysis->steps > limit && in->analysis->steps - progress->entered_at > limit / 4;
 }
 
-/* Says whether the threads go on from this block. */
-static bool follow_loops(Interpreter *in, uint32_t index) {
-    for (size_t n = 0; n < in->function->loops.count; n++) {
-        const Loop *loop = &in->function->loops.items[n];
-        LoopProgress *progress = &in->loops[n];
-        if (!is_inside(loop, index)) *progress = (LoopProgress){.entered_at = in->analysis->steps};
-        if (loop->latch != index ||
-            (progress->state == LOOP_COUNTED && !(is_too_long(in, progress) && can_skip(in, loop))))
-            continue;
-        if (progress->state == LOOP_WIDENED || progress->state == LOOP_LEAVING) {
-            progress->state = LOOP_COUNTED;
-            return false;
-        }
-        progress->state = progress->state == LOOP_COUNTED    ? LOOP_SKIPPING
-                          : progress->state == LOOP_SKIPPING ? LOOP_LEAVING
-                                                             : LOOP_WIDENED;
-        widen(in, loop);
+/* At the latch. Says whether the threads go round again. */
+static bool end_turn(Interpreter *in, size_t n) {
+    enum { MAX_DOUBTFUL_TURNS = 8 };
+    const Loop *loop = &in->function->loops.items[n];
+    LoopProgress *progress = &in->loops[n];
+    if (progress->state == LOOP_WIDENED || progress->state == LOOP_LEAVING) {
+        progress->state = LOOP_COUNTED;
+        return false;
     }
+    bool has_hope = progress->state <= LOOP_DOUBTFUL && take_turns(in, n);
+    if (progress->state == LOOP_DOUBTFUL && has_hope && ++progress->doubtful_turns < MAX_DOUBTFUL_TURNS) return true;
+    if (progress->state == LOOP_COUNTED && (has_hope || !is_too_long(in, progress))) return true;
+    /* One that cannot be skipped turns doubtful, once its registers are unknown. */
+    if (progress->state != LOOP_COUNTED)
+        progress->state = progress->state == LOOP_SKIPPING ? LOOP_LEAVING : LOOP_WIDENED;
+    else if (!progress->may_part && can_skip(in, loop))
+        progress->state = LOOP_SKIPPING;
+    widen(in, loop);
     return true;
 }
 
-static void run_block(Interpreter *in, uint32_t index) {
+static void enter_block(Interpreter *in, uint32_t index) {
     const Block *block = &in->function->blocks.items[index];
     unsigned threads = in->scope.threads;
     bool is_latch = block->next_count && block->next[0] <= index;
@@ -295,30 +277,61 @@ static void run_block(Interpreter *in, uint32_t index) {
     for (const Inst *inst = block->insts.items; inst != block_end(block) && !in->scope.cut->count; inst++)
         perform(in, inst);
     in->analysis->steps += block->insts.count;
-    if (in->scope.cut->count || !follow_loops(in, index)) return;
+    for (size_t n = 0; n < in->function->loops.count; n++)
+        if (!is_inside(&in->function->loops.items[n], index))
+            in->loops[n] = (LoopProgress){.entered_at = in->analysis->steps};
+}
+
+static bool goes_on(const Interpreter *in) {
+    for (unsigned i = 0; i < in->analysis->open_loops; i++)
+        if (in->open[i].was_left) return false;
+    return !in->scope.cut->count && in->analysis->steps <= in->max_steps;
+}
+
+static void run_block(Interpreter *in, uint32_t index) {
+    const Block *block = &in->function->blocks.items[index];
+    enter_block(in, index);
+    for (size_t n = 0; n < in->function->loops.count && !in->scope.cut->count; n++)
+        if (in->function->loops.items[n].latch == index && !end_turn(in, n)) return;
+    if (in->scope.cut->count) return;
     if (block->next_count == 2) branch(in, index);
     if (block->next_count == 1) send(in, block->next[0], in->active);
-    if (!block->next_count) unite(in, in->may_have_left, in->active);
+    if (!block->next_count && !leaves_open_loop(in, NO_BIT, in->active)) unite(in, in->may_have_left, in->active);
+}
+
+bool run_turn(Interpreter *in, const Loop *loop) {
+    send(in, loop->header, in->active);
+    while (goes_on(in) && bitset_next(in->pending, 0) < loop->latch) run_block(in, bitset_next(in->pending, 0));
+    if (!goes_on(in) || !bitset_has(in->pending, loop->latch)) return false;
+    enter_block(in, loop->latch);
+    return goes_on(in);
 }
 
 bool interpret_partition(Analysis *analysis, const Partition *part, uint64_t max_steps, Cut *cut) {
     const Function *function = analysis->slice->function;
-    Interpreter in = {.analysis = analysis, .function = function, .pending = bitsets_new(1, function->blocks.count)};
-    in.scope = (Scope){part, (unsigned)dim3_volume(analysis->launch->block), in.active, cut};
+    Interpreter in = {.analysis = analysis,
+                      .function = function,
+                      .part = *part,
+                      .max_steps = max_steps,
+                      .steps_before_skipping = MIN(analysis->steps_before_skipping, max_steps / 2),
+                      .pending = bitsets_new(1, function->blocks.count)};
+    in.scope = (Scope){&in.part, (unsigned)dim3_volume(analysis->launch->block), in.active, cut};
     in.registers = arena_alloc(&in.arena, function->registers.count, sizeof *in.registers);
     in.waiting = (uint8_t **)arena_alloc(&in.arena, function->blocks.count, sizeof *in.waiting);
     in.loops = arena_alloc(&in.arena, function->loops.count, sizeof *in.loops);
+    in.histories = arena_alloc(&in.arena, function->loops.count, sizeof *in.histories);
     for (unsigned i = 0; i < SCRATCH_VALUES; i++)
         in.scratch[i].at = arena_alloc(&in.arena, in.scope.threads, sizeof(int64_t));
     *cut = (Cut){0};
     start_partition(analysis);
+    if (analysis->slice->waits) doubt_all(analysis, origin_bit(0), (Reason){.why = "the kernel may wait for ever"});
     memset(in.active, true, in.scope.threads);
     send(&in, 0, in.active);
-    while (!bitset_is_empty(in.pending) && !cut->count && analysis->steps <= max_steps)
-        run_block(&in, bitset_next(in.pending, 0));
+    while (!bitset_is_empty(in.pending) && goes_on(&in)) run_block(&in, bitset_next(in.pending, 0));
     bool has_ended = !cut->count && bitset_is_empty(in.pending);
-    if (has_ended) note_barrier(analysis);
+    if (has_ended) add_event(analysis, &(Event){.kind = EVENT_BARRIER});
     free(in.pending.words);
+    free_histories(&in);
     arena_free(&in.arena);
     return has_ended;
 }

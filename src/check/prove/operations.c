@@ -60,19 +60,18 @@ static bool multiply_high(const Scope *s, Symbolic *a, Symbolic *b, Type type) {
     return true;
 }
 
-static int64_t common_divisor(int64_t a, int64_t b) { return b ? common_divisor(b, a % b) : a; }
-
 /* Along an axis whose slope the divisor does not divide, the quotient must stay the same, or the axis be folded. */
 static bool divide_exactly(const Scope *s, Symbolic *a, int64_t divisor, bool wants_remainder) {
     Symbolic rest = *a;
-    for (unsigned i = 0; i < MAX_AXES; i++)
+    for (unsigned i = 0; i < ALL_AXES; i++)
         if (rest.slopes[i] % divisor == 0) rest.slopes[i] = 0;
     Interval reach = symbolic_reach(s->part, &rest);
     bool is_steady = true;
     for (unsigned t = 0; t < symbolic_count(s, a) && is_steady && reach.low < reach.high; t++)
         is_steady =
             (a->varies && !s->active[t]) || (a->at[t] + reach.low) / divisor == (a->at[t] + reach.high) / divisor;
-    for (unsigned i = 0; i < MAX_AXES && !is_steady && !a->spread && !s->cut->count; i++) {
+    bool may_fold = !is_steady && !a->spread && slopes_are_level(rest.slopes + MAX_AXES, LOOP_AXES);
+    for (unsigned i = 0; i < MAX_AXES && may_fold && !s->cut->count; i++) {
         int64_t slope = llabs(rest.slopes[i]), period = divisor / common_divisor(divisor, slope);
         if (slope && divisor % slope == 0 && period < s->part->axes[i].count && partition_can_fold(s->part))
             *s->cut = (Cut){i, (uint32_t)period, true};
@@ -80,7 +79,7 @@ static bool divide_exactly(const Scope *s, Symbolic *a, int64_t divisor, bool wa
     if (!is_steady) return false;
     for (unsigned t = 0; t < symbolic_count(s, a); t++)
         a->at[t] = wants_remainder ? a->at[t] % divisor : a->at[t] / divisor;
-    for (unsigned i = 0; i < MAX_AXES; i++)
+    for (unsigned i = 0; i < ALL_AXES; i++)
         a->slopes[i] = wants_remainder ? rest.slopes[i] : rest.slopes[i] ? 0 : a->slopes[i] / divisor;
     if (!wants_remainder) a->spread = 0;
     return true;
@@ -124,14 +123,14 @@ static int64_t bitwise(Op op, int64_t x, int64_t y) { return op == OP_AND ? x & 
 /* If the slopes leave the low bits alone, and above those `b` is all zeroes or all ones. */
 static bool combine_low_bits(const Scope *s, Op op, Symbolic *a, const Symbolic *b) {
     uint64_t slopes = 0;
-    for (unsigned i = 0; i < MAX_AXES; i++) slopes |= (uint64_t)a->slopes[i];
+    for (unsigned i = 0; i < ALL_AXES; i++) slopes |= (uint64_t)a->slopes[i];
     if (!a->is_known || a->spread) return false;
     if (slopes) {
         Interval values = symbolic_interval(s, b);
         int64_t above = values.low >> __builtin_ctzll(slopes);
         if (above != values.high >> __builtin_ctzll(slopes) || above < -1 || above > 0) return false;
         int64_t sign = op == OP_AND ? -above : op == OP_OR ? 1 + above : 1 + 2 * above;
-        for (unsigned i = 0; i < MAX_AXES; i++) a->slopes[i] *= sign;
+        for (unsigned i = 0; i < ALL_AXES; i++) a->slopes[i] *= sign;
     }
     FOR_EACH_PAIR(s, a, b, bitwise(op, x, y));
     return true;

@@ -2,13 +2,13 @@
 
 Partition partition_of_grid(Dim3 grid) {
     Partition part = {.axes = {{0, 1, grid.x}, {1, 1, grid.y}, {2, 1, grid.z}}};
-    for (unsigned i = DIMENSIONS; i < MAX_AXES; i++) part.axes[i].count = 1;
+    for (unsigned i = DIMENSIONS; i < ALL_AXES; i++) part.axes[i].count = 1;
     return part;
 }
 
 uint64_t partition_size(const Partition *part) {
     uint64_t size = 1;
-    for (unsigned i = 0; i < MAX_AXES; i++) size *= part->axes[i].count;
+    for (unsigned i = 0; i < ALL_AXES; i++) size *= part->axes[i].count;
     return size;
 }
 

@@ -8,7 +8,8 @@
 
 #include <stdbool.h>
 
-enum { DIMENSIONS = 3, MAX_AXES = 6 };
+/* While the turns of a loop are followed all at once, one of the last axes counts them. */
+enum { DIMENSIONS = 3, MAX_AXES = 6, LOOP_AXES = 3, ALL_AXES = MAX_AXES + LOOP_AXES };
 
 typedef struct {
     uint32_t dimension, stride, count; /* the axes that are not in use have a count of 1 */
@@ -16,7 +17,7 @@ typedef struct {
 
 typedef struct {
     uint32_t first[DIMENSIONS];
-    Axis axes[MAX_AXES];
+    Axis axes[ALL_AXES];
 } Partition;
 
 /* How to divide a part whose blocks turned out to differ. */

@@ -75,20 +75,20 @@ static bool analyse_partitions(Prover *prover, Analysis *analysis) {
         if (!is_paid && prover->credit <= 0) break;
         Partition part = VEC_LAST(parts), rest;
         Cut cut;
-        OriginSet failed = analysis->failed;
+        Doubts doubts = analysis->doubts;
         bool had_lost_order = analysis->has_lost_order;
         bool has_ended = interpret_partition(analysis, &part, is_paid ? MAX_STEPS : (uint64_t)prover->credit, &cut);
         FOR_EACH (object, analysis->objects)
             if (has_ended && object->space == SPACE_GLOBAL) judge_global_partition(analysis, object, &part);
-        analysis->is_brief &= analysis->steps <= MAX_BRIEF_STEPS;
+        double length = (double)analysis->steps + analysis->steps_saved;
+        analysis->is_brief &= length <= MAX_BRIEF_STEPS;
         if (has_ended)
-            analysis->work +=
-                (double)analysis->steps * (double)(partition_size(&part) * dim3_volume(analysis->launch->block));
+            analysis->work += length * (double)(partition_size(&part) * dim3_volume(analysis->launch->block));
         if (!is_paid) prover->credit -= (int64_t)analysis->steps + STEPS_TO_START;
         if (!has_ended && !cut.count) break;
         parts.count--;
         if (has_ended) continue;
-        analysis->failed = failed; /* the parts may do better */
+        analysis->doubts = doubts; /* the parts may do better */
         analysis->has_lost_order = had_lost_order;
         if (partition_cut(&part, cut, &rest)) VEC_ADD(parts, rest);
         VEC_ADD(parts, part);
@@ -120,37 +120,21 @@ static const Remembered *analyse_launch(Prover *prover, const Slice *slice, cons
     return fresh;
 }
 
-static bool has_its_input(const TrackedObject *object) {
-    InitMap *map = &object->use.allocation->init;
-    if (!object->input.end) return true;
-    return init_map_next(map, object->input.begin, object->input.end, false) == object->input.end;
-}
-
 const Proof *prove_launch(Prover *prover, const Launch *launch) {
     const Proof *by_precedent = prove_by_precedent(prover->precedents, launch);
     if (by_precedent) return by_precedent;
     const Slice *slice = slice_for(prover, launch->block);
-    if (!slice->is_usable) return NULL;
+    if (!slice->is_usable) return no_proof(&prover->kernel, "it has an instruction that proofs do not know");
     prover->credit = MIN(prover->credit + CREDIT_PER_LAUNCH, prover->budget.credit);
     const Remembered *known = analyse_launch(prover, slice, launch);
     const Analysis *analysis = &known->analysis;
-    if (!known->is_complete) return NULL;
-    OriginSet failed = analysis->failed;
-    FOR_EACH (object, analysis->objects)
-        if (object->space == SPACE_GLOBAL && !has_its_input(object)) failed |= object->origins;
-    for (OriginSet before = 0; failed != before;) {
-        before = failed;
-        FOR_EACH (origins, analysis->linked) failed |= failed & *origins ? *origins : 0;
-    }
+    if (!known->is_complete) return no_proof(&prover->kernel, "it would cost too much");
     Proof *proof = &prover->proof;
     proof->module = slice->module;
-    proof->origins = ~failed;
     proof->is_brief = analysis->is_brief;
     proof->barriers_agree = !analysis->has_lost_order;
     proof->work = analysis->work;
-    proof->buffers.count = 0;
-    FOR_EACH (object, analysis->objects)
-        if (object->space == SPACE_GLOBAL && !(failed & object->origins)) VEC_ADD(proof->buffers, &object->use);
+    conclude(analysis, proof);
     return proof;
 }
 

@@ -9,7 +9,7 @@
 
 #include "check/faults/findings.h"
 
-/* What a launch does to an allocation whose accesses were proved. */
+/* What a launch does to an allocation that needs no shadow. */
 typedef struct {
     Allocation *allocation;
     ByteRanges read, written,
@@ -23,11 +23,12 @@ typedef struct {
 } ProvedBuffer;
 
 typedef struct Proof {
-    const Module *module; /* whose table numbers the origins */
-    OriginSet origins;    /* an access needs no guard if its pointer can come from none but these */
-    bool is_brief;        /* each block is known to end, and soon */
-    bool barriers_agree;  /* the threads of a block always wait at the same one */
-    double work;          /* in steps of one thread, of which only those towards an address or a branch count */
+    const Module *module;    /* whose table numbers the origins */
+    OriginSet origins;       /* an access needs no guard if its pointer can come from none but these */
+    ProvedProperties partly; /* of the others */
+    bool is_brief;           /* each block is known to end, and soon */
+    bool barriers_agree;     /* the threads of a block always wait at the same one */
+    double work;             /* in steps of one thread, of which only those towards an address or a branch count */
     VEC(const ProvedBuffer *) buffers;
 } Proof;
 

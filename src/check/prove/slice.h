@@ -7,20 +7,47 @@
 #include "ir/bitset.h"
 #include "ir/eval.h"
 
+enum { MAX_VALUES = 64 };
+
+/* What the code alone says about an access. */
+typedef struct {
+    Place place;
+    uint32_t origin; /* of its pointer, if that is always the same; else 0 */
+    uint8_t op;      /* a load that counts as atomic is an OP_ATOM */
+    bool is_flag;    /* it may order other accesses, or end a wait */
+    bool is_signal;  /* the host or another stream may rightly use the same bytes meanwhile */
+    /* The rest is for stores. */
+    uint32_t compared; /* its row of `inevitable` */
+    /* Those with one number, unless it is 0, store the same bits in all threads of a block, provided that nothing races
+     * in that number's `value_origins`. */
+    uint16_t value;
+    bool is_same_in_grid;
+} AccessFacts;
+
 typedef struct {
     Dim3 block;
-    bool is_usable; /* false: the kernel calls, waits or does something else that proofs know nothing of */
+    bool is_usable; /* false: the kernel calls, or does something else that proofs know nothing of */
     Module *module;
     Function *function;
     Bitset live, needed;      /* a row of registers for each block; the registers that matter */
     VEC(Parameter) arguments; /* those among them */
-    Bitset inevitable; /* a row for each store, by its `index`: the blocks after which every path stores to its bytes */
+    VEC(AccessFacts) accesses;
+    Bitset inevitable; /* a row for each compared store: the blocks after which every path stores to its bytes */
+    OriginSet value_origins[MAX_VALUES + 1];
     OriginSet written;
     bool syncs_warps;
+    bool waits; /* for another thread, maybe for ever */
 } Slice;
 
 /* In a slice, this field of an access holds where its pointer may come from. */
 static inline OriginSet access_origins(const Inst *access) { return access->site; }
+
+static inline AccessFacts *facts_of(const Slice *slice, const Inst *access) {
+    return &slice->accesses.items[access->index];
+}
+
+/* access_facts.c: sets `accesses`, and all after it. */
+void find_access_facts(Slice *slice);
 
 Slice *slice_new(const CheckedKernel *kernel, Dim3 block);
 

@@ -7,18 +7,19 @@
 #include <string.h>
 
 #define GREATEST_TERM (1LL << 56)
-enum { ANY_GRAIN = 63 };
 
-bool symbolic_has_slope(const Symbolic *a) {
+bool slopes_are_level(const int64_t *slopes, unsigned count) {
     int64_t any = 0;
-    for (unsigned i = 0; i < MAX_AXES; i++) any |= a->slopes[i];
-    return any != 0;
+    for (unsigned i = 0; i < count; i++) any |= slopes[i];
+    return !any;
 }
+
+bool symbolic_has_slope(const Symbolic *a) { return !slopes_are_level(a->slopes, ALL_AXES); }
 
 void symbolic_forget(Symbolic *a) { *a = (Symbolic){.at = a->at}; }
 
 void symbolic_set(Symbolic *a, Interval values) {
-    *a = (Symbolic){.is_known = true, .spread = values.high - values.low, .at = a->at};
+    *a = (Symbolic){.is_known = true, .spread = values.high - values.low, .stride = 1, .at = a->at};
     a->at[0] = values.low;
 }
 
@@ -57,7 +58,7 @@ static Interval first_block_interval(const Scope *s, const Symbolic *a) {
 
 Interval symbolic_reach(const Partition *part, const Symbolic *a) {
     Interval reach = {0, a->spread};
-    for (unsigned i = 0; i < MAX_AXES; i++)
+    for (unsigned i = 0; i < ALL_AXES; i++)
         *(a->slopes[i] < 0 ? &reach.low : &reach.high) += a->slopes[i] * (part->axes[i].count - 1);
     return reach;
 }
@@ -84,6 +85,8 @@ bool symbolic_cut_at(const Scope *s, const Symbolic *a, int64_t threshold) {
         if (llabs(a->slopes[i]) * (shorter.axes[i].count - 1) >
             llabs(a->slopes[steepest]) * (shorter.axes[steepest].count - 1))
             steepest = i;
+    for (unsigned i = MAX_AXES; i < ALL_AXES; i++) /* to take fewer turns costs least */
+        if (a->slopes[i]) steepest = i;
     uint32_t longest = 1;
     for (uint32_t too_long = shorter.axes[steepest].count; too_long - longest > 1;) {
         uint32_t middle = shorter.axes[steepest].count = longest + (too_long - longest) / 2;
@@ -100,7 +103,7 @@ VECTORISED static bool reduce(const Scope *s, Symbolic *a, unsigned bits, Interv
     int64_t *at = a->at, mask = range.high - range.low;
     for (unsigned t = 0, count = bits < 64 ? symbolic_count(s, a) : 0; t < count; t++)
         at[t] = ((at[t] - range.low) & mask) + range.low;
-    for (unsigned i = 0; i < MAX_AXES; i++) {
+    for (unsigned i = 0; i < ALL_AXES; i++) {
         int64_t reach = 0;
         if (!a->slopes[i]) continue;
         a->slopes[i] = sign_extend((uint64_t)a->slopes[i], bits);
@@ -128,7 +131,7 @@ void symbolic_interpret(const Scope *s, Symbolic *a, Type type) {
         symbolic_forget(a);
 }
 
-static unsigned grain_of(const Symbolic *a) { return a->spread ? a->grain : ANY_GRAIN; }
+static int64_t stride_of(const Symbolic *a) { return a->spread ? a->stride : 0; }
 
 VECTORISED void symbolic_add(const Scope *s, Symbolic *a, Symbolic *b) {
     if (!a->is_known || !b->is_known || !is_moderate(a->spread + b->spread) || (a->origin && b->origin)) {
@@ -139,8 +142,8 @@ VECTORISED void symbolic_add(const Scope *s, Symbolic *a, Symbolic *b) {
     if (a->varies) symbolic_vary(s, b);
     int64_t *restrict sums = a->at, *restrict terms = b->at;
     for (unsigned t = 0, count = symbolic_count(s, a); t < count; t++) sums[t] += terms[t];
-    for (unsigned i = 0; i < MAX_AXES; i++) a->slopes[i] += b->slopes[i];
-    a->grain = MIN(grain_of(a), grain_of(b));
+    for (unsigned i = 0; i < ALL_AXES; i++) a->slopes[i] += b->slopes[i];
+    a->stride = common_divisor(stride_of(a), stride_of(b));
     a->spread += b->spread;
     a->origin |= b->origin;
 }
@@ -152,10 +155,23 @@ VECTORISED void symbolic_scale(const Scope *s, Symbolic *a, int64_t factor) {
         return;
     }
     for (unsigned t = 0, count = symbolic_count(s, a); t < count; t++) at[t] = at[t] * factor + MIN(spread, 0);
-    for (unsigned i = 0; i < MAX_AXES; i++) a->slopes[i] *= factor;
-    a->grain = spread ? a->grain + (unsigned)__builtin_ctzll((uint64_t)factor) : 0;
+    for (unsigned i = 0; i < ALL_AXES; i++) a->slopes[i] *= factor;
+    a->stride = spread ? a->stride * llabs(factor) : 0;
     a->spread = llabs(spread);
     a->origin = 0;
+}
+
+/* The bits in which some of its values may differ from `base`, or at least the lowest of those. */
+static int64_t changing_bits(const Scope *s, const Symbolic *a, int64_t base) {
+    int64_t bits = stride_of(a);
+    for (unsigned i = 0; i < ALL_AXES; i++) bits |= a->slopes[i];
+    for (unsigned t = 0; t < symbolic_count(s, a); t++)
+        bits |= (a->at[t] - base) & -(int64_t)(!a->varies || s->active[t]);
+    return bits;
+}
+
+bool symbolic_is_aligned(const Scope *s, const Symbolic *a, unsigned bytes) {
+    return !(changing_bits(s, a, 0) & (bytes - 1));
 }
 
 static void merge_intervals(const Scope *s, Symbolic *a, const uint8_t *kept, Symbolic *more, Type type) {
@@ -170,7 +186,9 @@ static void merge_intervals(const Scope *s, Symbolic *a, const uint8_t *kept, Sy
         return;
     }
     Interval old = symbolic_interval(&keeping, a), new = symbolic_interval(s, more);
-    symbolic_set(a, (Interval){MIN(old.low, new.low), MAX(old.high, new.high)});
+    int64_t low = MIN(old.low, new.low), bits = changing_bits(&keeping, a, low) | changing_bits(s, more, low);
+    symbolic_set(a, (Interval){low, MAX(old.high, new.high)});
+    a->stride = bits & -bits;
     a->origin = origin;
 }
 
@@ -188,7 +206,7 @@ void symbolic_merge(const Scope *s, Symbolic *a, const uint8_t *kept, Symbolic *
         merge_intervals(s, a, kept, more, type);
         return;
     }
-    a->grain = MIN(a->grain, more->grain);
+    a->stride = common_divisor(stride_of(a), stride_of(more));
     symbolic_vary(s, a);
     for (unsigned t = 0; t < s->threads; t++)
         if (s->active[t]) a->at[t] = kept[t] && a->at[t] != symbolic_at(more, t) ? TRUTH_MAYBE : symbolic_at(more, t);

@@ -10,9 +10,9 @@
 typedef struct {
     bool is_known, varies;
     uint32_t origin; /* if it is a pointer */
-    int64_t slopes[MAX_AXES];
+    int64_t slopes[ALL_AXES];
     int64_t spread;
-    unsigned grain; /* what `spread` adds is a multiple of two to this power */
+    int64_t stride; /* what `spread` adds is a multiple of this */
     int64_t *at;    /* room for every thread; unless it `varies`, only the first is set */
 } Symbolic;
 
@@ -34,6 +34,8 @@ typedef struct {
 static inline unsigned symbolic_count(const Scope *s, const Symbolic *a) { return a->varies ? s->threads : 1; }
 static inline int64_t symbolic_at(const Symbolic *a, unsigned thread) { return a->at[a->varies ? thread : 0]; }
 bool symbolic_has_slope(const Symbolic *a);
+bool slopes_are_level(const int64_t *slopes, unsigned count);
+static inline int64_t common_divisor(int64_t a, int64_t b) { return b ? common_divisor(b, a % b) : a; }
 /* The same in every block, and certain. */
 static inline bool symbolic_is_fixed(const Symbolic *a) { return a->is_known && !a->spread && !symbolic_has_slope(a); }
 
@@ -44,7 +46,8 @@ void symbolic_vary(const Scope *s, Symbolic *a); /* sets each thread's value */
 /* Afterwards it is known, unless the type has 64 bits. */
 void symbolic_interpret(const Scope *s, Symbolic *a, Type type);
 
-/* These three take values that were interpreted. */
+/* These four take values that were interpreted. */
+bool symbolic_is_aligned(const Scope *s, const Symbolic *a, unsigned bytes);
 Interval symbolic_reach(const Partition *part, const Symbolic *a); /* of the slopes and the spread */
 Interval symbolic_interval(const Scope *s, const Symbolic *a);
 /* Asks for a cut if some thread's value is below `threshold` in one block and not in another, and says whether it did.

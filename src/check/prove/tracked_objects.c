@@ -74,12 +74,14 @@ void free_objects(Analysis *analysis) {
         VEC_FREE(object->use.read);
         VEC_FREE(object->use.changed);
         VEC_FREE(object->read_in_claims);
+        VEC_FREE(object->maybe_updated);
         VEC_FREE(object->use.written);
         VEC_FREE(object->use.updated);
         strided_set_free(&object->use.all_read);
         strided_set_free(&object->use.all_written);
         strided_set_free(&object->use.all_updated);
         init_map_fill(&object->written_so_far);
+        init_map_fill(&object->written_by_barrier);
     }
     VEC_FREE(analysis->objects);
     VEC_FREE(analysis->linked);

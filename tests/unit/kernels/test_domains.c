@@ -164,8 +164,8 @@ static void choose_symbolic(Symbolic *a, Type type, bool is_constant) {
     for (unsigned t = 0; t < THREADS; t++) a->at[t] = type == TY_PRED ? (int64_t)random_below(3) : random_number();
     if (type == TY_PRED || is_constant) return;
     a->slopes[0] = random_below(2) ? random_number() : 0;
-    a->grain = (unsigned)random_below(3);
-    a->spread = random_below(3) ? 0 : (int64_t)random_below(9) << a->grain;
+    a->stride = 1 + (int64_t)random_below(6);
+    a->spread = random_below(3) ? 0 : (int64_t)random_below(9) * a->stride;
 }
 
 static bool try_symbolic(Inst inst) {
@@ -193,15 +193,17 @@ static bool try_symbolic(Inst inst) {
         uint64_t sources[MAX_COMPUTED_SOURCES] = {0}, got = 0;
         for (unsigned i = 0; i < inst.source_count; i++) {
             const Symbolic *a = &given[i];
-            sources[i] =
-                least_value(a, thread, block) + (random_below((uint64_t)(a->spread >> a->grain) + 1) << a->grain);
+            sources[i] = least_value(a, thread, block) +
+                         (a->spread ? random_below((uint64_t)(a->spread / a->stride) + 1) * (uint64_t)a->stride : 0);
             if (inst_source_type(&inst, i) == TY_PRED && sources[i] == TRUTH_MAYBE) sources[i] = random_below(2);
         }
         if (!ir_eval(&inst, sources, &got)) continue;
         unsigned bits = type_bits(inst_result_type(&inst, 0));
         uint64_t least = least_value(values, thread, block), above = truncate_bits(got - least, bits);
         if (bits == 1 && least == TRUTH_MAYBE) continue;
-        expect(above <= (uint64_t)values->spread && !truncate_bits(above, values->grain), "value", &inst, sources);
+        int64_t stride = values->spread ? values->stride : 1;
+        if (bits < 64 && values->spread >> bits) stride = common_divisor(stride, 1LL << bits); /* it may have wrapped */
+        expect(above <= (uint64_t)values->spread && above % (uint64_t)stride == 0, "value", &inst, sources);
     }
     return true;
 }
