@@ -45,7 +45,6 @@ Verdict checker_verdict(Checker *checker, bool abandoned);
 /* Submits the findings, fills in the footprints and frees the checker. */
 void checker_finish(Checker *checker, LaunchResult *result);
 void checker_ask_to_follow(Checker *checker, unsigned kinds);
-static inline void checker_ask_for_trace(Checker *checker) { checker_ask_to_follow(checker, FOLLOW_NONFINITE); }
 /* After VERDICT_NEEDS_TRACE: the FOLLOW_* bits that the next attempt must add. */
 unsigned checker_kinds_wanted(const Checker *checker);
 /* Whether a closer look is already due, so that the attempt may as well stop. */
@@ -67,8 +66,8 @@ uint32_t check_access(BlockChecker *block, uint32_t warp, uint32_t site, uint32_
  * run's first lane, and no values. false: it needs check_access. */
 bool check_runs(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask, uint32_t run, bool repeats);
 bool check_use(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask); /* whether it is a fault */
-/* Outside a trace: one element of a store, in the lanes where it is tainted. */
-void check_stored_taints(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t element, uint32_t mask);
+/* Outside a trace, the use may be one element of a store. */
+void check_stored_taints(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask);
 void check_printed(BlockChecker *block, uint32_t thread, uint32_t site, uint64_t address);
 void check_fence(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask);
 void check_grid_arrival(BlockChecker *block);

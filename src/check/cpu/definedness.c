@@ -31,6 +31,10 @@ void use_taint(BlockChecker *b, uint32_t thread, uint32_t taint, uint32_t site) 
 
 /* A matrix is often padded with rows that nobody wrote and nobody keeps, and taints do not follow them. */
 bool check_use(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask) {
+    if (block->checker->attempt.sites[site].elements) {
+        check_stored_taints(block, warp, site, mask);
+        return block->checker->wants_trace;
+    }
     if (block->checker->attempt.sites[site].op == OP_MATRIX) {
         give_up_on(block->checker, GAP_FACTORS);
         return false;

@@ -197,8 +197,9 @@ void judge_stored_values(const Instrumenter *in, Builder *builder, const Inst *a
             BUILD(builder, ((Inst){.op = OP_USE, .site = module_add_site(in->module, SITE_OTHER, access)}),
                   build_select(builder, TY_U32, is_tainted, immediate(TAINT_UNDEFINED), immediate(0)));
         } else {
-            BUILD(builder, ((Inst){.op = OP_USE, .type = access->type, .index = i - 1, .site = access->site}), taint,
-                  value, access->sources[0]);
+            Operand at = access->sources[0];
+            if (i > 1) at = BUILD(builder, typed(OP_ADD, TY_U64), at, immediate((i - 1ULL) * type_bytes(access->type)));
+            BUILD(builder, ((Inst){.op = OP_USE, .type = access->type, .site = access->site}), taint, value, at);
         }
     }
 }
@@ -395,13 +396,13 @@ void append_with_taint(Instrumenter *in, Builder *builder, Inst inst) {
         return;
     }
     bool is_shuffle = inst.op == OP_SHFL;
-    bool carries_taint =
-        is_shuffle && (in->tracks_taint || inst.index & SHUFFLE_TAINTS_ABSENT || in->taints[inst.sources[1].reg]);
     if (is_shuffle) {
         inst.index = (names_whole_warp(&inst) ? SHUFFLE_NAMES_WARP : 0) |
                      (follows_absent_lanes(in, &inst) ? SHUFFLE_TAINTS_ABSENT : 0);
         if (inst.site) in->module->sites.items[inst.site].index = inst.index;
     }
+    bool carries_taint =
+        is_shuffle && (in->tracks_taint || inst.index & SHUFFLE_TAINTS_ABSENT || in->taints[inst.sources[1].reg]);
     for (unsigned i = 0; i < inst.source_count; i++)
         if (!(carries_taint && i == 1) && inst.op != OP_OPAQUE && !computes(&inst))
             use_operand(in, builder, &inst, inst.sources[i]);

@@ -31,7 +31,7 @@ static uint32_t voted(Mode mode, uint32_t ayes, uint32_t voters) {
     return mode == MODE_ANY ? ayes != 0 : ayes == voters || (mode == MODE_UNI && !ayes);
 }
 
-static void shuffle(Resident *r, uint32_t index, uint32_t site, uint32_t lane, uint32_t present) {
+static void shuffle(Resident *r, uint32_t index, uint32_t site, uint32_t lane, uint32_t mask, uint32_t present) {
     Warp *warp = resident_warp(r, index);
     int wanted =
         shuffle_source(r->worker->run->code->sites[site].mode, lane, warp->selectors[lane], warp->clamps[lane]);
@@ -39,6 +39,9 @@ static void shuffle(Resident *r, uint32_t index, uint32_t site, uint32_t lane, u
     warp->results[lane] = present >> source & 1 ? (uint32_t)warp->values[source] : 0;
     warp->flags[lane] = wanted >= 0;
     bool took_part = source == lane || (present & warp->members[lane]) >> source & 1;
+    /* A lane that came by another shuffle may bring a kind of taint that this one does not follow. */
+    if (r->worker->run->follows && took_part && !(mask >> source & 1) && warp->taints[source])
+        checker_ask_to_follow(r->worker->run->checker, FOLLOW_ALL);
     if (r->checker)
         warp->result_taints[lane] =
             took_part ? warp->taints[source] : check_absent_source(r->checker, index * WARP_SIZE + lane, site, source);
@@ -65,7 +68,7 @@ static void complete(Resident *r, uint32_t index, uint32_t site_id, uint32_t mas
     FOR_EACH_LANE (lane, mask) {
         uint32_t members = (warp->members[lane] & present) | 1U << lane;
         switch (site->op) {
-        case OP_SHFL: shuffle(r, index, site_id, lane, present); break;
+        case OP_SHFL: shuffle(r, index, site_id, lane, mask, present); break;
         case OP_VOTE: warp->results[lane] = voted(site->mode, ayes & members, members); break;
         case OP_REDUX: warp->results[lane] = reduced(warp, site, members); break;
         case OP_MATCH: {

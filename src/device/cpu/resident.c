@@ -122,7 +122,8 @@ Resident *resident_start(Worker *worker, uint64_t number) {
         r->context.index = dim3_position(run->launch->grid, number);
     if (run->code->step) start_groups(r, run);
     /* What a faulty kernel finds there must not depend on which block came before. */
-    if (run->code->variant.flags & VARIANT_TAINT) memset(r->context.shared, FRESH_BYTE, shared_bytes(run));
+    if (run->code->variant.flags & VARIANT_TAINT || run->follows & FOLLOW_UNWRITTEN)
+        memset(r->context.shared, FRESH_BYTE, shared_bytes(run));
     if (run->observer) observe_block(r);
     if (r->checker) check_block_start(r->checker, number);
     return r;

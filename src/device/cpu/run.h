@@ -79,6 +79,7 @@ struct Execution {
     uint64_t patience, started; /* in nanoseconds */
     uint64_t stopped_at;        /* the first block that it then left undone, or 0 */
     bool needs_top_tier;
+    unsigned follows;        /* FOLLOW_* bits */
     atomic_bool needs_masks; /* optimistic code has met a faulty access */
     Worker **workers;
     _Alignas(64) _Atomic uint64_t next_block;
@@ -101,6 +102,11 @@ static inline Warp *resident_warp(const Resident *r, uint32_t index) {
 void describe_buffers(Execution *run); /* sets `large_buffers` and `privatised_buffers` */
 bool talks_to_host_memory(const Execution *run);
 uint8_t *translate_registered(const CpuKernel *kernel, const uint8_t *arguments); /* NULL: they stay as they are */
+
+/* following.c */
+void start_following(Execution *run);           /* sets `follows` for a launch's first attempt */
+void follow_more(Execution *run);               /* and after each verdict */
+uint32_t following_flags(const Execution *run); /* for its variant */
 
 /* tiering.c */
 const Compiled *choose_code(Execution *run, Text *error); /* NULL: `error` says why */

@@ -68,9 +68,9 @@ static Variant variant_for(const Execution *run) {
     if (buffers_were_registered()) flags |= VARIANT_NO_MARGINS;
     if (arguments_may_alias(run)) flags |= VARIANT_ALIASED;
     if ((launch->checks || launch->interruptible) && !(proof && proof->is_brief)) flags |= VARIANT_INTERRUPTIBLE;
-    if (launch->checks && run->kernel->needs_masks && !run->kernel->needs_trace) flags |= VARIANT_MASKED;
+    flags |= following_flags(run);
+    if (launch->checks && run->kernel->needs_masks && !(flags & VARIANT_TAINT)) flags |= VARIANT_MASKED;
     if (stress_is_asked()) flags |= VARIANT_STRESSED;
-    if (launch->checks && run->kernel->needs_trace) flags |= VARIANT_TAINT;
     return (Variant){launch->block, launch->checks, flags, proof ? proof->origins : 0};
 }
 
