@@ -3,7 +3,7 @@
 #ifndef HEDDLE_CHECK_GPU_GUARDED_KERNEL_H
 #define HEDDLE_CHECK_GPU_GUARDED_KERNEL_H
 
-#include "check/prove/proof.h"
+#include "check/gpu/pace.h"
 #include "ir/summary.h"
 
 /* A module from ptx_parse, and where the program's own copy of it keeps things, which every variant shares. */
@@ -83,6 +83,7 @@ typedef struct {
     uint32_t *shared_objects; /* by variable index: its number in a table of objects, or 0 */
     uint32_t first_allocation;
     Prover *prover;
+    Pace pace;
     bool is_library_kernel, needs_trace;
     OriginSet suspects; /* so far */
     Degradation degraded;

@@ -55,6 +55,7 @@ static bool conclude(GpuChecker *checker, Pending *pending, uint64_t awaited) {
             pending->inflight->holds_others_up = may_wait_for_host;
         }
         if (checker->unheard.count && has_ended(ticket_of(checker->unheard.items[0]))) inflight_hear(checker);
+        if (is_over && pending->plan.may_repeat) pace_note_end(&pending->plan.kernel->pace, pending->plan.launch);
         launch_conclude(pending, is_over);
     }
     return true;
@@ -107,6 +108,7 @@ int gpu_checker_launch(GpuChecker *checker, GuardedKernel *kernel, const char *n
     *plan = (LaunchPlan){.checker = checker, .kernel = kernel, .launch = queued->launch, .queued = *queued};
     int status = launch_start(pending, name, why);
     if (pending->inflight) hold_unwritten(plan);
+    if (pending->inflight && plan->may_repeat) pace_note_start(&kernel->pace);
     /* No later call could be relied on to come first, or to mean the same stream. */
     bool is_last_chance = checker->has_libraries || queued->stream_is_per_thread;
     if (is_last_chance) gpu_checker_flush(checker);

@@ -7,7 +7,9 @@
 #include <string.h>
 
 /* Below this many steps of a thread, tracing costs less than waiting to learn whether it is needed. */
-#define MIN_UNTRACED_WORK 3e7
+#define MIN_UNTRACED_STEPS 2e8
+/* Nor is a larger kernel compiled again to spare those waits, or given more access records. */
+enum { MAX_BRISK_INSTRUCTIONS = 1500, MAX_BRISK_CELL_BYTES = 8 << 20 };
 /* Nor is a copy of the input worth more than this for each thread, or in more pieces. */
 enum { MAX_COPIED_PER_THREAD = 256, ALWAYS_COPIED = 8 << 20, MAX_COPIED_RANGES = 16 };
 /* Copying a byte takes about as long as tracing this many instructions of one thread. */
@@ -79,15 +81,22 @@ ByteRanges ranges_to_copy(const LaunchPlan *plan, const TableEntry *entry, ByteR
     return (ByteRanges){whole, 1, 1};
 }
 
+static const Function *prepared_function(const LaunchPlan *plan) {
+    return &plan->prepared->module->functions.items[plan->kernel->function - plan->kernel->module->ir->functions.items];
+}
+
+static size_t count_instructions(const LaunchPlan *plan) {
+    size_t count = 0;
+    FOR_EACH (block, prepared_function(plan)->blocks) count += block->insts.count;
+    return count;
+}
+
 /* Of all threads together, or 0 if there is no telling. */
 static double steps_of(const LaunchPlan *plan) {
-    const Function *kernel =
-        &plan->prepared->module->functions.items[plan->kernel->function - plan->kernel->module->ir->functions.items];
-    if (kernel->loops.count || plan->prepared->features.summary.makes_calls)
-        return plan->proof && plan->proof->is_brief ? plan->proof->work * STEPS_PER_PROVED_STEP : 0;
-    size_t count = 0;
-    FOR_EACH (block, kernel->blocks) count += block->insts.count;
-    return (double)count * (double)dim3_volume(plan->launch->grid) * (double)dim3_volume(plan->launch->block);
+    if (prepared_function(plan)->loops.count || plan->prepared->features.summary.makes_calls)
+        return plan->proof && plan->proof->is_brief ? MAX(plan->proof->work, 1) * STEPS_PER_PROVED_STEP : 0;
+    return (double)count_instructions(plan) * (double)dim3_volume(plan->launch->grid) *
+           (double)dim3_volume(plan->launch->block);
 }
 
 /* A trace that may meet an undefined value takes every guard. */
@@ -125,7 +134,19 @@ static bool plan_copies(LaunchPlan *plan) {
 }
 
 static bool is_small(const LaunchPlan *plan) {
-    return is_wholly_proved(plan) && plan->proof->is_brief && plan->proof->work < MIN_UNTRACED_WORK;
+    double steps = is_wholly_proved(plan) ? steps_of(plan) : 0;
+    return steps && steps < MIN_UNTRACED_STEPS;
+}
+
+/* Where no proof says that it is small, its earlier launches may. */
+static bool is_brisk(const LaunchPlan *plan) {
+    const GuardedKernel *kernel = plan->kernel;
+    if (!pace_is_brisk(&kernel->pace, plan->launch) || kernel->is_library_kernel || plan->table.loads_unwritten ||
+        plan->prepared->features.summary.makes_calls || stress_is_asked())
+        return false;
+    uint64_t cell_bytes = 0;
+    FOR_EACH (entry, plan->table.entries) cell_bytes += entry->cell_bytes;
+    return cell_bytes <= MAX_BRISK_CELL_BYTES && count_instructions(plan) <= MAX_BRISK_INSTRUCTIONS;
 }
 
 static void drop_bits_that_do_not_fit(LaunchPlan *plan) {
@@ -236,7 +257,7 @@ static bool widen_stack(GpuChecker *checker) {
 }
 
 static void prove(LaunchPlan *plan) {
-    plan->proof = plan->launch->is_plain ? NULL : prove_launch(plan->kernel->prover, plan->launch);
+    plan->proof = plan->launch->is_plain ? NULL : pace_prove(&plan->kernel->pace, plan->kernel->prover, plan->launch);
     list_objects(plan);
 }
 
@@ -254,7 +275,8 @@ static const char *plan_at_level(LaunchPlan *plan) {
     /* A trace also tells where an index overflowed, which is worth no copy. */
     bool may_want_trace = !degraded && (needs_taints(plan) || (plan->checks & CHECK_MEMORY && !is_wholly_proved(plan)));
     bool is_worth_repeating = stress_is_asked() || (may_want_trace && !is_small(plan));
-    plan->may_repeat = is_worth_repeating && !plan->kernel->needs_trace && plan_copies(plan);
+    bool starts_traced = plan->kernel->needs_trace || (is_worth_repeating && is_brisk(plan));
+    plan->may_repeat = is_worth_repeating && !starts_traced && plan_copies(plan);
     bool may_trace =
         !degraded && (!plan->kernel->is_library_kernel || plan->kernel->needs_trace || is_wholly_proved(plan));
     bool needs_room = !is_wholly_proved(plan) || plan->may_repeat, has_room = !needs_room || find_room(plan);
@@ -265,8 +287,8 @@ static const char *plan_at_level(LaunchPlan *plan) {
         has_room = find_room(plan);
     }
     if (!has_room) return _("whose shadow does not fit on the GPU");
-    bool tracks_taint = (needs_taints(plan) || (plan->kernel->needs_trace && !is_wholly_proved(plan))) && may_trace &&
-                        !plan->may_repeat;
+    bool tracks_taint =
+        (needs_taints(plan) || (starts_traced && !is_wholly_proved(plan))) && may_trace && !plan->may_repeat;
     GuardVariant variant = variant_for(plan, tracks_taint);
     if (changes_nothing(plan, &variant)) return NULL;
     if (plan->prepared->features.summary.makes_calls && !widen_stack(plan->checker))

@@ -42,7 +42,6 @@ static void account_for(const Operation *operation) {
         operation_finish(gpu_client->listeners, operation, NULL);
         return;
     }
-    changes_note_operation(operation, NULL);
     changes_note_operation(operation, NULL); /* the next launch must know already */
     Operation *kept = operation_new(operation->kind, 0);
     *kept = *operation;
@@ -59,6 +58,9 @@ static int run_plainly(Operation *operation) {
     int status = run(operation);
     gpu_client->set_in_driver(false);
     gpu_client->lock();
+    /* The driver has waited for earlier work, and the runtime need not do so again. */
+    if (operation->kind == OPERATION_COPY && operation->is_synchronous && current_gpu()->checker)
+        gpu_checker_settle(current_gpu()->checker, 0);
     return status;
 }
 
@@ -73,7 +75,7 @@ static int run_checked(Operation *launch) {
                            .number = launch->epoch.number,
                            .stream = launch->stream_handle,
                            .stream_is_per_thread = launch->stream_handle == cudaStreamPerThread,
-                           .may_be_held_up = gpu->has_host_functions || gpu_has_nvidia_library()};
+                           .may_be_held_up = gpu_machine.may_be_held_up()};
     return gpu_checker_launch(gpu->checker, kernel->guarded, kernel->traits.name, kernel->why_unchecked, &queued);
 }
 
