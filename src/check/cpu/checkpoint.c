@@ -39,7 +39,9 @@ static bool is_among(const Allocations *list, const Allocation *allocation) {
 
 static bool can_run_again(const Checker *c) {
     for (const Site *site = c->attempt.sites; site < c->attempt.sites + c->attempt.site_count; site++)
-        if (site->kind == SITE_ATOMIC) return false;
+        if (site->kind == SITE_ATOMIC || site->kind == SITE_WAIT ||
+            site->mods & (MOD_VOLATILE | MOD_ATOMIC | MOD_POLLS))
+            return false;
     FOR_EACH (buffer, c->attempt.proof->buffers)
         if (allocation_changed_after((*buffer)->allocation, changes_now())) return false;
     return c->attempt.proof->origins == ALL_ORIGINS;

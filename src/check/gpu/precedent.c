@@ -10,12 +10,10 @@ void note_planned_writes(const LaunchPlan *plan) {
             changes_note(entry->object.allocation);
 }
 
-/* Access records let equal stores pass without a word, but a conflict filter suspects them. */
 void offer_as_precedent(const LaunchPlan *plan, const Setup *setup, bool has_faults) {
-    const GuardVariant *variant = &plan->lowered->variant;
     LaunchResult *result = plan->queued.result;
-    result->is_clean = !has_faults && !setup->wants_trace && !setup->gaps && !setup->is_ending &&
+    result->is_clean = !has_faults && !setup->wants_trace && !setup->gaps && !setup->suspects && !setup->is_ending &&
                        !plan->kernel->degraded && plan->checks == plan->launch->checks && !plan->checker->failure;
-    result->has_equal_stores = variant->raced & ~variant->filtering.origins & ~origin_bit(0) || variant->unresolved;
+    result->has_equal_stores = setup->has_equal_stores;
     if (!is_wholly_proved(plan)) precedents_add(prover_precedents(plan->kernel->prover), plan->launch, result, 0);
 }

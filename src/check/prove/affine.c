@@ -251,9 +251,9 @@ static bool is_listed_or_stops(const Inst *inst) {
 static bool perform(Follower *f, const Inst *inst) {
     if (is_integer_computation(inst)) {
         Form value = evaluate(f, inst);
-        Type type = inst_result_type(inst, 0);
-        if (type_bits(f->analysis->slice->function->registers.items[inst->results[0]]) > type_bits(type))
-            interpret(f, &value, type);
+        Type held = f->analysis->slice->function->registers.items[inst->results[0]];
+        if (type_bits(held) > type_bits(inst->type) && type_bits(held) > type_bits(inst_result_type(inst, 0)))
+            interpret(f, &value, inst_result_type(inst, 0));
         f->registers[inst->results[0]] = value;
         return true;
     }

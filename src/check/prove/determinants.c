@@ -109,12 +109,20 @@ static void slice(Slicer *s) {
                 if (follow(s, &blocks[b].insts.items[i])) s->has_grown |= bitset_add(matters, b);
         }
     } while (s->has_grown && s->found.are_known);
+    for (uint32_t b = 0; b < count; b++) {
+        Reg test = blocks[b].next_count == 2 ? block_end(&blocks[b])->sources[0].reg : 0;
+        bool controls_loop = false;
+        FOR_EACH (loop, s->function->loops)
+            controls_loop |= loop->latch >= regions[b].begin && loop->latch < regions[b].end;
+        if (test && controls_loop && !bitset_has(s->needed, test)) s->found.decide_loops = false;
+    }
     free(matters.words);
     free(regions);
 }
 
 Determinants find_determinants(Module *module, const Function *function, bool of_values) {
-    Slicer s = {module, function, trace_provenance(module, function), of_values, .found.are_known = true};
+    Slicer s = {module, function, trace_provenance(module, function), of_values,
+                .found = {.are_known = true, .decide_loops = true}};
     s.needed = bitsets_new(1, function->registers.count);
     for (uint32_t i = 1; i < module->origins.count; i++)
         if (origin_space(module, i) == SPACE_SHARED &&

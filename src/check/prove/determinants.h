@@ -7,6 +7,7 @@
 
 typedef struct {
     bool are_known;           /* false: the schedule or the clock has a say, or the kernel is beyond this analysis */
+    bool decide_loops;        /* how many turns each takes */
     OriginSet loaded;         /* the origins whose contents count */
     VEC(Parameter) arguments; /* the bytes that do */
 } Determinants;

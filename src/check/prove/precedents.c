@@ -10,6 +10,7 @@
 enum { MAX_PRECEDENTS = 16 };
 /* A launch with no guards needs another variant, which is not worth compiling for less. */
 enum { MIN_GUARDED_NANOSECONDS = 1000000 };
+enum { MAX_BRIEF_NANOSECONDS = 1000000000 }; /* with its guards */
 
 typedef struct {
     Dim3 block;
@@ -211,13 +212,14 @@ void precedents_add(Precedents *precedents, const Launch *launch, const LaunchRe
     const Shaped *shaped = shaped_for(precedents, launch->block);
     const Determinants *determinants = result->has_equal_stores ? &shaped->of_values : &shaped->of_accesses;
     if (!determinants->are_known) return;
+    bool was_brief = determinants->decide_loops && nanoseconds && nanoseconds < MAX_BRIEF_NANOSECONDS;
     size_t bytes = precedents->kernel.function->argument_bytes;
     Precedent *precedent = xcalloc(1, sizeof *precedent);
     *precedent = (Precedent){*launch, determinants, .started = result->started.moment};
     precedent->launch.arguments = memcpy(xcalloc(bytes + 1, 1), launch->arguments, bytes);
     precedent->proof = (Proof){.module = shaped->module,
                                .origins = ALL_ORIGINS,
-                               .is_brief = shaped->length != 0,
+                               .is_brief = shaped->length || was_brief,
                                .barriers_agree = launch->checks & CHECK_SYNC,
                                .work = (double)shaped->length * (double)dim3_volume(launch->grid) *
                                        (double)dim3_volume(launch->block)};

@@ -123,7 +123,7 @@ typedef struct {
     uint32_t first_sorted, object_count, slot_count, fence_mask;
     uint32_t trusts_untracked; /* an address in no object may be some library's memory */
     /* The kernel sets the rest. */
-    uint32_t is_ending, has_given_up, wants_trace, has_printed, witness_count, gaps;
+    uint32_t is_ending, has_given_up, wants_trace, has_printed, has_equal_stores, witness_count, gaps;
     OriginSet written;
     OriginSet suspects; /* of an optimistic variant. The unknown origin stands for a fault of any other kind */
 } Setup;

@@ -38,9 +38,13 @@ ROUTINE void heddle_conflict(Results *results, ThreadState *state, const DeviceO
     const uint8_t *entry =
         &variant_conflicts()[(mine >> MANNER_SHIFT) * variant_manner_count() + (theirs >> MANNER_SHIFT)];
     uint32_t conflict = PTX("ld.global.nc.u8 %0, [%1];", "l"(entry));
-    if (!(conflict & (is_same_block ? CONFLICT_IN_BLOCK : CONFLICT_ACROSS_BLOCKS)) || (are_stores && is_same_value) ||
+    if (!(conflict & (is_same_block ? CONFLICT_IN_BLOCK : CONFLICT_ACROSS_BLOCKS)) ||
         (mine == theirs && conflict & SAME_CLASS_AGREES))
         return;
+    if (are_stores && is_same_value) {
+        if (!LOAD_CACHED(results->setup.has_equal_stores)) STORE(results->setup.has_equal_stores, 1);
+        return;
+    }
     if (flag_may_order(results, conflict, block, time_in(other), is_same_block)) {
         heddle_gap(results, GAP_FLAGS); /* nothing says whether that flag was the one that the other thread raised */
         return;
