@@ -31,7 +31,6 @@ void follow_more(Execution *run) {
 }
 
 uint32_t following_flags(const Execution *run) {
-    if (run->launch->checks && run->kernel->needs_trace) return VARIANT_TAINT;
     return run->follows & FOLLOW_ALL ? VARIANT_TAINT
                                      : (run->follows & ~(unsigned)FOLLOW_COPIES) << VARIANT_FOLLOWS_SHIFT;
 }

@@ -5,6 +5,8 @@
 #include "os/clock.h"
 #include "os/workers.h"
 
+#include <string.h>
+
 enum { MAX_BLOCK_FAULTS = 1 << 22 }; /* for a block */
 
 #define HOOK(name)                                                                                                     \
@@ -38,6 +40,8 @@ HOOK(barrier) {
 HOOK(guard) {
     Resident *r = resident_of(block);
     if (extra) return check_runs(r->checker, warp, site, mask, extra & ~RUNS_REPEAT, extra & RUNS_REPEAT);
+    if ((r->worker->run->follows & (FOLLOW_UNWRITTEN | FOLLOW_ALL)) == FOLLOW_UNWRITTEN) /* most loads set none */
+        memset(block->exchange->taints, 0, site_at(block, site)->elements * sizeof *block->exchange->taints);
     uint32_t allowed = check_access(r->checker, warp, site, mask);
     if (allowed != mask && is_optimistic(r->worker->run->code->variant)) return retry(block, warp, site, mask, extra);
     if (allowed != mask || checker_wants_trace(r->worker->run->checker)) count_fault(r);

@@ -66,7 +66,7 @@ static void keep_share(void *context, unsigned index) {
 /* Whether it can be run again later, unchecked and unseen, with the same results. */
 static bool is_repeatable(const Execution *run) {
     const KernelSummary *summary = &run->kernel->summary;
-    return !run->patience && !summary->reads_clock && !summary->reads_activemask && !observing_flags();
+    return !run->patience && !run->follows && !summary->reads_clock && !summary->reads_activemask && !observing_flags();
 }
 
 static void run_again(void *kernel, const Launch *launch) {
@@ -114,7 +114,7 @@ static void continue_attempt(Execution *run, bool exact) {
         checker_begin(run->checker,
                       &(Attempt){run->code->sites, run->code->origins, info->site_count, info->origin_count,
                                  run->stack_bytes, run->worker_count, run->code->variant.flags & VARIANT_TAINT, exact,
-                                 run->proof, &run->kernel->summary, variant_follows(run->code->variant)});
+                                 run->proof, &run->kernel->summary, run->follows});
     run->patience = exact ? 0 : patience_for(run);
     if (run->proof) keep_proved_input(run);
     atomic_fetch_and(&stop_request, ~STOP_ATTEMPT);
@@ -195,9 +195,11 @@ static bool compile(Execution *run, LaunchResult *result) {
     return code != NULL;
 }
 
-/* Before each attempt. A trace needs every guard. */
+static bool keeps_proof(const Execution *run) { return !(run->follows & (FOLLOW_ALL | FOLLOW_COPIES)); }
+
+/* Before each attempt. A trace needs every guard, and so does memory that undefined bytes are copied to. */
 static bool compile_checked(Execution *run, LaunchResult *result) {
-    if (run->kernel->needs_trace) run->proof = NULL;
+    if (!keeps_proof(run)) run->proof = NULL;
     return compile(run, result);
 }
 
@@ -212,16 +214,16 @@ static void run_checked(Execution *run, LaunchResult *result) {
                                                             .credit = 1 << 16,
                                                             .steps_before_skipping = 1 << 23});
     precedents_note_start(result);
-    if (stress_is_asked()) kernel->needs_trace = false;
+    start_following(run);
     /* What malloc, a debugger or the host has seen cannot be put back, so then there is one attempt, and it is exact.
      */
     bool exact = kernel->summary.uses_heap || cpu_is_debugged();
-    kernel->needs_trace |= exact;
-    if (!kernel->needs_trace && !run->launch->is_plain && !kernel->summary.launches)
+    if (exact) run->follows |= FOLLOW_ALL;
+    if (keeps_proof(run) && !run->launch->is_plain && !kernel->summary.launches)
         run->proof = prove_launch(kernel->prover, run->launch);
     if (!compile_checked(run, result)) return;
     exact |= talks_to_host_memory(run);
-    kernel->needs_trace |= exact;
+    if (exact) run->follows |= FOLLOW_ALL;
     run->checker = checker_new(&checked, run->launch, exact);
     uint64_t nanoseconds = 0;
     while (compile_checked(run, result)) {
@@ -233,19 +235,22 @@ static void run_checked(Execution *run, LaunchResult *result) {
         result->status = status_of(run);
         bool is_abandoned = result->status != LAUNCH_OK && result->status != LAUNCH_ASSERT;
         if (atomic_exchange(&run->needs_masks, false) && !(stop_request & STOP_INTERRUPT)) {
-            kernel->needs_trace |= checker_verdict(run->checker, true) == VERDICT_NEEDS_TRACE;
+            checker_verdict(run->checker, true);
+            follow_more(run);
             kernel->needs_masks = true;
             continue;
         }
         if (run->stopped_at && !is_abandoned) continue; /* better code has other sites, so from the start */
         Verdict verdict = checker_verdict(run->checker, is_abandoned);
-        if (stress_is_asked() && verdict == VERDICT_FINAL && !exact)
-            verdict = kernel->needs_trace ? VERDICT_NEEDS_EXACT : VERDICT_NEEDS_TRACE;
+        if (stress_is_asked() && verdict == VERDICT_FINAL && !exact) {
+            verdict = run->follows & FOLLOW_ALL ? VERDICT_NEEDS_EXACT : VERDICT_NEEDS_TRACE;
+            run->follows |= FOLLOW_ALL;
+        }
         bool broke_proof = run->proof && result->status != LAUNCH_OK; /* it took every thread to run to its end */
         if ((verdict == VERDICT_FINAL && !broke_proof) || stop_request & STOP_INTERRUPT) break;
         if (broke_proof) run->proof = NULL;
         exact |= verdict == VERDICT_NEEDS_EXACT;
-        kernel->needs_trace |= verdict == VERDICT_NEEDS_TRACE;
+        follow_more(run);
     }
     run->may_race_children = checker_may_race_children(run->checker);
     if (nanoseconds && !is_wholly_proved(run)) checker_judge_as_precedent(run->checker, result);
