@@ -12,6 +12,7 @@ typedef struct {
     uint32_t checks; /* CHECK_* bits */
     uint32_t flags;
     OriginSet proved; /* see check/prove/proof.h */
+    ProvedProperties partly;
 } Variant;
 
 enum {

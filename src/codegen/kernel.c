@@ -13,6 +13,7 @@ static bool prepare(Module *module, Function *kernel, Variant variant, Text *err
                            .block = variant.block,
                            .checks = variant.checks,
                            .proved = variant.proved,
+                           .partly = variant.partly,
                            .tracks_taint = variant.flags & VARIANT_TAINT && !variant.proved,
                            .is_optimistic = is_optimistic(variant),
                            .follows = variant_follows(variant),

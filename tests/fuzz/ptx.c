@@ -18,14 +18,14 @@ static const struct {
     Variant variant;
     const Target *target;
 } choices[] = {
-    {{{64, 1, 1}, 0, 0, 0}, &avx2},
-    {{{16, 16, 1}, 0, VARIANT_INTERRUPTIBLE, 0}, &avx512},
-    {{{5, 7, 2}, CHECK_ALL, VARIANT_INTERRUPTIBLE, 0}, &neon},
-    {{{32, 1, 1}, CHECK_ALL, VARIANT_TAINT | VARIANT_BASELINE, 0}, &avx2},
-    {{{8, 4, 3}, CHECK_ALL, 0, ALL_ORIGINS}, &avx512},
-    {{{96, 1, 1}, CHECK_ALL, VARIANT_HUGE, 2}, &avx2},
-    {{{33, 1, 1}, 0, VARIANT_PLAIN, 0}, &neon},
-    {{{256, 1, 1}, CHECK_ALL, VARIANT_PROBED | VARIANT_PROFILED, 0}, &avx512},
+    {{{64, 1, 1}, 0, 0, .proved = 0}, &avx2},
+    {{{16, 16, 1}, 0, VARIANT_INTERRUPTIBLE, .proved = 0}, &avx512},
+    {{{5, 7, 2}, CHECK_ALL, VARIANT_INTERRUPTIBLE, .proved = 0}, &neon},
+    {{{32, 1, 1}, CHECK_ALL, VARIANT_TAINT | VARIANT_BASELINE, .proved = 0}, &avx2},
+    {{{8, 4, 3}, CHECK_ALL, 0, .proved = ALL_ORIGINS}, &avx512},
+    {{{96, 1, 1}, CHECK_ALL, VARIANT_HUGE, .proved = 2}, &avx2},
+    {{{33, 1, 1}, 0, VARIANT_PLAIN, .proved = 0}, &neon},
+    {{{256, 1, 1}, CHECK_ALL, VARIANT_PROBED | VARIANT_PROFILED, .proved = 0}, &avx512},
 };
 
 /* For a text that is only statements. Registers 0 are uniform, registers 1 vary, and all are used afterwards. */

@@ -60,11 +60,22 @@ static bool has_its_input(const TrackedObject *object) {
     return init_map_next(map, object->input.begin, object->input.end, false) == object->input.end;
 }
 
+/* Those that some access finds only at run time. */
+static OriginSet chosen_origins(const Slice *slice) {
+    OriginSet chosen = origin_bit(0);
+    FOR_EACH_INST (inst, slice->function)
+        if (inst_is(inst, ACCESS) && !facts_of(slice, inst)->origin) chosen |= access_origins(inst);
+    return chosen;
+}
+
 static void spread_doubts(const Analysis *analysis, Doubts *doubts) {
-    OriginSet *of = doubts->of;
+    OriginSet *of = doubts->of, chosen = of[PROPERTY_BOUNDS] ? chosen_origins(analysis->slice) : 0;
     for (Doubts before = {0}; memcmp(&before, doubts, sizeof before) != 0;) {
         before = *doubts;
         FOR_EACH (object, analysis->objects) {
+            /* Such a guard goes to the shadows, which must see all of an object's accesses or none. */
+            if (of[PROPERTY_BOUNDS] & object->origins & chosen)
+                of[PROPERTY_FOOTPRINT] |= object->origins;
             if (of[PROPERTY_RACES] & object->value_origins) of[PROPERTY_RACES] |= object->origins;
             if (of[PROPERTY_RACES] & object->origins && (object->relies_on_order || object->space == SPACE_GLOBAL))
                 of[PROPERTY_WRITTEN] |= object->origins;

@@ -19,6 +19,10 @@ enum {
     ARG_CHECKS,
     ARG_FLAGS,
     ARG_PROVED,
+    ARG_IN_BOUNDS,
+    ARG_RACE_FREE,
+    ARG_READS_WRITTEN,
+    ARG_ACCOUNTED,
     ARG_PROCESSOR,
     ARG_OUTPUT,
     ARG_COUNT
@@ -30,7 +34,9 @@ static bool compile(char **argv, Module *module, Text *error) {
     Variant variant = {{number(argv[ARG_X]), number(argv[ARG_Y]), number(argv[ARG_Z])},
                        number(argv[ARG_CHECKS]),
                        number(argv[ARG_FLAGS]),
-                       number(argv[ARG_PROVED])};
+                       number(argv[ARG_PROVED]),
+                       {number(argv[ARG_IN_BOUNDS]), number(argv[ARG_RACE_FREE]), number(argv[ARG_READS_WRITTEN]),
+                        number(argv[ARG_ACCOUNTED])}};
     Function *kernel = module_function(module, argv[ARG_KERNEL]);
     if (!kernel || !kernel->is_kernel || !kernel->is_defined)
         return module_error(module, (Place){0}, error, "there is no kernel `%s`", argv[ARG_KERNEL]);

@@ -59,7 +59,7 @@ bool cpu_launch_is_tiny(const CpuKernel *kernel, const Launch *launch);
 const Compiled *kernel_compiled(CpuKernel *kernel, Variant variant, Text *error);
 /* From the cache, or NULL. */
 const Compiled *kernel_cached(CpuKernel *kernel, Variant variant);
-/* Code of VARIANT_ANY_PROOF, with the sites that it would have if it were compiled for these origins. */
-Compiled compiled_under_proof(const Compiled *code, OriginSet proved);
+/* Code of VARIANT_ANY_PROOF, with the sites that it would have if it were compiled for that variant's proof. */
+Compiled compiled_under_proof(const Compiled *code, Variant wanted);
 
 #endif

@@ -71,7 +71,8 @@ static Variant variant_for(const Execution *run) {
     flags |= following_flags(run);
     if (launch->checks && run->kernel->needs_masks && !(flags & VARIANT_TAINT)) flags |= VARIANT_MASKED;
     if (stress_is_asked()) flags |= VARIANT_STRESSED;
-    return (Variant){launch->block, launch->checks, flags, proof ? proof->origins : 0};
+    return (Variant){launch->block, launch->checks, flags, proof ? proof->origins : 0,
+                     proof ? proof->partly : (ProvedProperties){0}};
 }
 
 static bool has_more_threads(const Execution *run, uint64_t than) { return run->block_count > than / run->threads; }
@@ -85,6 +86,7 @@ static Variant general_variant(const Execution *run, Variant variant) {
         !(variant.proved == ALL_ORIGINS && has_more_threads(run, MAX_ANY_PROOF_THREADS))) {
         variant.flags |= VARIANT_ANY_PROOF;
         variant.proved = 0;
+        variant.partly = (ProvedProperties){0};
     }
     return variant;
 }
@@ -154,7 +156,7 @@ const Compiled *choose_code(Execution *run, Text *error) {
     if (!code || !(variant.flags & VARIANT_ANY_PROOF)) return code;
     if (demand->general.info != code->info) {
         free((void *)demand->general.sites);
-        demand->general = compiled_under_proof(code, demand->variant.proved);
+        demand->general = compiled_under_proof(code, demand->variant);
     }
     return &demand->general;
 }

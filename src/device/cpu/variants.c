@@ -89,13 +89,17 @@ static void cannot_write(const char *path, Text *error) {
 
 static void run_compiler(const CpuKernel *kernel, Variant variant, const char *compiler, const char *path,
                          Text *error) {
-    char *source = format_string("%s.ptx", path), numbers[6][16];
-    uint32_t values[] = {variant.block.x, variant.block.y, variant.block.z,
-                         variant.checks,  variant.flags,   variant.proved};
+    char *source = format_string("%s.ptx", path), numbers[10][16];
+    ProvedProperties partly = variant.partly;
+    uint32_t values[] = {variant.block.x, variant.block.y,  variant.block.z,  variant.checks,       variant.flags,
+                         variant.proved,  partly.in_bounds, partly.race_free, partly.reads_written, partly.accounted};
     for (size_t i = 0; i < COUNT_OF(values); i++) snprintf(numbers[i], sizeof numbers[i], "%u", values[i]);
-    const char *const command[] = {
-        compiler,   source,     kernel->function->symbol, numbers[0], numbers[1], numbers[2], numbers[3],
-        numbers[4], numbers[5], processor_name(),         path,       NULL};
+    const char *const command[] = {compiler,   source,           kernel->function->symbol,
+                                   numbers[0], numbers[1],       numbers[2],
+                                   numbers[3], numbers[4],       numbers[5],
+                                   numbers[6], numbers[7],       numbers[8],
+                                   numbers[9], processor_name(), path,
+                                   NULL};
     Text ptx = {0};
     append_ptx(&ptx, kernel);
     if (file_write_whole(source, ptx.data, ptx.length)) {
@@ -122,11 +126,11 @@ static void summarise_sites(Compiled *code) {
     }
 }
 
-Compiled compiled_under_proof(const Compiled *code, OriginSet proved) {
+Compiled compiled_under_proof(const Compiled *code, Variant wanted) {
     Site *sites = xcalloc(code->info->site_count, sizeof *sites);
     for (uint32_t i = 0; i < code->info->site_count; i++) {
         sites[i] = code->sites[i];
-        if (sites[i].elements && !(sites[i].origins & ~proved)) sites[i].flags |= SITE_IS_PROVED;
+        if (sites[i].elements) sites[i].flags |= proved_site_flags(sites[i].origins, wanted.proved, wanted.partly);
     }
     Compiled view = *code;
     view.sites = sites;
