@@ -282,7 +282,8 @@ class Launches(KernelCase):
         self.expect_gap("`pass_along`, which passes too many barriers", 500)
 
     @program("""
-        __global__ void mark_blocks(const int *zero, char *marks) { marks[blockIdx.x + *zero] = 1; }
+        // Equal stores need access records.
+        __global__ void mark_blocks(const int *zero, char *marks) { marks[blockIdx.x / 2 + *zero] = 1; }
         MAIN {
             const int blocks = (1 << 18) + BUG(1, 0);
             int *zero = zeros<int>(1);

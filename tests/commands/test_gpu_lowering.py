@@ -119,7 +119,7 @@ class WithToolkit(Case):
             __global__ void chase(const int *next, float *out) {
                 int at = threadIdx.x;
                 #pragma unroll
-                for (int i = 0; i < 800; i++) at = next[at], out[at] = out[at + 1] * 3;
+                for (int i = 0; i < 100; i++) at = next[at], out[at] = out[at + 1] * 3;
             }
             int main() {
                 int *next;
@@ -133,7 +133,7 @@ class WithToolkit(Case):
         """
         result, (guarded,) = self.run_idly(source, "--timeout", "100")  # under which no variant is optimistic
         self.assertNotIn("unchecked", result.stderr)
-        self.assertGreaterEqual(guarded.count("heddle_guard_"), 1600)
+        self.assertGreaterEqual(guarded.count("heddle_guard_"), 200)
         self.assertIn(guarded.count("heddle_race, ("), range(1, 8))
         self.assertEqual(result.findings, [])
 

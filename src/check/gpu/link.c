@@ -260,7 +260,29 @@ static void append_specialised(const Lowering *l, Function *to, const Inst *call
     VEC_FREE(copy.parameters);
 }
 
+/* The assembler tests a mask that is in a register, at several times the cost of the operation. So a collective whose
+ * last source is the constant that its mask is likely to be gets a copy with that. */
+static void append_with_likely_mask(const Lowering *l, Function *to, Inst inst) {
+    uint32_t before = (uint32_t)to->blocks.count - 1;
+    Operand masks[] = {inst.sources[--inst.source_count], inst.sources[0]};
+    Builder builder = at_end_of(l, to, before, inst.place);
+    BUILD(&builder, typed(OP_BRANCH, TY_NONE), build_compare(&builder, MODE_EQ, TY_U32, masks[1], masks[0]));
+    inst.mods &= ~(unsigned)MOD_GUARDED;
+    for (unsigned i = 0; i < COUNT_OF(masks); i++) {
+        uint32_t block = function_new_block(to);
+        to->blocks.items[before].next[to->blocks.items[before].next_count++] = block;
+        builder = at_end_of(l, to, block, inst.place);
+        VEC_PUSH(*builder.insts, inst_copy(l->module, &inst))->sources[0] = masks[i];
+        build_jump(&builder, block, before + 3);
+    }
+    function_new_block(to);
+}
+
 static void append_inst(const Lowering *l, Function *to, Inst inst) {
+    if (inst_is(&inst, COLLECTIVE) && inst.mods & MOD_GUARDED) {
+        append_with_likely_mask(l, to, inst);
+        return;
+    }
     uint32_t before = (uint32_t)to->blocks.count - 1;
     bool is_guarded = inst.op == OP_CALL && inst.mods & MOD_GUARDED;
     if (!is_guarded && (inst.op != OP_CALL || !is_inlined(l, inst.index))) {

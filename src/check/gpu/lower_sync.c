@@ -161,6 +161,14 @@ static Operand check_mask(Lowering *l, Builder *builder, const Inst *inst, uint3
     return present;
 }
 
+/* Of the collective that was just built; see append_with_likely_mask. */
+static void expect_mask(const Lowering *l, const Builder *builder, Operand mask) {
+    Inst *collective = &VEC_LAST(*builder->insts);
+    if (mask.reg || !collective->sources[0].reg) return;
+    inst_add_source(l->module, collective, mask);
+    collective->mods |= MOD_GUARDED;
+}
+
 /* Its taint goes by a shuffle of its own. A trace makes that even if the taint is dropped, since the lanes may meet
  * others that need theirs. */
 static void shuffle_taint(Lowering *l, Builder *builder, Inst *shuffle, Operand mask, uint32_t site) {
@@ -175,6 +183,7 @@ static void shuffle_taint(Lowering *l, Builder *builder, Inst *shuffle, Operand 
         taint = BUILD(builder, ((Inst){.op = OP_SHFL, .type = TY_B32, .mode = shuffle->mode}),
                       CALL(l, builder, "lanes_here", l->results, sources[0]), sources[TAINT], sources[SELECTOR],
                       sources[CLAMP]);
+    if (taint.reg) expect_mask(l, builder, mask);
     if (l->reconverges && l->variant.checks & CHECK_SYNC) {
         Operand present = binary(builder, OP_AND, TY_B32, sources[0], mask);
         Operand lacks_lanes = build_compare(builder, MODE_NE, TY_U32, present, immediate(UINT32_MAX));
@@ -195,5 +204,6 @@ void lower_collective(Lowering *l, Builder *builder, Inst collective) {
     if (l->reconverges) collective.sources[0] = check_mask(l, builder, &collective, site);
     if (collective.op == OP_SHFL) shuffle_taint(l, builder, &collective, mask, site);
     VEC_ADD(*builder->insts, collective);
+    expect_mask(l, builder, mask);
     if (collective.op == OP_SYNCWARP) join_times(l, builder, collective.sources[0]);
 }

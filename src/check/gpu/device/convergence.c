@@ -67,7 +67,7 @@ ROUTINE uint32_t converge(uint32_t purpose, uint32_t bypassed, uint32_t may_wait
 /* Returns the mask that the operation can safely have. */
 ROUTINE uint32_t check_mask(Results *results, ThreadState *state, uint32_t site, uint32_t purpose, uint32_t mask,
                             uint32_t is_constant, uint32_t bit) {
-    uint32_t active = active_lanes(), own = mask & SPECIAL("lanemask_eq");
+    uint32_t active = active_lanes(), own = is_constant && mask == WARP ? 1 : mask & SPECIAL("lanemask_eq");
     Arrival me = {purpose, mask, 0, bit, false, is_constant ? active & mask : lanes_matching(active, mask), 0};
     if (me.together == mask && own) return mask;
     reconverge(&me);
