@@ -282,11 +282,11 @@ class Launches(KernelCase):
         self.expect_gap("`pass_along`, which passes too many barriers", 500)
 
     @program("""
-        // Equal stores need access records.
-        __global__ void mark_blocks(const int *zero, char *marks) { marks[blockIdx.x / 2 + *zero] = 1; }
+        // Stores that only turn out equal need access records.
+        __global__ void mark_blocks(const int *zero, char *marks) { marks[blockIdx.x / 2] = 1 + zero[blockIdx.x % 2]; }
         MAIN {
             const int blocks = (1 << 18) + BUG(1, 0);
-            int *zero = zeros<int>(1);
+            int *zero = zeros<int>(2);
             char *marks = zeros<char>(blocks);
             mark_blocks<<<blocks, 1>>>(zero, marks);
             cudaFree(zero);

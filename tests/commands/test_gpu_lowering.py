@@ -77,7 +77,7 @@ class WithToolkit(Case):
     def test_a_proved_launch_runs_the_programs_own_code(self):
         _, (proved, guarded) = self.run_idly(self.SOURCE, "--check", "api,memory,init,race,sync")
         self.assertIsNone(proved)
-        self.assertIn("heddle_race, (", guarded)
+        self.assertIn("atom.global.exch.b32", guarded, "a conflict filter")
 
     def test_watching_its_values_takes_no_guard(self):
         _, (proved, _) = self.run_idly(self.SOURCE)

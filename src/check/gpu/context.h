@@ -106,7 +106,7 @@ typedef struct {
     const PreparedKernel *prepared;
     const Launch *launch;
     unsigned checks;
-    OriginSet proved;
+    OriginSet proved, race_free;
 } TableRequest;
 ObjectTable object_table_new(const TableRequest *request);
 /* The shadows that can be done without when memory is short, in the order in which they go. */

@@ -1,6 +1,6 @@
 /* object_table.c - lists the objects that a launch can reach, and gives each the shadows that its accesses need. */
 #include "check/conflicts.h"
-#include "check/gpu/context.h"
+#include "check/gpu/filters.h"
 #include "check/instrument/instrument.h"
 #include "options/groups.h"
 
@@ -110,7 +110,7 @@ static void choose_cells(const TableRequest *r, const ObjectTable *table, TableE
         is_reached = true;
         /* A shared array's filter also marks what is written. */
         if (site->kind != SITE_LOAD || site_may_race(site)) granule = MIN(granule, site->bytes);
-        if (!site_may_race(site)) continue;
+        if (!site_may_race(site) || !(site->origins & ~r->race_free)) continue;
         only_stores &= site->kind == SITE_STORE && !site_is_atomic(site);
         may_conflict |= !site_is_atomic(site) || site->mods & MOD_BLOCK_SCOPE;
     }
@@ -164,11 +164,23 @@ static uint64_t take(uint64_t *end, uint64_t bytes, uint64_t alignment) {
     return start;
 }
 
+static bool gets_filter(ObjectTable *table, const TableRequest *r, const TableEntry *entry) {
+    FOR_EACH (site, r->prepared->module->sites)
+        if (origin_bit(site->origin) & (table->unresolved | origin_bit(0)) && may_reach(r, table, site, entry))
+            return false;
+    return add_filter(&table->filtering, r, entry, entry->shadows.granule_shift);
+}
+
 static void lay_out_shared(ObjectTable *table, const TableRequest *r, TableEntry *entry) {
     enum { LINE = 32 };
     DeviceObject *shadows = &entry->shadows;
     uint64_t size = entry->object.size;
     shadows->slot_mask = UINT64_MAX;
+    if ((entry->cell_bytes || has_unwritten(r, entry)) && gets_filter(table, r, entry)) {
+        table->raced |= entry->cell_bytes ? entry->origins : 0;
+        table->unwritten |= has_unwritten(r, entry) ? entry->origins : 0;
+        return;
+    }
     if (entry->cell_bytes) shadows->cells = take(&table->slot_bytes, entry->cell_bytes, LINE);
     if (!has_unwritten(r, entry)) return;
     shadows->bits = take(&table->slot_bytes, size / 8 + 2 * sizeof(uint64_t), LINE) + sizeof(uint64_t);
@@ -182,7 +194,8 @@ static void lay_out_allocation(ObjectTable *table, const TableRequest *r, TableE
     table->lacks_cells |= entry->cell_bytes && (!fits || level >= WITHOUT_GLOBAL_CELLS);
     if (entry->cell_bytes && fits && level < WITHOUT_GLOBAL_CELLS) {
         *speculative += entry->origins ? 0 : entry->cell_bytes;
-        shadows->cells = take(&table->zeroed, entry->cell_bytes, ALIGNMENT);
+        uint32_t narrowing = gets_filter(table, r, entry) ? shadows->cell_shift - FILTER_CELL_SHIFT : 0;
+        shadows->cells = take(&table->zeroed, entry->cell_bytes >> narrowing, ALIGNMENT);
     }
     if (entry->is_sampled) shadows->samples = take(&table->zeroed, sizeof(Samples), ALIGNMENT);
     for (shadows->sample_shift = 0; entry->object.size >> shadows->sample_shift >= SAMPLES;) shadows->sample_shift++;
@@ -201,13 +214,14 @@ void object_table_lay_out(ObjectTable *table, const TableRequest *request, Shado
     table->zeroed = table->entries.count * sizeof(DeviceObject);
     table->slot_bytes = sizeof(SlotHeader);
     table->raced = table->unwritten = table->sampled = 0;
+    table->filtering = filtering_for(request, level == WITH_ALL);
     for (TableEntry *entry = table->entries.items + FIRST_SHARED; entry <= &VEC_LAST(table->entries); entry++) {
         DeviceObject *shadows = &entry->shadows;
         shadows->cells = shadows->bits = shadows->taints = 0;
         if (entry->object.kind == OBJECT_GLOBAL) lay_out_allocation(table, request, entry, &speculative, level);
         if (entry->object.kind == OBJECT_SHARED && level < WITHOUT_SLOTS) lay_out_shared(table, request, entry);
         OriginSet origins = entry->origins | origin_bit(0);
-        table->raced |= shadows->cells ? origins : 0;
+        table->raced |= !shadows->cells ? 0 : table->filtering.origins & origins ? entry->origins : origins;
         table->unwritten |= shadows->bits ? origins : 0;
         table->sampled |= entry->is_sampled ? origins : 0;
     }

@@ -14,9 +14,6 @@ enum { MAX_BRISK_INSTRUCTIONS = 1500, MAX_BRISK_CELL_BYTES = 8 << 20 };
 enum { MAX_COPIED_PER_THREAD = 256, ALWAYS_COPIED = 8 << 20, MAX_COPIED_RANGES = 16 };
 /* Copying a byte takes about as long as tracing this many instructions of one thread. */
 enum { TRACED_STEPS_PER_COPIED_BYTE = 6, STEPS_PER_PROVED_STEP = 4 };
-/* ptxas has taken 9 seconds for 2 MiB, and over 2 minutes for 10. */
-enum { MAX_PTX_BYTES = 17 << 18 };
-enum { SHADOWED_CHECKS = CHECK_INIT | CHECK_RACE | CHECK_NUMERIC };
 
 void note_unchecked_in(const LaunchPlan *plan, const char *format) {
     note_unchecked_in_kernel(plan->kernel->function->name, format);
@@ -45,8 +42,13 @@ static void fill_what_is_written_unseen(const LaunchPlan *plan) {
 }
 
 static TableRequest request_for(const LaunchPlan *plan) {
-    return (TableRequest){plan->checker, plan->kernel, plan->prepared,
-                          plan->launch,  plan->checks, plan->proof ? plan->proof->origins : 0};
+    return (TableRequest){plan->checker,
+                          plan->kernel,
+                          plan->prepared,
+                          plan->launch,
+                          plan->checks,
+                          plan->proof ? plan->proof->origins : 0,
+                          plan->proof ? plan->proof->partly.race_free : 0};
 }
 
 /* The shared memory of a kernel of Thrust's or CUB's is that library's own affair, and most of its accesses. Guards for
@@ -113,8 +115,10 @@ static bool plan_copies(LaunchPlan *plan) {
     if (f->summary.prints || f->summary.uses_heap || f->waits || f->summary.reads_clock || f->writes ||
         f->writes_anywhere || plan->table.writes_anywhere || plan->table.uses_host_memory)
         return false;
+    bool has_cells = false; /* those cost more than a copy, and a conflict filter can take their place */
+    FOR_EACH (entry, plan->table.entries) has_cells |= entry->cell_bytes != 0;
     /* Else only a launch that has gone out of bounds is repeated, and only if it would make the same stores again. */
-    bool is_worth_copies = needs_taints(plan) || stress_is_asked();
+    bool is_worth_copies = has_cells || needs_taints(plan) || stress_is_asked();
     uint64_t bytes = 0;
     FOR_EACH (entry, plan->table.entries) {
         if (entry->object.kind != OBJECT_GLOBAL || !entry->may_write) continue;
@@ -125,9 +129,9 @@ static bool plan_copies(LaunchPlan *plan) {
         bool is_exact = proved && !proved->has_gaps && proved->changed.count <= MAX_COPIED_RANGES;
         if (entry->needs_copy && !is_exact && launch->concurrent) return false;
         ByteRanges copied = ranges_to_copy(plan, entry, &(ByteRange){0});
-        bytes += entry->needs_copy ? ranges_size(&copied) : 0;
+        bytes += entry->needs_copy && !entry->cell_bytes ? ranges_size(&copied) : 0;
     }
-    if (is_cheaper_to_trace(plan, bytes)) return false;
+    if (!has_cells && is_cheaper_to_trace(plan, bytes)) return false;
     return !is_worth_copies ? !bytes
                             : bytes <= ALWAYS_COPIED + dim3_volume(launch->grid) * dim3_volume(launch->block) *
                                                            MAX_COPIED_PER_THREAD;
@@ -192,6 +196,7 @@ static GuardVariant variant_for(const LaunchPlan *plan, bool tracks_taint) {
     variant.raced = table->raced;
     variant.unwritten = table->unwritten;
     variant.sampled = table->sampled;
+    variant.filtering = table->filtering;
     variant.tracks_taint = tracks_taint;
     variant.interruptible = launch->interruptible && !(plan->proof && plan->proof->is_brief);
     variant.barriers_agree = plan->proof && plan->proof->barriers_agree;
@@ -211,18 +216,6 @@ static bool changes_nothing(const LaunchPlan *plan, const GuardVariant *variant)
            !(plan->checks & CHECK_INIT && f->summary.has_local_arrays);
 }
 
-/* false: there is nothing left to give up. */
-static bool degrade(const LaunchPlan *plan, const GuardVariant *variant) {
-    if (variant->tracks_taint) {
-        plan->kernel->degraded = DEGRADED_TAINT;
-        note_unchecked_in(plan, _("undefined values and NaNs in kernel %s, which is too large"));
-    } else if (variant->raced || variant->unwritten) {
-        plan->kernel->degraded = DEGRADED_SHADOWS;
-        note_unchecked_in(plan, _("data races, unwritten memory and NaNs in kernel %s, which is too large"));
-    }
-    return variant->tracks_taint || variant->raced || variant->unwritten;
-}
-
 static const char *find_variant(LaunchPlan *plan, const GuardVariant *variant) {
     FOR_EACH (known, plan->kernel->variants)
         if (memcmp(&(*known)->variant, variant, sizeof *variant) == 0) plan->lowered = *known;
@@ -234,20 +227,15 @@ static const char *find_variant(LaunchPlan *plan, const GuardVariant *variant) {
     Text ptx = {0}, error = {0};
     Addresses variables = {0};
     lower_kernel(plan->kernel, plan->prepared, lowered, &ptx, &variables);
-    if (ptx.length > MAX_PTX_BYTES && degrade(plan, variant)) {
-        free(lowered->sites);
-        free(lowered);
-    } else {
-        lowered->code = plan->checker->machine->load(ptx.data, plan->kernel->function->symbol, &variables, &error);
-        if (!lowered->code)
-            lowered->problem = format_string(_("whose checked form the driver refuses (%s)"), text_string(&error));
-        VEC_ADD(plan->kernel->variants, lowered);
-        plan->lowered = lowered;
-    }
+    lowered->code = plan->checker->machine->load(ptx.data, plan->kernel->function->symbol, &variables, &error);
+    if (!lowered->code)
+        lowered->problem = format_string(_("whose checked form the driver refuses (%s)"), text_string(&error));
+    VEC_ADD(plan->kernel->variants, lowered);
+    plan->lowered = lowered;
     text_free(&ptx);
     text_free(&error);
     VEC_FREE(variables);
-    return plan->lowered ? plan->lowered->problem : NULL;
+    return lowered->problem;
 }
 
 static bool widen_stack(GpuChecker *checker) {
@@ -262,9 +250,8 @@ static void prove(LaunchPlan *plan) {
 }
 
 /* An undefined value may be copied into any object, so following one takes every guard. */
-static const char *plan_at_level(LaunchPlan *plan) {
-    Degradation degraded = plan->kernel->degraded;
-    if (degraded == DEGRADED_SHADOWS) plan->checks &= ~(unsigned)SHADOWED_CHECKS;
+const char *plan_launch(LaunchPlan *plan) {
+    fill_what_is_written_unseen(plan);
     plan->lowered = NULL;
     plan->kernel->needs_trace |= plan->launch->is_plain && !plan->kernel->is_library_kernel;
     prove(plan);
@@ -273,12 +260,11 @@ static const char *plan_at_level(LaunchPlan *plan) {
         prove(plan);
     }
     /* A trace also tells where an index overflowed, which is worth no copy. */
-    bool may_want_trace = !degraded && (needs_taints(plan) || (plan->checks & CHECK_MEMORY && !is_wholly_proved(plan)));
+    bool may_want_trace = needs_taints(plan) || (plan->checks & CHECK_MEMORY && !is_wholly_proved(plan));
     bool is_worth_repeating = stress_is_asked() || (may_want_trace && !is_small(plan));
     bool starts_traced = plan->kernel->needs_trace || (is_worth_repeating && is_brisk(plan));
     plan->may_repeat = is_worth_repeating && !starts_traced && plan_copies(plan);
-    bool may_trace =
-        !degraded && (!plan->kernel->is_library_kernel || plan->kernel->needs_trace || is_wholly_proved(plan));
+    bool may_trace = !plan->kernel->is_library_kernel || plan->kernel->needs_trace || is_wholly_proved(plan);
     bool needs_room = !is_wholly_proved(plan) || plan->may_repeat, has_room = !needs_room || find_room(plan);
     if (has_room && may_trace && !plan->may_repeat && plan->table.loads_unwritten && plan->proof) {
         plan->proof = NULL;
@@ -294,13 +280,4 @@ static const char *plan_at_level(LaunchPlan *plan) {
     if (plan->prepared->features.summary.makes_calls && !widen_stack(plan->checker))
         return _("whose calls would need more stack with checks than the GPU can give");
     return find_variant(plan, &variant);
-}
-
-const char *plan_launch(LaunchPlan *plan) {
-    fill_what_is_written_unseen(plan);
-    for (;;) {
-        Degradation before = plan->kernel->degraded;
-        const char *problem = plan_at_level(plan);
-        if (plan->kernel->degraded == before) return problem;
-    }
 }
