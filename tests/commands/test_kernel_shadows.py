@@ -113,6 +113,51 @@ class GlobalShadows(KernelCase):
     def test_a_retry_takes_back_stores_whose_place_depends_on_the_schedule(self):
         self.expect_clean(128000)
 
+    @program("""
+        __global__ void far_apart(const int *keys, int *out) {
+            int i = keys[id()];
+            out[BUG((i == 399999 ? 0 : i), i)] = i; // here
+        }
+        MAIN {
+            int *keys = ramp<int>(400000), *out = fresh<int>(400000);
+            far_apart<<<400000 / 128, 128>>>(keys, out);
+            cudaFree(keys), show(out, 400000, 5);
+        }
+    """)
+    def test_the_first_store_and_the_last_meet(self):
+        self.expect_race("element 0", twin=5)
+
+    @program("""
+        __global__ void again(const int *keys, int *out) {
+            out[keys[id()]] = -1; // and here
+            if (BUG(blockIdx.x != 70, true)) __syncthreads();
+            out[keys[id() ^ 40]] = id(); // here
+        }
+        MAIN {
+            int *keys = ramp<int>(6400), *out = fresh<int>(6400);
+            again<<<100, 64>>>(keys, out);
+            cudaFree(keys), show(out, 6400);
+        }
+    """)
+    def test_elements_that_are_stored_twice(self):
+        self.expect_race(twin=40)
+
+    @program("""
+        __global__ void leave_hole(const int *keys, short *v) {
+            if (keys[id()] != BUG(5001, -1)) v[keys[id()] ^ 5] = 1;
+        }
+        __global__ void use_all(const short *v, int *out) { out[id()] = v[id()] + 1; } // here
+        MAIN {
+            int *keys = ramp<int>(6400), *out = fresh<int>(6400);
+            short *v = fresh<short>(6400);
+            leave_hole<<<100, 64>>>(keys, v);
+            use_all<<<100, 64>>>(v, out);
+            cudaFree(keys), cudaFree(v), show(out, 6400);
+        }
+    """)
+    def test_a_scatter_leaves_one_element_unwritten(self):
+        self.expect("uninitialized-read", twin=2, first=(78, 12), count=1)
+
 
 class SharedShadows(KernelCase):
     @program("""

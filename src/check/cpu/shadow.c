@@ -4,8 +4,9 @@
 
 #include <sched.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { UNWRITTEN_BYTE = 0xcd, WIDEST_SHIFT = 4 };
+enum { UNWRITTEN_BYTE = 0xcd, WIDEST_SHIFT = 4, HUGE_PAGE = 2 << 20 };
 
 static uint64_t chunk_count(const Allocation *allocation) { return allocation->size / CHUNK_BYTES + 1; }
 
@@ -24,6 +25,9 @@ static BufferShadow *shadow_new(const Allocation *allocation) {
     shadow->signals = xcalloc(line_count(allocation), sizeof *shadow->signals);
     shadow->chunks = xcalloc(chunk_count(allocation), sizeof *shadow->chunks);
     shadow->saved = xrealloc(NULL, allocation->size, 1);
+    if (allocation->size >= 2ULL * HUGE_PAGE) /* small pages take longer to get than to fill */
+        madvise(as_pointer(ROUND_UP((uintptr_t)shadow->saved, HUGE_PAGE)),
+                (allocation->size / HUGE_PAGE - 1) * HUGE_PAGE, MADV_HUGEPAGE);
     shadow->saved_init = xrealloc(NULL, line_count(allocation), sizeof *shadow->saved_init);
     shadow->first_chunk = UINT64_MAX;
     return shadow;

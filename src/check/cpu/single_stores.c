@@ -78,19 +78,27 @@ void single_stores_flush(SingleStores *s) {
 
 static inline size_t place_of(uint64_t key) { return scramble(key) >> (64 - CACHE_BITS); }
 
-static inline void add_granules(const Toucher *t, uint64_t number, uint64_t granules) {
+__attribute__((noinline)) static void add_uncached(const Toucher *t, uint64_t number, uint64_t granules) {
     SingleStores *s = t->single_stores;
     size_t place = place_of(t->base + number);
-    Stored *stored = &s->cache[place];
-    if (stored->key != t->base + number) {
-        evict(s, place);
-        __builtin_prefetch((const void *)t->allocation->shadow->tiles[number], 1);
-        shadow_prepare_tile(t->allocation, number, true);
-        *stored = (Stored){t->base + number, 0};
-        s->allocations[place] = t->allocation;
+    if (s->cache[place].key == t->base + number) {
+        note_repeat(s->checker, t->allocation);
+        s->cache[place].granules |= granules;
+        return;
     }
-    if (stored->granules & granules) note_repeat(s->checker, t->allocation);
-    stored->granules |= granules;
+    evict(s, place);
+    __builtin_prefetch((const void *)t->allocation->shadow->tiles[number], 1);
+    s->cache[place] = (Stored){t->base + number, granules};
+    s->allocations[place] = t->allocation;
+    shadow_prepare_tile(t->allocation, number, true);
+}
+
+static inline void add_granules(const Toucher *t, uint64_t number, uint64_t granules) {
+    Stored *stored = &t->single_stores->cache[place_of(t->base + number)];
+    if (stored->key == t->base + number && !(stored->granules & granules))
+        stored->granules |= granules;
+    else
+        add_uncached(t, number, granules);
 }
 
 void single_stores_add_run(const Toucher *t, uint64_t address, uint32_t count) {
