@@ -47,24 +47,12 @@ static void free_workers(Checker *c) {
         VEC_FREE(c->workers[i].blocks);
         conflict_filter_free(c->workers[i].filter);
         sync_graph_free(c->workers[i].graph);
+        shadow_cells_free(c->workers[i].cells);
     }
     free(c->workers);
     VEC_FREE(c->turns);
     table_free(&c->race_counts);
-    shadow_cells_free(c->cells);
-    c->cells = NULL;
     overflow_free(&c->global_overflow);
-}
-
-/* A barrier of the whole grid has two fences, but orders every thread. */
-static bool orders_finely(const Attempt *attempt) {
-    int fences = 0;
-    for (const Site *site = attempt->sites; site < attempt->sites + attempt->site_count; site++) {
-        if (site->mods & (MOD_RELEASE | MOD_TILE) && site->op != OP_FENCE) return true;
-        if ((site->kind == SITE_BARRIER && site->index) || site->flags & SITE_SYNCS_SOME) return true;
-        fences += site->op == OP_FENCE ? 1 : site->op == OP_SERVICE && site->index == SERVICE_IS_COOPERATIVE ? -2 : 0;
-    }
-    return fences > 0;
 }
 
 /* Accesses are aligned, so none covers part of a granule as wide as the narrowest. */
@@ -106,7 +94,7 @@ void checker_begin(Checker *checker, const Attempt *attempt) {
     resolve_origins(c);
     classify_sites(c);
     shadow_plan(c);
-    c->orders_finely = orders_finely(attempt);
+    order_begin(c, attempt->exact || has_needed_flags(c));
     doubts_begin(c);
 }
 

@@ -103,9 +103,8 @@ static void grow(ConflictFilter *f) {
     enter_tiles(f);
 }
 
-static void note_granules(Checker *c, Allocation *allocation, uint64_t number, uint64_t granules) {
-    note_conflict(c, allocation,
-                  (number * TILE_GRANULES + (uint64_t)__builtin_ctzll(granules)) << allocation->shadow->shift);
+static uint64_t offset_of(const Allocation *allocation, uint64_t number, uint64_t granules) {
+    return (number * TILE_GRANULES + (uint64_t)__builtin_ctzll(granules)) << allocation->shadow->shift;
 }
 
 /* Each granule is entered under one kind of touch, and the other kinds are read afterwards, so that of two workers that
@@ -123,7 +122,7 @@ static void merge_tile(Checker *c, Allocation *allocation, const Tile *tile) {
     if (atomic & ~all[TOUCH_ATOMIC]) atomic_fetch_or(&all[TOUCH_ATOMIC], atomic);
     met |= (all[TOUCH_WRITE] & (read | atomic)) | (all[TOUCH_READ] & (write | atomic)) |
            (all[TOUCH_ATOMIC] & (write | read));
-    if (met) note_granules(c, allocation, number, met);
+    if (met) note_crossing(c, allocation, offset_of(allocation, number, met));
 }
 
 /* The oldest, up to `end`. */
@@ -247,7 +246,7 @@ VECTORISED static bool claim_granules(Tile *tile, uint64_t granules, uint64_t fo
 }
 
 static bool report(BlockChecker *b, const Toucher *t, uint64_t number, uint64_t granules) {
-    if (t->allocation) note_granules(b->checker, t->allocation, number, granules);
+    if (t->allocation) note_conflict(b->checker, t->allocation, offset_of(t->allocation, number, granules));
     return t->allocation != NULL;
 }
 

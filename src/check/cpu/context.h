@@ -74,6 +74,7 @@ struct WorkerChecker {
     VEC(BlockChecker *) blocks;
     struct ConflictFilter *filter;
     struct SyncGraph *graph;
+    struct ShadowCells *cells;
     Object recent; /* the last one looked up */
 };
 
@@ -113,11 +114,12 @@ struct Checker {
     atomic_bool contended, may_race_children;
     atomic_bool is_superseded; /* a conflict has shown that this attempt cannot count */
     bool is_irrevocable, watches_all;
+    bool has_flags, follows_flags; /* fences and flags only take races away, so they wait until there is one */
+    atomic_bool needs_flags;
     _Atomic uint64_t shared_races;
     Table race_counts;  /* when exact: by shared array */
     bool orders_finely; /* by flags, or by barriers for part of a block */
     atomic_uint gaps;   /* a bit for each Gap */
-    struct ShadowCells *cells;
     Overflow global_overflow;
     VEC(Turn) turns; /* when exact: which block ran from each time on */
 };
@@ -161,6 +163,15 @@ Object object_missed(const BlockChecker *b, uint64_t address);
 
 /* fault_lists.c */
 Fault *record_fault(BlockChecker *b, Fault fault, uint32_t warp, uint32_t mask, const uint64_t *addresses);
+/* One thread's fault, of the kinds that come by the million. Only one with an object has an address. */
+typedef struct {
+    FaultKind kind;
+    uint32_t site, other_site, thread;
+    const Object *object;
+    const uint64_t *addresses; /* by lane */
+    ThreadId other_thread;
+} LaneFault;
+void record_lane_fault(BlockChecker *b, const LaneFault *fault);
 Faults merge_faults(Checker *c);
 
 /* definedness.c */

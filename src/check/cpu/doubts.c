@@ -50,13 +50,16 @@ bool is_known_to_race(const Checker *c, const Allocation *allocation) {
 }
 
 void note_race(Checker *c, Allocation *allocation) {
-    if (++doubt_of(c, allocation)->races == MAX_RACES) allocation->shadow->may_conflict = false;
+    Doubt *doubt = doubt_of(c, allocation);
+    if (!c->attempt.exact)
+        doubt->needs_exact = c->is_superseded = true;
+    else if (++doubt->races == MAX_RACES)
+        allocation->shadow->may_conflict = false;
 }
 
 bool may_be_watched(const Checker *c, const Allocation *allocation) {
     const Doubt *doubt = allocation->shadow->doubt;
-    return c->attempt.exact && (c->watches_all || (doubt && doubt->treatment >= DOUBT_WATCHED)) &&
-           !is_known_to_race(c, allocation);
+    return (c->watches_all || (doubt && doubt->treatment >= DOUBT_WATCHED)) && !is_known_to_race(c, allocation);
 }
 
 bool is_watched(const Checker *c, const Allocation *allocation, uint64_t chunk) {
@@ -99,17 +102,27 @@ void note_conflict(Checker *c, Allocation *allocation, uint64_t offset) {
     mark_chunk(c, allocation, doubt, offset / CHUNK_BYTES, CONTENDED);
 }
 
+void note_crossing(Checker *c, Allocation *allocation, uint64_t offset) {
+    note_conflict(c, allocation, offset);
+    Doubt *doubt = allocation->shadow->doubt;
+    if (!doubt || doubt->is_crossed) return;
+    doubt->is_crossed = doubt->needs_exact = true;
+    if (!c->attempt.exact && may_be_watched(c, allocation)) c->is_superseded = true;
+}
+
 void note_suspect(Checker *c, Allocation *allocation, uint64_t offset) {
     mark_chunk(c, allocation, allocation->shadow->doubt, offset / CHUNK_BYTES, SUSPECT);
     if (!allocation->shadow->may_conflict) note_conflict(c, allocation, offset); /* the filter will not */
 }
 
+static bool needs_exact(const Doubt *doubt) { return doubt && doubt->treatment >= DOUBT_WATCHED && doubt->needs_exact; }
+
 bool doubts_need_exact(const Checker *c) {
     if (c->shared_races >= MAX_RACES) return true;
     FOR_EACH (habit, habits)
-        if (habit->kernel == c->kernel.function && habit->doubt->treatment >= DOUBT_WATCHED) return true;
+        if (habit->kernel == c->kernel.function && needs_exact(habit->doubt)) return true;
     FOR_EACH (buffer, c->buffers)
-        if ((*buffer)->shadow->doubt && (*buffer)->shadow->doubt->treatment >= DOUBT_WATCHED) return true;
+        if (needs_exact((*buffer)->shadow->doubt)) return true;
     return false;
 }
 
@@ -126,6 +139,7 @@ static void resume_habit(const Checker *c, const Habit *habit) {
     if (!allocation || allocation->shadow->doubt || allocation->base % LINE_BYTES || !(c->checks & CHECK_RACE)) return;
     Doubt *doubt = allocation->shadow->doubt = doubt_new(allocation);
     doubt->treatment = habit->doubt->treatment;
+    doubt->needs_exact = habit->doubt->needs_exact;
     memcpy((void *)doubt->chunks, (const void *)habit->doubt->chunks,
            MIN(doubt->chunk_count, habit->doubt->chunk_count));
 }
@@ -145,7 +159,7 @@ void doubts_begin(Checker *c) {
         if (!doubt) continue;
         comparison_free(doubt->comparison);
         if (c->watches_all) doubt->treatment = doubt->treatment == DOUBT_COMPARED ? DOUBT_FILTERED : doubt->treatment;
-        *doubt = (Doubt){doubt->treatment, doubt->chunk_count, doubt->chunks,
+        *doubt = (Doubt){doubt->treatment, doubt->needs_exact, doubt->chunk_count, doubt->chunks,
                          .comparison = doubt->treatment == DOUBT_COMPARED ? comparison_new(*buffer) : NULL};
         if (doubt->comparison && !shadow->was_read && !c->attempt.origins[0].is_read) shadow->may_conflict = false;
         for (uint64_t chunk = 0; chunk < doubt->chunk_count; chunk++)
@@ -162,6 +176,7 @@ static void start_watching(const Checker *c, Doubt *doubt) {
         count++;
         neighbours += chunk && doubt->chunks[chunk - 1] & CONTENDED;
     }
+    doubt->needs_exact |= c->signalling.waits; /* a worker has cells for one block at a time */
     bool is_dense = c->is_superseded && count >= MIN_DENSE_CHUNKS && 2 * neighbours >= count;
     bool has_missed = doubt->treatment == DOUBT_WATCHED && c->is_superseded;
     doubt->treatment =

@@ -1,7 +1,8 @@
 /* doubts.h - the parts of global memory in which the filter saw threads meet, and what becomes of them.
  *
  * The first conflict in a buffer ends the attempt, and the next one compares what is stored there, still on all
- * workers. Chunks that this does not clear are watched by an exact attempt. A kernel's next launch starts where this
+ * workers. Chunks that this does not clear are watched: by each block's own worker while only
+ * its threads meet there and none race, and else by an exact attempt. A kernel's next launch starts where this
  * one ended. None of this decides a finding: an attempt counts only if it cleared or watched every conflict. */
 #ifndef HEDDLE_CHECK_CPU_DOUBTS_H
 #define HEDDLE_CHECK_CPU_DOUBTS_H
@@ -17,12 +18,13 @@ typedef enum { DOUBT_FILTERED, DOUBT_COMPARED, DOUBT_WATCHED, DOUBT_WHOLLY_WATCH
 /* A buffer has one, in its shadow, from its first conflict to the end of the launch. */
 typedef struct Doubt {
     Treatment treatment;
+    atomic_bool needs_exact; /* to be watched: two blocks met in it, or it has a race */
     uint64_t chunk_count;
     _Atomic uint8_t *chunks;
     struct Comparison *comparison; /* while it is DOUBT_COMPARED */
 
     /* The rest is of this attempt. A chunk is open if its conflicts were neither cleared nor watched. */
-    atomic_bool is_contended;
+    atomic_bool is_contended, is_crossed; /* the latter, by two blocks */
     _Atomic uint64_t open_chunks, open_conflicts;
     uint64_t races;
     _Atomic uint64_t guards; /* since it has been known to race */
@@ -32,12 +34,13 @@ typedef struct Doubt {
 Doubt *doubt_of(Checker *c, Allocation *allocation);
 /* Two threads may have raced in the chunk that holds this offset. Safe from any worker, like the next. */
 void note_conflict(Checker *c, Allocation *allocation, uint64_t offset);
+void note_crossing(Checker *c, Allocation *allocation, uint64_t offset); /* the same, for threads of two blocks */
 /* Its bytes were used in a way that comparing stores cannot clear, should there be a conflict. */
 void note_suspect(Checker *c, Allocation *allocation, uint64_t offset);
 /* An exact attempt found one. After very many, the buffer's accesses are judged no more. */
 void note_race(Checker *c, Allocation *allocation);
 bool is_known_to_race(const Checker *c, const Allocation *allocation);
-bool is_watched(const Checker *c, const Allocation *allocation, uint64_t chunk); /* by an exact attempt */
+bool is_watched(const Checker *c, const Allocation *allocation, uint64_t chunk);
 bool may_be_watched(const Checker *c, const Allocation *allocation);
 
 bool doubts_need_exact(const Checker *c);
@@ -46,6 +49,7 @@ bool doubts_review(Checker *c); /* after it: whether any were left open, for ano
 void doubts_finish(Checker *c);
 
 /* shared_budget.c */
+bool has_needed_flags(const Checker *c); /* between attempts */
 void note_shared_race(BlockChecker *b, const Object *object);
 bool shared_budget_is_spent(const BlockChecker *b, const Object *object);
 static inline bool seeks_shared_races(const BlockChecker *b, const Object *object) {
@@ -58,6 +62,8 @@ void note_reported_race(const Checker *c, const Object *object);
 typedef enum { SETTLES_NEVER, SETTLES_LATER, SETTLED } Settling;
 /* For an access to a buffer that is known to race. If it is settled, it needs no shadow. */
 Settling settle_racing(BlockChecker *b, const Access *a, Allocation *allocation);
+/* For a store that is being compared. If its lanes meet, the site may store the same there again. */
+void settle_equal_store(BlockChecker *b, const Access *a, Allocation *allocation, uint32_t lanes);
 void settle_footprint(Footprint *footprint);
 
 /* equal_stores.c */

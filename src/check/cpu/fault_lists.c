@@ -35,6 +35,30 @@ Fault *record_fault(BlockChecker *b, Fault fault, uint32_t warp, uint32_t mask, 
     return known;
 }
 
+/* Most only add to the numbers of a fault that an earlier thread of the block had. */
+void record_lane_fault(BlockChecker *b, const LaneFault *fault) {
+    uint32_t warp = fault->thread / WARP_SIZE, lane = fault->thread % WARP_SIZE;
+    uint64_t base = fault->object ? fault->object->base : 0;
+    ThreadId thread = thread_id(b, fault->thread);
+    FOR_EACH (known, b->faults) {
+        if (known->site != fault->site || known->kind != fault->kind || known->object.base != base ||
+            known->other_site != fault->other_site)
+            continue;
+        if (known->first > thread || known->counted_block != b->number || b->listener || fault_observer) break;
+        int64_t offset = fault->object ? (int64_t)(fault->addresses[lane] - base) : 0;
+        known->last = MAX(known->last, thread);
+        known->low = MIN(known->low, offset);
+        known->high = MAX(known->high, offset);
+        known->count += ~known->counted[warp] >> lane & 1;
+        known->counted[warp] |= 1U << lane;
+        return;
+    }
+    Fault whole = {
+        .kind = fault->kind, .site = fault->site, .other_site = fault->other_site, .other_thread = fault->other_thread};
+    if (fault->object) whole.object = *fault->object;
+    record_fault(b, whole, warp, 1U << lane, fault->addresses);
+}
+
 void check_fault(BlockChecker *block, FaultKind kind, uint32_t warp, uint32_t mask, uint32_t site, uint32_t other_site,
                  uint64_t detail, const char *text) {
     Fault *fault = record_fault(block, (Fault){.kind = kind, .site = site, .other_site = other_site, .detail = detail},

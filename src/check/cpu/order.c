@@ -85,6 +85,24 @@ static ThreadOrder *thread_order(BlockChecker *b, uint32_t thread) {
     return &order->threads[thread];
 }
 
+/* A barrier of the whole grid has two fences, but orders every thread. */
+void order_begin(Checker *c, bool follows_flags) {
+    int fences = 0;
+    bool releases = false, meets_in_part = false;
+    c->has_flags = false;
+    for (const Site *site = c->attempt.sites; site < c->attempt.sites + c->attempt.site_count; site++) {
+        releases |= site->mods & MOD_RELEASE && site->op != OP_FENCE;
+        meets_in_part |= (site->mods & MOD_TILE && site->op != OP_FENCE) ||
+                         (site->kind == SITE_BARRIER && site->index) || site->flags & SITE_SYNCS_SOME;
+        fences += site->op == OP_FENCE ? 1 : site->op == OP_SERVICE && site->index == SERVICE_IS_COOPERATIVE ? -2 : 0;
+        c->has_flags |= releases || site->op == OP_FENCE;
+    }
+    c->follows_flags = c->has_flags && follows_flags && c->checks & CHECK_RACE;
+    c->orders_finely = meets_in_part || (c->follows_flags && (releases || fences > 0));
+}
+
+uint64_t last_syncwarp(const BlockChecker *b, uint32_t warp) { return b->order ? b->order->whole_warp[warp] : 0; }
+
 void order_start_block(BlockChecker *b) {
     if (!b->checker->attempt.exact && b->worker->running_blocks == 1) { /* only shared memory is at stake */
         sync_graph_free(b->worker->graph);
@@ -134,7 +152,7 @@ static void fence_thread(BlockChecker *b, uint32_t thread, unsigned widest) {
 static unsigned scope_of(const Site *site) { return site->mods & MOD_BLOCK_SCOPE ? SCOPE_BLOCK : SCOPE_DEVICE; }
 
 void check_fence(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask) {
-    if (!(block->checker->checks & CHECK_RACE)) return;
+    if (!block->checker->follows_flags) return;
     block->worker->now++;
     FOR_EACH_LANE (lane, mask)
         fence_thread(block, warp * WARP_SIZE + lane, scope_of(&block->checker->attempt.sites[site]));

@@ -11,7 +11,9 @@ bool happened_before(BlockChecker *b, const Site *site, uint32_t thread, ThreadI
 /* An atomic, or an access that may be to a flag: it passes on what its thread has fenced, and learns what others have.
  */
 void order_by_flag(BlockChecker *b, const Site *site, uint32_t thread, uint64_t address);
-void start_phase(BlockChecker *b, uint64_t time); /* all of the block's earlier accesses are over */
+void order_begin(Checker *c, bool follows_flags);             /* an attempt */
+uint64_t last_syncwarp(const BlockChecker *b, uint32_t warp); /* of all its lanes; 0 if there was none */
+void start_phase(BlockChecker *b, uint64_t time);             /* all of the block's earlier accesses are over */
 void order_start_block(BlockChecker *b);
 void block_order_free(struct BlockOrder *order);
 void sync_graph_free(struct SyncGraph *graph);

@@ -1,5 +1,5 @@
 /* races.c - judges accesses against the earlier ones to the same bytes: always in shared memory, and in global memory
- * when the attempt is exact. Each granule keeps the records of two writes and two reads by different threads. */
+ * where it is watched. Each granule keeps the records of two writes and two reads by different threads. */
 #include "check/cpu/doubts.h"
 #include "check/cpu/order.h"
 #include "check/cpu/precedent.h"
@@ -45,10 +45,16 @@ static const Site *site_of(const Visit *v, AccessRecord record) {
     return &v->block->checker->attempt.sites[record_site(record)];
 }
 
+/* Whether only this block's accesses since its last barrier matter. Unless the attempt is exact, the conflict filter
+ * makes sure that no other block conflicts with them. */
+static bool is_blocks_own(const Visit *v) {
+    return v->object->kind == OBJECT_SHARED || !v->block->checker->attempt.exact;
+}
+
 static ThreadId record_thread(const Visit *v, AccessRecord record) {
     const BlockChecker *b = v->block;
     uint64_t time = record >> TIME_SHIFT;
-    if (v->object->kind == OBJECT_SHARED || time >= b->resume_time) return thread_id(b, record & THREAD_MASK);
+    if (is_blocks_own(v) || time >= b->resume_time) return thread_id(b, record & THREAD_MASK);
     const Turn *turns = b->checker->turns.items;
     size_t low = 0;
     for (size_t high = b->checker->turns.count; high - low > 1;) {
@@ -80,9 +86,8 @@ static bool stores_same_value(const Visit *v) {
     return true;
 }
 
-/* In shared memory, nothing from before the last barrier matters. */
 static bool is_current(const Visit *v, AccessRecord record) {
-    return record && (v->object->kind != OBJECT_SHARED || record >> TIME_SHIFT >= v->block->barrier_time);
+    return record && (!is_blocks_own(v) || record >> TIME_SHIFT >= v->block->barrier_time);
 }
 
 static bool precedes(const Visit *v, AccessRecord record) {
@@ -118,12 +123,8 @@ static bool judge(const Visit *v, AccessRecord record) {
         note_equal_stores(b->checker);
         return true;
     }
-    Fault race = {.kind = FAULT_RACE,
-                  .site = v->access->site_id,
-                  .other_site = record_site(record),
-                  .object = *v->object,
-                  .other_thread = other};
-    record_fault(b, race, v->access->warp, 1U << v->lane, v->access->addresses);
+    record_lane_fault(b, &(LaneFault){FAULT_RACE, v->access->site_id, record_site(record), v->thread, v->object,
+                                      v->access->addresses, other});
     if (v->object->kind == OBJECT_SHARED)
         note_shared_race(b, v->object);
     else
@@ -160,7 +161,7 @@ static bool reads_back(const Visit *v, AccessRecord last, AccessRecord other) {
 
 /* The same, for reads that the usual case recorded while their thread was the only writer. */
 static void mark_reads_back(const Visit *v, AccessRecord store) {
-    for (size_t i = FIRST_READ; i <= OTHER_READ && v->object->kind == OBJECT_SHARED; i++) {
+    for (size_t i = FIRST_READ; i <= OTHER_READ && is_blocks_own(v); i++) {
         AccessRecord *read = &v->cell.records[i * v->cell.stride];
         if (*read > store && !((*read ^ store) & THREAD_MASK) && is_plain_store(v, store)) *read |= READS_BACK;
     }
@@ -175,7 +176,7 @@ static inline uint64_t is_better_kept(AccessRecord a, AccessRecord b, AccessReco
 }
 
 static Overflow *overflow_of(const Visit *v) {
-    return v->object->kind == OBJECT_SHARED ? &v->block->shared_overflow : &v->block->checker->global_overflow;
+    return is_blocks_own(v) ? &v->block->shared_overflow : &v->block->checker->global_overflow;
 }
 
 /* A flag, or a barrier for part of a block or of a warp, may order an access after the two in the cell, and not after a
@@ -245,9 +246,8 @@ static void visit_to_write(const Visit *v) {
         if (!judge(v, cell.records[read * cell.stride]) && !site_is_atomic(v->access->site))
             cell.records[read * cell.stride] = 0;
     /* Of two, the one from another block is the less likely to be ordered by what comes next. */
-    bool other_is_of_other_block =
-        keep_other && v->object->kind != OBJECT_SHARED && *other >> TIME_SHIFT < v->block->resume_time;
-    bool last_is_of_other_block = v->object->kind != OBJECT_SHARED && *last >> TIME_SHIFT < v->block->resume_time;
+    bool other_is_of_other_block = keep_other && !is_blocks_own(v) && *other >> TIME_SHIFT < v->block->resume_time;
+    bool last_is_of_other_block = !is_blocks_own(v) && *last >> TIME_SHIFT < v->block->resume_time;
     bool other_is_better = other_is_of_other_block || (keep_other && is_better_kept(*other, *last, v->record));
     bool moves_last = outlives_last || (!outlives_other && keep_last && (last_is_of_other_block || !other_is_better));
     AccessRecord evicted = moves_last ? *other : *last, lost = is_current(v, *other) ? *other & LOST_OTHERS : 0;
@@ -277,7 +277,8 @@ static void visit_lane(Visit *v, uint32_t lane, ShadowCell cell, uint32_t granul
         else
             visit_to_write(v);
     }
-    if (may_be_flag(a->site)) order_by_flag(v->block, a->site, v->thread, a->addresses[lane]);
+    if (v->block->checker->follows_flags && may_be_flag(a->site))
+        order_by_flag(v->block, a->site, v->thread, a->addresses[lane]);
 }
 
 static inline uint64_t is_conflict(AccessRecord record, AccessRecord own, AccessRecord floor) {
@@ -318,82 +319,120 @@ VECTORISED static bool store_unless_conflicting(AccessRecord *restrict last_writ
     return true;
 }
 
-static bool store_one_unless_conflicting(AccessRecord *cell, size_t stride, AccessRecord own, AccessRecord floor,
-                                         bool writes, bool minds_readers) {
-    bool has_reader = is_conflict(cell[FIRST_READ * stride], own, floor);
-    if (is_conflict(cell[0], own, floor) || cell[stride] >= floor || (writes && has_reader) ||
-        (minds_readers && is_conflict(cell[OTHER_READ * stride], own, floor)))
+/* The least records that are since the block's last barrier, and since the warp's last __syncwarp too. */
+typedef struct {
+    AccessRecord block, warp;
+} Floors;
+
+static Floors floors_of(const BlockChecker *b, const Access *a) {
+    uint64_t warp_time = b->checker->orders_finely ? 0 : last_syncwarp(b, a->warp);
+    return (Floors){b->barrier_time << TIME_SHIFT, MAX(b->barrier_time, warp_time) << TIME_SHIFT};
+}
+
+static inline uint64_t is_unordered(AccessRecord record, AccessRecord own, Floors floors) {
+    uint64_t differs = (record ^ own) & THREAD_MASK;
+    return (differs != 0) & (record >= blend(differs < WARP_SIZE, floors.warp, floors.block));
+}
+
+/* These three are the usual case for one lane, and return false if it is not. */
+static inline bool enter_load(const Site *sites, AccessRecord *cell, size_t stride, AccessRecord own, Floors floors,
+                              bool minds_readers) {
+    AccessRecord last = cell[LAST_WRITE * stride], other = cell[OTHER_WRITE * stride];
+    AccessRecord *reader = &cell[FIRST_READ * stride], second = cell[OTHER_READ * stride];
+    if (is_unordered(last, own, floors) || (minds_readers && is_conflict(second, own, floors.block))) return false;
+    if (other >= floors.block && (is_unordered(other, own, floors) || sites[record_site(last)].kind != SITE_ATOMIC))
         return false;
-    AccessRecord *reader = &cell[FIRST_READ * stride], other = cell[OTHER_READ * stride];
-    if (has_reader && other >= floor && is_better_kept(other, *reader, own)) *reader = other;
-    cell[(writes ? LAST_WRITE : has_reader ? OTHER_READ : FIRST_READ) * stride] = own;
+    bool has_reader = is_conflict(*reader, own, floors.block);
+    if (has_reader && second >= floors.block && is_better_kept(second, *reader, own)) *reader = second;
+    cell[(has_reader ? OTHER_READ : FIRST_READ) * stride] = own;
     return true;
 }
 
-/* Atomics meeting only atomics, as in a histogram. */
-static bool store_among_atomics(const Site *sites, AccessRecord *cell, size_t stride, AccessRecord own,
-                                AccessRecord floor) {
-    AccessRecord last = cell[LAST_WRITE * stride], other = cell[OTHER_WRITE * stride];
-    if ((last >= floor && sites[record_site(last)].kind != SITE_ATOMIC) ||
-        (other >= floor && sites[record_site(other)].kind != SITE_ATOMIC) ||
-        MAX(cell[FIRST_READ * stride], cell[OTHER_READ * stride]) >= floor)
+static inline bool enter_store(AccessRecord *cell, size_t stride, AccessRecord own, Floors floors, bool minds_others) {
+    uint64_t is_usual = !minds_others || cell[OTHER_WRITE * stride] < floors.block;
+    for (size_t i = 0; i < RECORDS_PER_CELL; i++) is_usual &= !is_unordered(cell[i * stride], own, floors);
+    if (!is_usual) return false;
+    cell[LAST_WRITE * stride] = own;
+    cell[OTHER_WRITE * stride] = 0;
+    for (size_t i = FIRST_READ; i <= OTHER_READ; i++)
+        if (is_conflict(cell[i * stride], own, floors.block)) cell[i * stride] = 0;
+    return true;
+}
+
+/* A plain store stays in the cell, since the next atomic may not be ordered after it. */
+static inline bool enter_atomic(const Site *sites, AccessRecord *cell, size_t stride, AccessRecord own, Floors floors) {
+    bool is_store[2];
+    for (size_t i = LAST_WRITE; i <= OTHER_WRITE; i++) {
+        const Site *site = &sites[record_site(cell[i * stride])];
+        is_store[i] = cell[i * stride] >= floors.block && site->kind != SITE_ATOMIC;
+        if (is_store[i] && (may_be_flag(site) || is_unordered(cell[i * stride], own, floors))) return false;
+    }
+    if (is_unordered(cell[FIRST_READ * stride], own, floors) | is_unordered(cell[OTHER_READ * stride], own, floors))
         return false;
-    if (is_conflict(last, own, floor) && (other < floor || !is_better_kept(other, last, own)))
+    AccessRecord last = cell[LAST_WRITE * stride], other = cell[OTHER_WRITE * stride];
+    if (is_store[LAST_WRITE] || (!is_store[OTHER_WRITE] && is_conflict(last, own, floors.block) &&
+                                 (other < floors.block || !is_better_kept(other, last, own))))
         cell[OTHER_WRITE * stride] = last;
     cell[LAST_WRITE * stride] = own;
     return true;
 }
 
+static bool has_usual_case(const Checker *c, const Access *a, uint32_t granule) {
+    return a->bytes == granule && !(may_be_flag(a->site) && (c->follows_flags || c->orders_finely)) &&
+           !(a->site->kind == SITE_STORE && site_is_atomic(a->site));
+}
+
+__attribute__((always_inline)) static inline bool enter_lane(const Checker *c, SiteKind kind, AccessRecord *cell,
+                                                             size_t stride, AccessRecord own, Floors floors) {
+    return kind == SITE_LOAD    ? enter_load(c->attempt.sites, cell, stride, own, floors, c->orders_finely)
+           : kind == SITE_STORE ? enter_store(cell, stride, own, floors, c->orders_finely)
+                                : enter_atomic(c->attempt.sites, cell, stride, own, floors);
+}
+
 void detect_shared_races(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes) {
+    const Checker *c = b->checker;
     Visit v = {.block = b, .access = a, .object = object, .lanes = lanes};
-    uint32_t granule = b->checker->shared_granule, shift = (uint32_t)__builtin_ctz(granule);
-    size_t stride = b->checker->shared_cell_stride;
-    bool writes = a->site->kind != SITE_LOAD;
-    bool is_simple = a->bytes == granule && (!may_be_flag(a->site) || !(b->order || b->checker->orders_finely));
-    bool minds_readers = writes || b->checker->orders_finely;
-    AccessRecord floor = b->barrier_time << TIME_SHIFT;
-    if (is_simple && (!a->site->run || a->site->kind == SITE_ATOMIC)) {
-        AccessRecord first = record_of(b, a, 0);
-        FOR_EACH_LANE (lane, lanes) {
-            AccessRecord *cell = b->shared_cells + ((a->addresses[lane] - SHARED_WINDOW) >> shift);
-            bool is_done = a->site->kind == SITE_ATOMIC
-                               ? store_among_atomics(b->checker->attempt.sites, cell, stride, first + lane, floor)
-                               : store_one_unless_conflicting(cell, stride, first + lane, floor, writes, minds_readers);
-            if (!is_done) visit_lane(&v, lane, (ShadowCell){cell, stride}, granule);
-        }
-        return;
-    }
+    uint32_t granule = c->shared_granule, shift = (uint32_t)__builtin_ctz(granule);
+    size_t stride = c->shared_cell_stride;
+    SiteKind kind = a->site->kind;
+    bool is_usual = has_usual_case(c, a, granule), has_spans = is_usual && a->site->run && kind != SITE_ATOMIC;
+    Floors floors = floors_of(b, a);
+    AccessRecord first = record_of(b, a, 0);
     while (lanes) {
-        Span span = take_span(&lanes, a->follows);
-        AccessRecord *cells = b->shared_cells + ((a->addresses[span.lane] - SHARED_WINDOW) >> shift),
-                     first = record_of(b, a, span.lane);
-        if (is_simple &&
-            (span.count == 1 ? store_one_unless_conflicting(cells, stride, first, floor, writes, minds_readers)
-                             : store_unless_conflicting(cells, cells + OTHER_WRITE * stride,
-                                                        cells + FIRST_READ * stride, cells + OTHER_READ * stride, first,
-                                                        floor, span.count, writes, minds_readers)))
+        uint32_t taken = lanes;
+        Span span = has_spans ? take_span(&lanes, a->follows) : (Span){0};
+        AccessRecord *cells = b->shared_cells + ((a->addresses[span.lane] - SHARED_WINDOW) >> shift);
+        if (span.count > 1 &&
+            store_unless_conflicting(cells, cells + OTHER_WRITE * stride, cells + FIRST_READ * stride,
+                                     cells + OTHER_READ * stride, first + span.lane, floors.block, span.count,
+                                     kind != SITE_LOAD, kind != SITE_LOAD || c->orders_finely))
             continue;
-        for (uint32_t i = 0; i < span.count; i++)
-            visit_lane(&v, span.lane + i, (ShadowCell){cells + (i * a->bytes >> shift), stride}, granule);
+        if (!has_spans) lanes = 0;
+        FOR_EACH_LANE (lane, taken & ~lanes) {
+            AccessRecord *cell = b->shared_cells + ((a->addresses[lane] - SHARED_WINDOW) >> shift);
+            if (!is_usual || !enter_lane(c, kind, cell, stride, first + lane, floors))
+                visit_lane(&v, lane, (ShadowCell){cell, stride}, granule);
+        }
     }
 }
 
-static AccessRecord *global_cells(Checker *c, const Allocation *allocation, uint64_t address) {
-    if (!is_watched(c, allocation, (address - allocation->base) / CHUNK_BYTES)) return NULL;
-    return shadow_cells_at(c, allocation, address >> __builtin_ctz(c->global_granule));
+static AccessRecord *global_cells(BlockChecker *b, const Allocation *allocation, uint64_t address) {
+    if (!is_watched(b->checker, allocation, (address - allocation->base) / CHUNK_BYTES)) return NULL;
+    return shadow_cells_at(b, allocation, address >> __builtin_ctz(b->checker->global_granule));
 }
 
 void detect_global_races(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes) {
     Checker *c = b->checker;
-    if (!c->attempt.exact && !(may_be_flag(a->site) && c->shared_bytes && (b->order || a->site->mods & MOD_RELEASE)))
-        return;
     bool needs_cells = may_be_watched(c, object->allocation) && object->allocation->shadow->may_write &&
                        !(a->site->flags & SITE_CANNOT_RACE);
-    if (!needs_cells && !(may_be_flag(a->site) && (b->order || b->worker->graph || a->site->mods & MOD_RELEASE)))
-        return;
+    if (!needs_cells && !(c->follows_flags && may_be_flag(a->site))) return;
     Visit v = {.block = b, .access = a, .object = object, .lanes = lanes};
-    FOR_EACH_LANE (lane, lanes)
-        visit_lane(&v, lane,
-                   (ShadowCell){needs_cells ? global_cells(c, object->allocation, a->addresses[lane]) : NULL, 1},
-                   c->global_granule);
+    bool is_usual = !c->attempt.exact && has_usual_case(c, a, c->global_granule);
+    Floors floors = floors_of(b, a);
+    AccessRecord first = record_of(b, a, 0);
+    FOR_EACH_LANE (lane, lanes) {
+        AccessRecord *cell = needs_cells ? global_cells(b, object->allocation, a->addresses[lane]) : NULL;
+        if (!cell || !is_usual || !enter_lane(c, a->site->kind, cell, 1, first + lane, floors))
+            visit_lane(&v, lane, (ShadowCell){cell, 1}, c->global_granule);
+    }
 }

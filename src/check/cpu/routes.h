@@ -22,7 +22,7 @@ typedef struct Route {
 
 /* Whether the access could order others, so that it must be seen when it happens. */
 static inline bool may_order(const Checker *c, const Site *site) {
-    return may_be_flag(site) && (c->orders_finely || c->signalling.fences);
+    return may_be_flag(site) && (c->orders_finely || c->follows_flags);
 }
 
 void route_open(BlockChecker *b, const Access *a, const Object *object, bool filters);

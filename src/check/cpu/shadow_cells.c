@@ -5,11 +5,12 @@
 #include <string.h>
 
 enum { PAGE_CELLS = 32, PAGE_RECORDS = PAGE_CELLS * RECORDS_PER_CELL, GROUP_PAGES = 64, OPEN_PAGES = 1 << 15 };
+enum { MIN_OPEN_PAGES = 1 << 8 };
 enum { DIGIT_BITS = 7, MORE_DIGITS = 1 << DIGIT_BITS, MAX_RUN_BYTES = 11 };
 
 typedef struct {
     const Allocation *allocation; /* NULL: not in use */
-    uint64_t number;
+    uint64_t number, phase;       /* the barrier time at its last use */
     uint64_t records[PAGE_RECORDS];
 } Page;
 
@@ -20,7 +21,8 @@ typedef struct {
 typedef struct ShadowCells {
     Table index; /* (allocation, group's number) to its place in `groups` plus one */
     VEC(Group) groups;
-    Page open[OPEN_PAGES];
+    uint64_t page_mask;
+    Page open[];
 } ShadowCells;
 
 /* Each of a cell's records in turn, as runs of equal steps: a count, then the step with its sign in the lowest bit. */
@@ -75,14 +77,21 @@ static void open_page(const ShadowCells *cells, Page *page, const Allocation *al
         memset(page->records, 0, sizeof page->records);
 }
 
-uint64_t *shadow_cells_at(Checker *c, const Allocation *allocation, uint64_t granule) {
-    if (!c->cells) c->cells = xcalloc(1, sizeof(ShadowCells));
-    uint64_t number = granule / PAGE_CELLS;
-    Page *page = &c->cells->open[(number + (allocation->base * 0x9e3779b97f4a7c15ULL >> 40)) % OPEN_PAGES];
-    if (page->allocation != allocation || page->number != number) {
-        if (page->allocation) close_page(c->cells, page);
-        open_page(c->cells, page, allocation, number);
+uint64_t *shadow_cells_at(BlockChecker *b, const Allocation *allocation, uint64_t granule) {
+    ShadowCells *cells = b->worker->cells;
+    if (!cells) {
+        uint64_t pages = OPEN_PAGES;
+        while (pages > MIN_OPEN_PAGES && pages * b->checker->attempt.workers > OPEN_PAGES) pages /= 2;
+        cells = b->worker->cells = xcalloc(1, sizeof(ShadowCells) + pages * sizeof(Page));
+        cells->page_mask = pages - 1;
     }
+    uint64_t number = granule / PAGE_CELLS;
+    Page *page = &cells->open[(number + (allocation->base * 0x9e3779b97f4a7c15ULL >> 40)) & cells->page_mask];
+    if (page->allocation != allocation || page->number != number) {
+        if (page->allocation && (b->checker->attempt.exact || page->phase == b->barrier_time)) close_page(cells, page);
+        open_page(cells, page, allocation, number);
+    }
+    page->phase = b->barrier_time;
     return page->records + granule % PAGE_CELLS * RECORDS_PER_CELL;
 }
 

@@ -1,4 +1,4 @@
-/* shadow_cells.h - the records of global memory in an exact attempt, for any amount of it.
+/* shadow_cells.h - the records of global memory that a worker watches, for any amount of it.
  * Pages of cells that are not in use are packed. Neighbouring records mostly differ by a constant, so that takes
  * little.
  */
@@ -8,7 +8,7 @@
 #include "check/cpu/context.h"
 
 /* The cell of this granule, followed by those of the rest of an aligned access. Valid until the next call. */
-uint64_t *shadow_cells_at(Checker *c, const Allocation *allocation, uint64_t granule);
+uint64_t *shadow_cells_at(BlockChecker *b, const Allocation *allocation, uint64_t granule);
 void shadow_cells_free(struct ShadowCells *cells); /* accepts NULL */
 
 #endif

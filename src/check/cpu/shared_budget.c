@@ -7,12 +7,23 @@ enum { MAX_REPEATED_RACES = WARP_SIZE };
 
 static Table reported; /* (kernel, array's address) to 1. A stale entry only lowers a count */
 
+static Table flagged; /* (kernel, 0) to 1, if its shared memory is ordered by flags or has a race */
+
+bool has_needed_flags(const Checker *c) {
+    if (c->needs_flags) table_set(&flagged, (uintptr_t)c->kernel.function, 0, 1);
+    return table_get(&flagged, (uintptr_t)c->kernel.function, 0);
+}
+
 static bool was_reported(const Checker *c, const Object *object) {
     return table_get(&reported, (uintptr_t)c->kernel.function, object->base);
 }
 
 void note_shared_race(BlockChecker *b, const Object *object) {
     Checker *c = b->checker;
+    if (c->has_flags && !c->follows_flags) {
+        c->needs_flags = c->is_superseded = true;
+        return;
+    }
     bool is_repeat = was_reported(c, object);
     if (!is_repeat && !c->attempt.exact) {
         if (++c->shared_races >= MAX_RACES) c->is_superseded = true;
