@@ -119,7 +119,7 @@ class GlobalShadows(KernelCase):
             out[BUG((i == 399999 ? 0 : i), i)] = i; // here
         }
         MAIN {
-            int *keys = ramp<int>(400000), *out = fresh<int>(400000);
+            int *keys = ramp<int>(400000), *out = zeros<int>(400000);
             far_apart<<<400000 / 128, 128>>>(keys, out);
             cudaFree(keys), show(out, 400000, 5);
         }
