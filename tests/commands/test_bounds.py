@@ -168,3 +168,58 @@ class InlineBounds(KernelCase):
     """)
     def test_a_loaded_pointer_to_unwritten_bytes(self):
         self.expect("uninitialized-read", count=32, twin=3)
+
+
+class LoadedPointers(KernelCase):
+    """A proof first takes it that they lead to none of the buffers that it covers."""
+
+    @program("""
+        __global__ void reads_the_output(int *const *sources, int *out) {
+            int value = sources[0][(id() + 1) % 4096]; // and here
+            out[id()] = value + id(); // here
+        }
+        MAIN {
+            int *in = ramp<int>(4096), *out = ramp<int>(4096), **sources = fresh<int *>(1);
+            cudaMemcpy(sources, BUG(&out, &in), sizeof in, cudaMemcpyHostToDevice);
+            reads_the_output<<<32, 128>>>(sources, out);
+            cudaFree(sources), cudaFree(in);
+            show(out, 4096, 5);
+        }
+    """)
+    def test_a_load_from_the_output_races(self):
+        self.expect_race(twin=11)
+
+    @program("""
+        __global__ void writes_the_input(int *const *targets, const int *in) {
+            int value = in[(id() + 1) % 4096]; // and here
+            targets[0][id()] = value + id(); // here
+        }
+        MAIN {
+            int *in = ramp<int>(4096), *out = ramp<int>(4096), **targets = fresh<int *>(1);
+            cudaMemcpy(targets, BUG(&in, &out), sizeof in, cudaMemcpyHostToDevice);
+            writes_the_input<<<32, 128>>>(targets, in);
+            cudaFree(targets), show(BUG(in, out), 4096, 5), cudaFree(BUG(out, in));
+        }
+    """)
+    def test_a_store_to_the_input_races(self):
+        self.expect_race(twin=11)
+
+    @program("""
+        __global__ void meets_late(int *const *targets, int *sums) {
+            sums[id()] += 1;
+            targets[blockIdx.x == 31][id()] += 10;
+        }
+        MAIN {
+            int *host[] = {ramp<int>(4096), ramp<int>(4096)}, **targets = fresh<int *>(2);
+            cudaMemcpy(targets, host, sizeof host, cudaMemcpyHostToDevice);
+            for (int i = 0; i < 2; i++) meets_late<<<32, 128>>>(targets, host[1]);
+            int ends[3];
+            cudaMemcpy(ends, host[0], sizeof(int), cudaMemcpyDeviceToHost);
+            cudaMemcpy(ends + 1, host[1], sizeof(int), cudaMemcpyDeviceToHost);
+            cudaMemcpy(ends + 2, host[1] + 4000, sizeof(int), cudaMemcpyDeviceToHost);
+            printf("%d\\n", ends[0] + ends[1] + ends[2]);
+            cudaFree(targets), cudaFree(host[0]), cudaFree(host[1]);
+        }
+    """)
+    def test_meeting_without_a_race_counts_everything_once(self):
+        self.expect_clean(20 + 2 + 4022)

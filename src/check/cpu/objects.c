@@ -1,6 +1,7 @@
 /* objects.c - finds what a pointer points into: once for the launch if its origin is fixed, else at the access. */
 
 #include "check/cpu/shadow.h"
+#include "check/prove/proof.h"
 
 static Object enlisted(Checker *c, Object object) {
     if (object.kind == OBJECT_GLOBAL) shadow_enlist(c, object.allocation);
@@ -97,6 +98,17 @@ static Object shared_object_at(const Checker *c, uint64_t address) {
     return nearest;
 }
 
+/* If the proof counts on no such pointer leading there, the access is not made. */
+static Object looked_up(Checker *c, Object object) {
+    const Proof *proof = c->attempt.proof;
+    FOR_EACH_LANE (origin, proof && object.allocation ? proof->assumed_apart : 0) {
+        if (c->origins[origin].allocation != object.allocation) continue;
+        *proof->pointers_meet = true;
+        return (Object){.kind = OBJECT_NOTHING};
+    }
+    return enlisted(c, object);
+}
+
 Object object_holding(BlockChecker *b, uint64_t address) {
     Checker *c = b->checker;
     Object *recent = &b->worker->recent;
@@ -104,9 +116,9 @@ Object object_holding(BlockChecker *b, uint64_t address) {
         return *recent;
     if (address >> WINDOW_SHIFT == LOCAL_WINDOW >> WINDOW_SHIFT) return whole_stack(c);
     if (address >> WINDOW_SHIFT == SHARED_WINDOW >> WINDOW_SHIFT) return shared_object_at(c, address);
-    Object object = enlisted(c, object_of_allocation(allocation_find(address)));
+    Object object = looked_up(c, object_of_allocation(allocation_find(address)));
     if (object.kind) *recent = object;
     return object;
 }
 
-Object object_missed(const BlockChecker *b, uint64_t address) { return enlisted(b->checker, object_near(address)); }
+Object object_missed(const BlockChecker *b, uint64_t address) { return looked_up(b->checker, object_near(address)); }

@@ -49,7 +49,11 @@ static void note_untracked(Analysis *analysis, const Inst *access) {
     Reason reason = {"a pointer that is not followed may lead to it", access->place};
     FOR_EACH (object, analysis->objects) {
         bool could_conflict = access->op != OP_LD || object->may_be_written || object->is_shared_with_others;
-        if (could_conflict && object->space & access->spaces & (SPACE_GLOBAL | SPACE_SHARED))
+        if (!could_conflict || !(object->space & access->spaces & (SPACE_GLOBAL | SPACE_SHARED))) continue;
+        if (analysis->may_assume_apart && object->space == SPACE_GLOBAL &&
+            !(object->origins & (access_origins(access) | origin_bit(0))))
+            analysis->assumed_apart |= object->origins;
+        else
             doubt_all(analysis, object->origins, reason);
     }
 }

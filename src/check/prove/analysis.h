@@ -86,6 +86,8 @@ typedef struct {
     Doubts doubts;
     VEC(OriginSet) linked; /* the origins of one object, or of one access, are all proved or none is */
     bool is_brief, has_lost_order;
+    bool may_assume_apart;
+    OriginSet assumed_apart;
     double work;
 
     uint64_t steps;     /* the work done for this part */

@@ -2,6 +2,7 @@
 #include "check/prove/affine.h"
 #include "check/prove/precedents.h"
 #include "check/prove/ranges.h"
+#include "options/groups.h"
 
 #include <string.h>
 
@@ -23,6 +24,7 @@ struct Prover {
     int64_t credit;
     Text key;
     Proof proof;
+    atomic_bool pointers_meet;
     Precedents *precedents;
 };
 
@@ -58,6 +60,7 @@ static void describe_launch(const Analysis *analysis, Text *key) {
     add_word(key, (uintptr_t)analysis->slice);
     add_word(key, launch->dynamic_shared);
     add_word(key, launch->concurrent);
+    add_word(key, analysis->may_assume_apart);
     FOR_EACH (argument, analysis->slice->arguments)
         text_append(key, (const char *)launch->arguments + argument->offset, argument->size);
     for (uint32_t origin = 1; origin < analysis->slice->module->origins.count; origin++) {
@@ -106,6 +109,8 @@ static const Remembered *analyse_launch(Prover *prover, const Slice *slice, cons
                          .launch = launch,
                          .is_brief = true,
                          .steps_before_skipping = prover->budget.steps_before_skipping};
+    analysis.may_assume_apart =
+        prover->budget.may_assume_apart && !prover->pointers_meet && launch->checks & CHECK_MEMORY;
     describe_launch(&analysis, &prover->key);
     for (const Remembered *known = prover->launches; known < prover->launches + REMEMBERED_LAUNCHES; known++)
         if (known->key.length == prover->key.length &&
@@ -135,6 +140,10 @@ const Proof *prove_launch(Prover *prover, const Launch *launch) {
     proof->barriers_agree = !analysis->has_lost_order;
     proof->work = analysis->work;
     conclude(analysis, proof);
+    ProvedProperties partly = proof->partly;
+    proof->assumed_apart =
+        analysis->assumed_apart & (proof->origins | partly.in_bounds | partly.race_free | partly.reads_written);
+    proof->pointers_meet = &prover->pointers_meet;
     return proof;
 }
 

@@ -30,6 +30,10 @@ typedef struct Proof {
     bool barriers_agree;     /* the threads of a block always wait at the same one */
     double work;             /* in steps of one thread, of which only those towards an address or a branch count */
     VEC(const ProvedBuffer *) buffers;
+    /* It holds only if no pointer that is looked up at run time leads to these origins' buffers. A guard that finds one
+     * sets the flag, and the launch must then run again with no proof. */
+    OriginSet assumed_apart;
+    atomic_bool *pointers_meet;
 } Proof;
 
 /* Holds what it has proved of one kernel, since launches repeat. Like the kernel, it lives as long as the process. */
@@ -41,6 +45,7 @@ typedef struct Prover Prover;
 typedef struct {
     unsigned blocks_per_interpretation, credit;
     unsigned steps_before_skipping; /* the rest of a long loop, whose own indices then go unproved */
+    bool may_assume_apart;          /* see Proof, until the kernel shows otherwise */
 } ProofBudget;
 
 Prover *prover_new(const CheckedKernel *kernel, ProofBudget budget);
