@@ -56,6 +56,7 @@ typedef struct {
     uint32_t frame_bytes;
     uint32_t splits, has_calls, has_pauses;
     uint32_t longest_path;     /* the most instructions that a warp can run, if nothing loops or calls out; else 0 */
+    uint32_t has_shadows;      /* the checker follows some accesses, and so must hear what orders them */
     uint32_t takes_neighbours; /* one call can run several blocks */
     uint32_t flushes_to_zero;  /* it must run in the processor's flush mode, which then does the work of `.ftz` */
 } KernelInfo;

@@ -111,7 +111,8 @@ static Value is_plainly_whole(Emitter *e, const Inst *inst, Value elsewhere) {
 }
 
 void emit_collective(Emitter *e, const Inst *inst, Value waiting, Value staying, Label pause) {
-    bool can_be_inline = inst->op == OP_SHFL || inst->op == OP_VOTE || (inst->op == OP_SYNCWARP && !e->has_shadows);
+    bool can_be_inline =
+        inst->op == OP_SHFL || inst->op == OP_VOTE || (inst->op == OP_SYNCWARP && !e->info.has_shadows);
     if (inst->mods & MOD_WAVE) can_be_inline = false;
     if (can_be_inline && !pause && !e->variant.checks) {
         emit_inline(e, inst);

@@ -75,7 +75,6 @@ typedef struct {
     LLVMDIBuilderRef debug;
     unsigned lanes, run_length, runs; /* in one vector */
     bool names_its_block;             /* it calls the runtime for something that must know which block is running */
-    bool has_shadows;                 /* the checker follows some accesses, and so must hear what orders them */
     Lockstep lockstep;
 
     /* The function being written. */

@@ -152,6 +152,7 @@ static uint32_t longest_path(const Function *kernel) {
 }
 
 static bool has_shadows(const Emitter *e, Functions functions) {
+    if (!is_optimistic(e->variant)) return guards_some_accesses(e->variant);
     FOR_EACH (each, functions)
         FOR_EACH_INST (inst, *each)
             if (inst->op == OP_GUARD && e->module->sites.items[inst->site].spaces != SPACE_LOCAL) return true;
@@ -164,7 +165,7 @@ static void emit_module(Emitter *e, Functions functions) {
     FOR_EACH (each, functions) mark_normal_doubles(*each);
     FOR_EACH (each, functions) flush_gain += flush_mode_gain(*each);
     e->info.flushes_to_zero = flush_gain > 0;
-    e->has_shadows = has_shadows(e, functions);
+    e->info.has_shadows = has_shadows(e, functions);
     if (is_optimistic(e->variant))
         FOR_EACH (each, functions) plan_bounds_tests(e->module, *each);
     start_debug_info(e, kernel);

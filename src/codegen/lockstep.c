@@ -92,7 +92,7 @@ static void emit_stretch(const Caller *c, const Inst *barrier, const Label *labe
     for (uint32_t at = sizeof(uint64_t); barrier && at < e->lockstep.common_bytes; at += sizeof(uint64_t))
         store(e, load(e, slot, field_at(e, c->after, at), REGION_ANY), field_at(e, c->before, at), REGION_ANY);
     store(e, constant(e, 64, 0), c->after, REGION_ANY);
-    if (barrier && e->has_shadows) {
+    if (barrier && e->info.has_shadows) {
         e->warp_index = constant(e, 32, 0);
         call_hook(e, HOOK_BARRIER, barrier->site, constant(e, WARP_SIZE, 0), NULL);
     }
@@ -132,7 +132,7 @@ static bool can_take_rows(const Emitter *e, const Function *kernel) {
 void emit_lockstep(Emitter *e, const Function *kernel, Value step) {
     LLVMTypeRef common = LLVMArrayType2(int_type(e, 8), e->lockstep.common_bytes);
     Caller c = {e, kernel, step, NULL, stack_slot(e, common), stack_slot(e, common)};
-    e->info.takes_neighbours = !e->names_its_block && !e->has_shadows && !(e->variant.flags & VARIANT_PROBED);
+    e->info.takes_neighbours = !e->names_its_block && !e->info.has_shadows && !(e->variant.flags & VARIANT_PROBED);
     bool takes_rows = e->info.takes_neighbours && can_take_rows(e, kernel);
     CountedLoop warps = takes_rows ? begin_warps(e) : (CountedLoop){0}, blocks = begin_count(e);
     c.neighbour = blocks.index;

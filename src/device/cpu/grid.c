@@ -61,8 +61,8 @@ static BlockState advance(Worker *worker, size_t position) {
 
 /* Launches repeat, and a worker that gets the same blocks again finds their data in its own cache. */
 void share_out_blocks(Execution *run) {
-    bool needs_order = run->code->waits || run->patience || run->next_block || run->observer ||
-                       guards_some_accesses(run->code->variant);
+    bool needs_order =
+        run->code->waits || run->patience || run->next_block || run->observer || run->code->info->has_shadows;
     run->has_shares = run->worker_count > 1 && !needs_order;
     uint64_t chunks = (run->block_count + run->chunk - 1) / run->chunk, end = 0;
     for (unsigned i = 0; run->has_shares && i < run->worker_count; i++) {

@@ -212,7 +212,8 @@ static void run_checked(Execution *run, LaunchResult *result) {
     if (!kernel->prover)
         kernel->prover = prover_new(&checked, (ProofBudget){.blocks_per_interpretation = stress_is_asked() ? 1 : 16,
                                                             .credit = 1 << 16,
-                                                            .steps_before_skipping = 1 << 23});
+                                                            .steps_before_skipping = 1 << 23,
+                                                            .may_assume_apart = true});
     precedents_note_start(result);
     start_following(run);
     /* What malloc, a debugger or the host has seen cannot be put back, so then there is one attempt, and it is exact.
@@ -234,6 +235,12 @@ static void run_checked(Execution *run, LaunchResult *result) {
         nanoseconds += started ? clock_nanoseconds() - started : 0;
         result->status = status_of(run);
         bool is_abandoned = result->status != LAUNCH_OK && result->status != LAUNCH_ASSERT;
+        if (run->proof && run->proof->assumed_apart && *run->proof->pointers_meet && !(stop_request & STOP_INTERRUPT)) {
+            checker_verdict(run->checker, true);
+            run->needs_masks = false;
+            run->proof = NULL;
+            continue;
+        }
         if (atomic_exchange(&run->needs_masks, false) && !(stop_request & STOP_INTERRUPT)) {
             checker_verdict(run->checker, true);
             follow_more(run);

@@ -100,12 +100,17 @@ static Demand *demand_for(CpuKernel *kernel, Variant variant) {
     return demand;
 }
 
+static uint64_t optimising_nanoseconds(const CpuKernel *kernel) {
+    return COMPILER_START_NANOSECONDS + kernel->length * COMPILE_NANOSECONDS_PER_INSTRUCTION;
+}
+
 static bool deserves_baseline_code(const Execution *run) {
     if (tier_asked_for() != TIER_AS_NEEDED) return tier_asked_for() == TIER_BASELINE;
     CpuKernel *kernel = run->kernel;
     if (kernel->length < MIN_BASELINE_INSTRUCTIONS || kernel->baseline_nanoseconds > SLOW_TOTAL_NANOSECONDS)
         return false;
-    if (guards_every_access(run->demand->variant)) return true; /* its time goes into the guards either way */
+    if (masks_every_access(run->demand->variant)) return true; /* its time goes into the guards either way */
+    if (guards_every_access(run->demand->variant)) return kernel->baseline_nanoseconds < optimising_nanoseconds(kernel);
     kernel->needs_optimising = kernel->needs_optimising || has_more_threads(run, MAX_BASELINE_THREADS) ||
                                address_space_used() > MAX_BASELINE_BYTES;
     return !kernel->needs_optimising;
@@ -164,8 +169,8 @@ const Compiled *choose_code(Execution *run, Text *error) {
 uint64_t patience_for(const Execution *run) {
     if (run->demand->optimised || tier_asked_for() == TIER_BASELINE || !can_switch(run, run->code)) return 0;
     if (tier_asked_for() == TIER_SWITCHING) return 1;
-    uint64_t cost = COMPILER_START_NANOSECONDS + run->kernel->length * COMPILE_NANOSECONDS_PER_INSTRUCTION;
-    return guards_every_access(run->demand->variant) && run->code->variant.flags & VARIANT_BASELINE
+    uint64_t cost = optimising_nanoseconds(run->kernel);
+    return masks_every_access(run->demand->variant) && run->code->variant.flags & VARIANT_BASELINE
                ? MAX(cost, SLOW_TOTAL_NANOSECONDS)
                : cost;
 }
@@ -194,7 +199,7 @@ void note_lower_tier_time(Execution *run) {
 /* At most, in instructions of whole warps. UINT64_MAX if that is not known. */
 static uint64_t work_of(const Compiled *code, const Launch *launch) {
     uint64_t warps = ROUND_UP(dim3_volume(launch->block), WARP_SIZE) / WARP_SIZE, work = 0;
-    uint64_t path = (uint64_t)code->info->longest_path * (guards_some_accesses(code->variant) ? GUARDED_WEIGHT : 1);
+    uint64_t path = (uint64_t)code->info->longest_path * (code->info->has_shadows ? GUARDED_WEIGHT : 1);
     bool is_known =
         path && !stress_is_asked() && !__builtin_mul_overflow(warps * path, dim3_volume(launch->grid), &work);
     return is_known ? work : UINT64_MAX;
