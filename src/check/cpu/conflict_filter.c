@@ -298,7 +298,8 @@ bool filter_run(BlockChecker *b, const Toucher *toucher, uint64_t address, uint3
 /* Returns whether that was no conflict. */
 static inline bool claim_granule(Tile *tile, uint64_t granule, uint16_t thread, Touch touch) {
     uint64_t at = granule % TILE_GRANULES;
-    if (touched_in_phase(tile) >> at & 1 && tile->threads[at] != thread) {
+    if (__builtin_expect((long)(touched_in_phase(tile) >> at & 1), touch != TOUCH_WRITE) &&
+        tile->threads[at] != thread) {
         if (opposed_to(tile, touch) >> at & 1) return false;
         thread = MANY_THREADS;
     }
@@ -317,20 +318,25 @@ typedef struct {
     Tile *tiles;
 } Scatter;
 
-/* Stops at a lane whose tile is not ready or that conflicts, and returns the lanes from there on. With no call in it,
- * the loop keeps all in registers. */
+__attribute__((always_inline)) static inline bool claim_if_easy(Scatter s, uint64_t lane, Touch touch, bool is_shared) {
+    uint64_t granule = (s.addresses[lane] - s.from) >> s.shift, key = s.key + granule / TILE_GRANULES;
+    const CachedTile *cached = is_shared ? NULL : &s.cache[scramble(key) >> (64 - CACHE_BITS)];
+    Tile *tile = is_shared ? &s.tiles[granule / TILE_GRANULES] : cached->tile;
+    return (is_shared ? tile->stamp == s.key : cached->key == key) &&
+           claim_granule(tile, granule, (uint16_t)(s.first_thread + lane), touch);
+}
+
+/* Stops at a lane whose tile is not ready or that conflicts, and returns the lanes from there on. With no call in them,
+ * the loops keep all in registers. */
 __attribute__((always_inline)) static inline uint32_t claim_while_easy(Scatter s, uint32_t lanes, Touch touch,
                                                                        bool is_shared) {
-    for (; lanes; lanes &= lanes - 1) {
-        uint64_t lane = (uint64_t)__builtin_ctzll(lanes), granule = (s.addresses[lane] - s.from) >> s.shift;
-        uint64_t key = s.key + granule / TILE_GRANULES;
-        const CachedTile *cached = is_shared ? NULL : &s.cache[scramble(key) >> (64 - CACHE_BITS)];
-        Tile *tile = is_shared ? &s.tiles[granule / TILE_GRANULES] : cached->tile;
-        if ((is_shared ? tile->stamp != s.key : cached->key != key) ||
-            !claim_granule(tile, granule, (uint16_t)(s.first_thread + lane), touch))
-            break;
+    if (lanes + (lanes & -lanes)) {
+        while (lanes && claim_if_easy(s, (uint64_t)__builtin_ctz(lanes), touch, is_shared)) lanes &= lanes - 1;
+        return lanes;
     }
-    return lanes;
+    for (uint64_t lane = (uint64_t)__builtin_ctz(lanes); lane < WARP_SIZE; lane++)
+        if (!claim_if_easy(s, lane, touch, is_shared)) return UINT32_MAX << lane;
+    return 0;
 }
 
 #define CLAIM_WHILE_EASY(touch)                                                                                        \

@@ -2,6 +2,7 @@
 
 #include "check/cpu/doubts.h"
 #include "check/cpu/shared_log.h"
+#include "check/cpu/single_stores.h"
 #include "check/signals.h"
 
 static bool suits_route(const Checker *c, const Site *site, const Object *object) {
@@ -48,6 +49,7 @@ void route_open(BlockChecker *b, const Access *a, const Object *object, bool fil
         r->written = b->shared_init.bits;
     else if (!object->allocation->shadow->is_all_written && !r->toucher.single_stores)
         r->written = object->allocation->init.bits;
+    r->only_filters = !is_shared && filters && !r->written && !r->anchors;
 }
 
 /* These two say whether all that was loaded had been written, and mark what was stored. */
@@ -113,13 +115,17 @@ static inline bool may_enter(BlockChecker *b, Route *r, uint32_t site, uint32_t 
 }
 
 /* The long way is also the way out of an attempt that cannot count. */
+static inline bool may_go_on(const BlockChecker *b) {
+    return !atomic_load_explicit(&b->checker->is_superseded, memory_order_relaxed);
+}
+
 static inline bool leave(BlockChecker *b, const Route *r, uint32_t warp, uint32_t site, uint32_t mask, uint32_t run,
                          uint32_t step) {
     if (r->toucher.allocation)
         b->stored_globally |= !r->loads;
     else if (needs_filter(r))
         shared_log_add(b, site, warp, mask, b->exchange->addresses, run, step);
-    return !r->toucher.allocation || !atomic_load_explicit(&b->checker->is_superseded, memory_order_relaxed);
+    return !r->toucher.allocation || may_go_on(b);
 }
 
 typedef enum { SOME_OUTSIDE, SCATTERED, CONSECUTIVE, ALL_EQUAL } Layout;
@@ -164,8 +170,8 @@ static inline bool holds(const Route *r, uint64_t first, uint64_t last) {
     return first - r->base <= r->last && last - r->base <= r->last && !(first & (r->bytes - 1));
 }
 
-bool check_runs(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask, uint32_t run, bool repeats) {
-    BlockChecker *b = block;
+__attribute__((noinline)) static bool route_runs(BlockChecker *b, uint32_t warp, uint32_t site, uint32_t mask,
+                                                 uint32_t run, bool repeats) {
     Route *r = &b->routes[site];
     const uint64_t *starts = b->exchange->addresses;
     if (!may_enter(b, r, site, mask)) return false;
@@ -186,4 +192,17 @@ bool check_runs(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask
         if (!pass_lanes(b, r, addresses, warp, lanes)) return false;
     }
     return leave(b, r, warp, site, mask, run, step);
+}
+
+/* The most usual case comes first, and saves no registers: a whole warp in a row, which needs only the filter. */
+bool check_runs(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask, uint32_t run, bool repeats) {
+    const Route *r = &block->routes[site];
+    uint64_t address = block->exchange->addresses[0];
+    if (mask != UINT32_MAX || run != WARP_SIZE || repeats || !r->only_filters ||
+        !holds(r, address, address + (uint64_t)(WARP_SIZE - 1) * r->bytes) || !may_go_on(block))
+        return route_runs(block, warp, site, mask, run, repeats);
+    block->stored_globally |= !r->loads;
+    if (!r->toucher.single_stores) return filter_run(block, &r->toucher, address, warp * WARP_SIZE, WARP_SIZE);
+    single_stores_add_run(&r->toucher, address, WARP_SIZE);
+    return true;
 }

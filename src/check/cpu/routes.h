@@ -12,6 +12,7 @@ typedef struct Route {
     uint64_t anchors;  /* how many addresses from `base` on name the object; 0 if the site has no anchor */
     uint32_t bytes;
     bool is_open, filters, loads, seeks_limit;
+    bool only_filters; /* in global memory */
 
     /* The rest is for shared memory. */
     bool has_met;        /* other threads */

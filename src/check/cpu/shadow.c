@@ -115,7 +115,7 @@ static uint8_t save_chunk(Allocation *allocation, uint64_t chunk) {
         shadow->is_all_written || init_map_next(&(InitMap){.bits = allocation->init.bits}, start, end, false) == end;
     if (!is_written || !shadow->is_only_output)
         memcpy(shadow->saved + start, device_bytes(allocation->base) + start, end - start);
-    if (is_written) return CHUNK_SAVED | CHUNK_WAS_WRITTEN;
+    if (is_written || !init) return CHUNK_SAVED | CHUNK_WAS_WRITTEN;
     memcpy(shadow->saved_init + start / LINE_BYTES, init + start / LINE_BYTES, ROUND_UP(end - start, LINE_BYTES) / 8);
     return CHUNK_SAVED;
 }

@@ -61,7 +61,7 @@ static void replay(BlockChecker *b) {
         at += ENTRY_WORDS;
         for (uint32_t first = 0; first < WARP_SIZE; first += entry.run, at++)
             for (uint32_t i = 0; i < entry.run; i++)
-                addresses[first + i] = SHARED_WINDOW + (uint32_t)(log->words.items[at] + i * entry.step);
+                addresses[first + i] = SHARED_WINDOW + (log->words.items[at] + i * entry.step);
         const Site *site = &b->checker->attempt.sites[entry.site];
         Access a = {site, entry.site, entry.warp, site->bytes, .addresses = addresses};
         describe_lanes(&a, SHARED_WINDOW, b->checker->shared_bytes, entry.lanes);
