@@ -27,6 +27,7 @@ enum { RUNS_REPEAT = 1 << 8 };
 /* An access needs no hook if its address less `base` is below `limit`, and is aligned. */
 typedef struct {
     uint64_t base, limit;
+    uint64_t has_value, value; /* which a store must then store, too */
 } SiteLimit;
 
 enum { MAX_BOUNDED_ORIGINS = 32 }; /* whose objects' bounds the compiled code is given */

@@ -9,13 +9,27 @@ static Value limit_field(Emitter *e, const Inst *guard, size_t offset) {
 }
 #define LIMIT(e, guard, field) limit_field(e, guard, offsetof(SiteLimit, field))
 
-/* In a buffer that the kernel writes, the runtime sets a limit only once a race is certain. */
+static Value within_settled(Emitter *e, const Inst *guard, const Site *site, Value limit) {
+    Value inside = lanes_are_inside(e, guard, (Bounds){LIMIT(e, guard, base), limit}, site->bytes);
+    if (site->kind != SITE_STORE || site->elements > 1 || site->bytes > sizeof(uint64_t)) return inside;
+    bool is_uniform = source_shape(e, guard, GUARD_VALUES).kind == SHAPE_UNIFORM;
+    Value stored = as_integer(e, read_operand(e, guard->sources[GUARD_VALUES], site->type, is_uniform ? 0 : ALL_LANES));
+    Value value = resize(e, LIMIT(e, guard, value), bits_of(stored), false);
+    Value differs = compare(e, LLVMIntNE, stored, is_uniform ? value : splat(e, value, e->lanes));
+    if (!is_uniform) differs = binary(e, LLVMAnd, lanes_to_mask(e, differs), e->mask);
+    Value takes_any = compare_with(e, LLVMIntEQ, LIMIT(e, guard, has_value), 0);
+    return binary(e, LLVMAnd, inside, binary(e, LLVMOr, takes_any, compare_with(e, LLVMIntEQ, differs, 0)));
+}
+
+/* In a buffer that the kernel writes, the runtime sets a limit only for equal stores, or once a race is certain. Those
+ * are rare unless all lanes have one address. */
 static Value is_settled(Emitter *e, const Inst *guard, const Site *site) {
     Shape shape = source_shape(e, guard, GUARD_ADDRESS);
     if (!shape_has_bases(shape) || site->flags & SITE_HAS_ANCHOR || site->spaces != SPACE_GLOBAL) return NULL;
     Value limit = LIMIT(e, guard, limit);
+    if (shape.kind == SHAPE_UNIFORM) return within_settled(e, guard, site, limit);
     Label before = LLVMGetInsertBlock(e->builder), done = begin_rare(e, compare_with(e, LLVMIntEQ, limit, 0));
-    Value settled = lanes_are_inside(e, guard, (Bounds){LIMIT(e, guard, base), limit}, site->bytes);
+    Value settled = within_settled(e, guard, site, limit);
     Label tested = LLVMGetInsertBlock(e->builder);
     fall_into(e, done);
     return join_values(e, constant(e, 1, false), before, settled, tested);

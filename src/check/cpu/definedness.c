@@ -25,8 +25,7 @@ void use_taint(BlockChecker *b, uint32_t thread, uint32_t taint, uint32_t site) 
     if (!(taint & TAINT_UNDEFINED)) return;
     want_trace(b->checker);
     if (b->checker->attempt.tracks_taint)
-        record_fault(b, (Fault){.kind = FAULT_UNDEFINED_USE, .site = taint & TAINT_SITE, .other_site = site},
-                     thread / WARP_SIZE, 1U << thread % WARP_SIZE, NULL);
+        record_lane_fault(b, &(LaneFault){FAULT_UNDEFINED_USE, taint & TAINT_SITE, site, .thread = thread});
 }
 
 /* A matrix is often padded with rows that nobody wrote and nobody keeps, and taints do not follow them. */
@@ -90,8 +89,8 @@ static uint32_t taint_of_unwritten(BlockChecker *b, const Access *a, const Objec
     uint32_t inherited = object->kind == OBJECT_SHARED ? b->shared_taints[offset / sizeof(uint32_t)] : 0;
     if (inherited) return inherited;
     if (b->checker->attempt.tracks_taint)
-        record_fault(b, (Fault){.kind = FAULT_UNWRITTEN, .site = a->site_id, .object = *object}, a->warp, 1U << lane,
-                     a->addresses);
+        record_lane_fault(
+            b, &(LaneFault){FAULT_UNWRITTEN, a->site_id, 0, a->warp * WARP_SIZE + lane, object, a->addresses, 0});
     return TAINT_UNDEFINED | (a->site_id & TAINT_SITE);
 }
 

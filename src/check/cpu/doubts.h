@@ -37,7 +37,7 @@ void note_conflict(Checker *c, Allocation *allocation, uint64_t offset);
 void note_crossing(Checker *c, Allocation *allocation, uint64_t offset); /* the same, for threads of two blocks */
 /* Its bytes were used in a way that comparing stores cannot clear, should there be a conflict. */
 void note_suspect(Checker *c, Allocation *allocation, uint64_t offset);
-/* An exact attempt found one. After very many, the buffer's accesses are judged no more. */
+/* Only an exact attempt may report it. After very many, the buffer's accesses are judged no more. */
 void note_race(Checker *c, Allocation *allocation);
 bool is_known_to_race(const Checker *c, const Allocation *allocation);
 bool is_watched(const Checker *c, const Allocation *allocation, uint64_t chunk);

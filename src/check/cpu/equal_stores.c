@@ -167,6 +167,7 @@ static uint32_t drop_known_repeats(const Access *a, const Allocation *allocation
 static uint32_t drop_repeats(BlockChecker *b, const Access *a, Allocation *allocation, uint32_t lanes, uint32_t alike) {
     const Comparison *comparison = allocation->shadow->doubt->comparison;
     uint32_t copies = alike & a->repeats & alike << 1, fresh = 0;
+    settle_equal_store(b, a, allocation, lanes);
     lanes = drop_known_repeats(a, allocation, lanes);
     for (lanes &= ~copies; lanes;) {
         uint32_t before = lanes;

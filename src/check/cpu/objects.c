@@ -82,7 +82,8 @@ void resolve_origins(Checker *c) {
 void checker_bounds(const Checker *checker, SiteLimit bounds[MAX_BOUNDED_ORIGINS]) {
     for (uint32_t i = 0; i < MIN(checker->attempt.origin_count, MAX_BOUNDED_ORIGINS); i++) {
         const Object *object = &checker->origins[i];
-        bounds[i] = (SiteLimit){object->base, object->kind && object->kind < OBJECT_FREED ? object->size : 0};
+        bounds[i] =
+            (SiteLimit){.base = object->base, .limit = object->kind && object->kind < OBJECT_FREED ? object->size : 0};
     }
 }
 

@@ -13,6 +13,15 @@ static bool may_settle(const Checker *c, const Site *site, const Allocation *all
            !site_is_signal(site, c->signalling);
 }
 
+void settle_equal_store(BlockChecker *b, const Access *a, Allocation *allocation, uint32_t lanes) {
+    uint32_t lane = (uint32_t)__builtin_ctz(lanes), last = WARP_SIZE - 1 - (uint32_t)__builtin_clz(lanes);
+    if (lane == last || a->addresses[lane] != a->addresses[last]) return;
+    if (a->site->elements > 1 || a->bytes > sizeof(uint64_t) || !may_settle(b->checker, a->site, allocation)) return;
+    uint64_t value = lane_value(b->exchange->values, a->bytes, lane);
+    note_conflict(b->checker, allocation, a->addresses[lane] - allocation->base);
+    b->limits[a->site_id] = (SiteLimit){a->addresses[lane], 1, true, value};
+}
+
 /* Any of it may now be written, so all of it must be put back before another attempt. */
 static void give_up_buffer(Allocation *allocation) {
     BufferShadow *shadow = allocation->shadow;
