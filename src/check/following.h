@@ -17,6 +17,8 @@ enum {
     FOLLOW_SUMS = 32,         /* those too */
     FOLLOW_ALL = 64,          /* a trace */
     FOLLOW_KINDS = 7,
+    /* Partial masks that are constants. A GPU compiles slowly, so it follows these from the start. */
+    FOLLOW_CONSTANT_MASKS = 1 << FOLLOW_KINDS,
 };
 
 /* What a kernel's launches have needed. It starts as zeroes. */

@@ -1,5 +1,6 @@
 """Following one kind of taint with no trace hides no mistake, and a right kernel never gets as far as a trace."""
 
+from harness import GPU_EMULATED
 from kernel_cases import KernelCase, program
 
 
@@ -26,6 +27,25 @@ class Following(KernelCase):
     def test_absent_lane_that_matters_only_in_a_later_launch(self):
         self.expect("warp-mask", twin=4 * 28)
         self.expect_no_trace()
+
+    @program("""
+        __global__ void wide_tree(const float *in, float *out, int reader) {
+            float v = in[id()];
+            if (threadIdx.x >= 8) return;
+            for (int d = 4; d; d /= 2) v += __shfl_down_sync(0xff, v, d); // here
+            if (threadIdx.x == (blockIdx.x == 77 ? reader : 0)) out[blockIdx.x] = v;
+        }
+        MAIN {
+            const int blocks = 1 << 13;
+            float *in = zeros<float>(blocks * 1024), *out = fresh<float>(blocks);
+            for (int reader = 0; reader < 2; reader++) wide_tree<<<blocks, 1024>>>(in, out, reader);
+            cudaFree(in), show(out, blocks);
+        }
+    """)
+    def test_absent_lane_in_a_launch_that_a_gpu_does_not_trace_at_first(self):
+        result = self.run_program(env={**GPU_EMULATED, "HEDDLE_PRINT_IR": "instrument"})
+        self.assertEqual(result.findings, [("warp-mask", self.line("// here"))], result.stderr)
+        self.assertEqual(result.stderr.count("; after instrument"), 3, "for its features, untraced, and traced")
 
     @program("""
         __global__ void halves(int *out) {

@@ -62,6 +62,7 @@ Module *guarded_copy(const GuardedKernel *kernel, GuardVariant variant, Function
                            .checks = variant.checks,
                            .proved = variant.proved,
                            .partly = variant.partly,
+                           .follows = variant.follows,
                            .tracks_taint = variant.tracks_taint,
                            .is_interruptible = variant.interruptible};
     run_passes(module, *function, &options, NULL);

@@ -3,6 +3,7 @@
 #ifndef HEDDLE_CHECK_GPU_GUARDED_KERNEL_H
 #define HEDDLE_CHECK_GPU_GUARDED_KERNEL_H
 
+#include "check/following.h"
 #include "check/gpu/pace.h"
 #include "ir/summary.h"
 
@@ -57,6 +58,7 @@ static inline bool site_may_race(const Site *site) { return !(site->flags & (SIT
 typedef struct {
     Dim3 block;
     unsigned checks;
+    unsigned follows;             /* FOLLOW_* bits, if it is no trace */
     OriginSet proved, unresolved; /* the second point into no allocation, so they are looked up too */
     ProvedProperties partly;
     OriginSet raced, unwritten, sampled; /* which shadows their objects have */
@@ -84,7 +86,9 @@ typedef struct {
     uint32_t first_allocation;
     Prover *prover;
     Pace pace;
-    bool is_library_kernel, needs_trace;
+    bool is_library_kernel;
+    bool is_always_traced; /* since a launch of it could not be waited for */
+    FollowHistory followed;
     OriginSet suspects; /* so far */
     Degradation degraded;
     VEC(PreparedKernel *) prepared;

@@ -200,7 +200,7 @@ static void leave_in_flight(LaunchPlan *plan, InFlight *inflight) {
         if (entry->object.kind == OBJECT_GLOBAL && entry->may_write && entry->shadows.bits)
             note_unchecked_in(plan, _("what kernel %s left unwritten, since heddle did not wait for it"));
     account_for_guards(plan, NULL, NULL);
-    plan->kernel->needs_trace |= plan->may_repeat;
+    plan->kernel->is_always_traced |= plan->may_repeat;
     if (plan->may_repeat)
         note_unchecked_in(plan, _("the values of one launch of kernel %s, which heddle did not wait for"));
     hand_table_to(inflight, plan);
@@ -223,6 +223,12 @@ static void drain(const LaunchPlan *plan, InFlight *inflight) {
     inflight->signaller = (Ticket){0};
     inflight_join_batch(plan->checker, inflight, plan->queued.stream);
     inflight_await(plan->checker, inflight, 30 * SECOND);
+}
+
+/* A GPU does not say what it met, and compiles too slowly to try each kind. So the others serve later launches. */
+static void follow_everything(LaunchPlan *plan) {
+    plan->follows |= FOLLOW_ALL | FOLLOW_PARTIAL_MASKS | FOLLOW_WHOLE_MASKS | FOLLOW_NONFINITE;
+    follow_was_needed(&plan->kernel->followed, plan->follows);
 }
 
 static void put_back(LaunchPlan *plan, InFlight *inflight) {
@@ -271,7 +277,7 @@ void launch_conclude(Pending *pending, bool is_over) {
     bool wants_trace = setup && (setup->wants_trace || stress_is_asked()) && plan->may_repeat && !setup->is_ending;
     if (setup && !follows_failure && (wants_trace || setup->suspects)) {
         plan->kernel->suspects |= setup->suspects;
-        plan->kernel->needs_trace |= wants_trace;
+        if (wants_trace) follow_everything(plan);
         put_back(plan, inflight);
         attempt(pending, true);
         if (!pending->inflight) drain(plan, inflight); /* it runs unchecked */
@@ -292,7 +298,11 @@ int launch_start(Pending *pending, const char *name, const char *why) {
     const Features *features = plan->prepared ? &plan->prepared->features : NULL;
     if (!features || features->problem) return run_unchecked(plan, name, features ? features->problem : why);
     FOR_EACH (message, features->unchecked) unchecked_note(name, *message);
-    if (stress_is_asked()) plan->kernel->needs_trace = false;
+    plan->follows = follow_at_first(&plan->kernel->followed);
+    if (stress_is_asked()) {
+        plan->follows &= ~(unsigned)FOLLOW_ALL;
+        plan->kernel->is_always_traced = false;
+    }
     plan->checks = plan->launch->checks & ~features->lost_checks;
     return attempt(pending, false);
 }

@@ -69,6 +69,17 @@ static void list_objects(LaunchPlan *plan) {
     plan->table = object_table_new(&request);
 }
 
+static bool needs_trace(const LaunchPlan *plan) { return plan->follows & FOLLOW_ALL || plan->kernel->is_always_traced; }
+
+/* Such code only asks for the trace, when a value matters. */
+static unsigned followed_untraced(const LaunchPlan *plan) {
+    const Features *f = &plan->prepared->features;
+    unsigned possible = plan->checks & CHECK_NUMERIC && f->stores_results ? FOLLOW_NONFINITE : 0;
+    if (plan->checks & CHECK_SYNC && f->summary.shuffles)
+        possible |= FOLLOW_CONSTANT_MASKS | FOLLOW_PARTIAL_MASKS | FOLLOW_WHOLE_MASKS;
+    return plan->may_repeat ? possible & (plan->follows | FOLLOW_CONSTANT_MASKS) : 0;
+}
+
 static bool needs_taints(const LaunchPlan *plan) {
     const Features *features = &plan->prepared->features;
     return (plan->checks & CHECK_NUMERIC && features->stores_results) ||
@@ -198,6 +209,7 @@ static GuardVariant variant_for(const LaunchPlan *plan, bool tracks_taint) {
     variant.sampled = table->sampled;
     variant.filtering = table->filtering;
     variant.tracks_taint = tracks_taint;
+    variant.follows = followed_untraced(plan);
     variant.interruptible = launch->interruptible && !(plan->proof && plan->proof->is_brief);
     variant.barriers_agree = plan->proof && plan->proof->barriers_agree;
     variant.uses_slots = table->slot_count > 0;
@@ -253,7 +265,7 @@ static void prove(LaunchPlan *plan) {
 const char *plan_launch(LaunchPlan *plan) {
     fill_what_is_written_unseen(plan);
     plan->lowered = NULL;
-    plan->kernel->needs_trace |= plan->launch->is_plain && !plan->kernel->is_library_kernel;
+    if (plan->launch->is_plain && !plan->kernel->is_library_kernel) plan->follows |= FOLLOW_ALL;
     prove(plan);
     if (plan_is_premature(plan)) {
         gpu_checker_settle(plan->checker, UINT64_MAX);
@@ -262,9 +274,9 @@ const char *plan_launch(LaunchPlan *plan) {
     /* A trace also tells where an index overflowed, which is worth no copy. */
     bool may_want_trace = needs_taints(plan) || (plan->checks & CHECK_MEMORY && !is_wholly_proved(plan));
     bool is_worth_repeating = stress_is_asked() || (may_want_trace && !is_small(plan));
-    bool starts_traced = plan->kernel->needs_trace || (is_worth_repeating && is_brisk(plan));
+    bool starts_traced = needs_trace(plan) || (is_worth_repeating && is_brisk(plan));
     plan->may_repeat = is_worth_repeating && !starts_traced && plan_copies(plan);
-    bool may_trace = !plan->kernel->is_library_kernel || plan->kernel->needs_trace || is_wholly_proved(plan);
+    bool may_trace = !plan->kernel->is_library_kernel || needs_trace(plan) || is_wholly_proved(plan);
     bool needs_room = !is_wholly_proved(plan) || plan->may_repeat, has_room = !needs_room || find_room(plan);
     if (has_room && may_trace && !plan->may_repeat && plan->table.loads_unwritten && plan->proof) {
         plan->proof = NULL;

@@ -10,7 +10,8 @@ typedef struct {
     const PreparedKernel *prepared;
     const Launch *launch;
     QueuedLaunch queued;
-    unsigned checks; /* the launch's, less those that its code rules out */
+    unsigned checks;  /* the launch's, less those that its code rules out */
+    unsigned follows; /* FOLLOW_* bits that it is known, or likely, to need */
     const Proof *proof;
     Proof widened_proof; /* of a library's kernel */
     ObjectTable table;

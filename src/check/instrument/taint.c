@@ -53,7 +53,8 @@ static bool keeps_values(const Inst *inst) {
 }
 
 static bool follows_absent_lanes(const Instrumenter *in, const Inst *shuffle) {
-    return in->follows & (names_whole_warp(shuffle) ? FOLLOW_WHOLE_MASKS : FOLLOW_PARTIAL_MASKS);
+    if (names_whole_warp(shuffle)) return in->follows & FOLLOW_WHOLE_MASKS;
+    return in->follows & (FOLLOW_PARTIAL_MASKS | (shuffle->sources[0].reg ? 0 : FOLLOW_CONSTANT_MASKS));
 }
 
 static bool follows_unwritten(const Instrumenter *in) { return in->tracks_taint || in->follows & FOLLOW_UNWRITTEN; }

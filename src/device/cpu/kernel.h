@@ -2,6 +2,7 @@
 #ifndef HEDDLE_DEVICE_CPU_KERNEL_H
 #define HEDDLE_DEVICE_CPU_KERNEL_H
 
+#include "check/following.h"
 #include "codegen/abi.h"
 #include "device/cpu/module.h"
 #include "ir/summary.h"
@@ -34,8 +35,8 @@ struct CpuKernel {
     uint32_t *shared_offsets; /* by variable index */
     uint32_t dynamic_offset;
     KernelSummary summary;
-    bool needs_trace; /* an earlier launch did */
-    bool needs_masks; /* likewise */
+    FollowHistory followed;
+    bool needs_masks; /* an earlier launch did */
     bool needs_optimising;
     uint64_t length, baseline_nanoseconds;
     struct Prover *prover;
