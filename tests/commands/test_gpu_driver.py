@@ -116,6 +116,25 @@ class OnGpu(GpuCase):
         self.assertIn("element 36", result.stderr)
         self.assertNotIn("unchecked", result.report)
 
+    def test_no_precedent_outlives_a_pending_change(self):
+        for change in ("set<<<1, 1>>>(zero, at)", "cudaMemsetAsync(at, 1, 1)"):
+            result = self.run_program(f"""
+                __global__ void add(const int *at, int *out) {{ atomicAdd(&out[*at], 1); }} // here
+                __global__ void set(const int *zero, int *at) {{ atomicExch(&at[*zero], 1); }}
+                int main() {{
+                    int *zero = zeros<int>(1), *at = zeros<int>(1), *out = zeros<int>(1), *other = zeros<int>(1);
+                    set<<<1, 1>>>(zero, other);
+                    for (int i = 0; i < 5; i++) add<<<1, 1>>>(at, out), cudaDeviceSynchronize();
+                    cudaMemset(zero, 0, sizeof(int));
+                    set<<<1, 1>>>(zero, other);
+                    {change};
+                    add<<<1, 1>>>(at, out);
+                    printf("%d\\n", take(out) + take(at) + take(zero) + take(other));
+                }}
+            """)
+            self.assertEqual(result.stdout, "7\n", result.stderr)
+            self.assertEqual(result.findings, [("out-of-bounds", line_of(self.source, "// here"))])
+
     def test_a_pending_launch_has_its_findings_before_the_host_aborts(self):
         result = self.run_program("""
             __global__ void put(const int *zero, int *out) { out[*zero + 1] += 1; } // here
