@@ -80,8 +80,8 @@ class OnGpu(GpuCase):
                 cudaMallocHost(&flag, sizeof(int));
                 int *at = zeros<int>(1), *out = zeros<int>(1), *other = zeros<int>(1);
                 *flag = 1;
-                hold<<<1, 1>>>(flag);
                 count<<<1, 1>>>(at, out, 0);
+                hold<<<1, 1>>>(flag);
                 cudaDeviceSynchronize();
                 *flag = 0;
                 hold<<<1, 1>>>(flag);
@@ -95,7 +95,7 @@ class OnGpu(GpuCase):
             }
         """)
         self.assertEqual(result.stdout, "cudaErrorNotReady 100\n", result.stderr)
-        self.assertEqual(result.findings, [("out-of-bounds", line_of(self.source, "// here"))])
+        self.assertEqual(result.findings, [("out-of-bounds", line_of(self.source, "// here"))], result.stderr)
 
     def test_what_a_launch_wrote_is_known_to_the_next(self):
         result = self.run_program("""

@@ -99,6 +99,22 @@ class Launches(KernelCase):
         self.expect("nan", count=32, twin=5)
 
     @program("""
+        __global__ void pick(const int *steps, const int *in, int *out, int turn) {
+            int from = (int)threadIdx.x * steps[turn] % 100;
+            out[threadIdx.x] = in[from]; // here
+        }
+        MAIN {
+            int *steps = ramp<int>(300), *in = ramp<int>(100), *out = fresh<int>(4), last = BUG(1000000001, 1);
+            cudaMemcpy(steps + 299, &last, sizeof last, cudaMemcpyHostToDevice);
+            for (int turn = 0; turn < 300; turn++) pick<<<1, 4>>>(steps, in, out, turn);
+            cudaFree(steps), cudaFree(in);
+            show(out, 4, 3);
+        }
+    """)
+    def test_the_last_of_many_brief_launches_is_still_traced(self):
+        self.expect("out-of-bounds", "reads element -93 of `in`", "in 64 bits", first=(0, 3), count=1, twin=3)
+
+    @program("""
         __global__ void mirror(const int *order, int *out) {
             __shared__ int tile[32];
             tile[order[threadIdx.x]] = blockIdx.x; // here
