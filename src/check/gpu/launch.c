@@ -166,9 +166,10 @@ uint64_t launch_patience(const Pending *pending, bool *may_wait_for_host) {
     const LaunchPlan *plan = &pending->plan;
     const Features *features = &plan->prepared->features;
     bool polls_host = features->waits && features->talks_to_host && plan->table.uses_host_memory;
-    *may_wait_for_host = polls_host || inflight_may_be_waiting(plan->checker);
-    if (*may_wait_for_host) return 0;
-    if (features->summary.reads_clock && !features->waits) return 2 * MILLISECOND;
+    bool is_held_up = inflight_may_be_waiting(plan->checker);
+    *may_wait_for_host = polls_host || is_held_up;
+    if (is_held_up) return 0;
+    if (polls_host || (features->summary.reads_clock && !features->waits)) return 2 * MILLISECOND;
     *may_wait_for_host = true;
     return features->waits || plan->queued.may_be_held_up ? SECOND : 30 * SECOND;
 }
