@@ -4,6 +4,12 @@ from kernel_cases import KernelCase, program
 
 
 class InlineBounds(KernelCase):
+    def run_every_way(self, *options):
+        result = super().run_every_way(*options)
+        for env in ({"HEDDLE_HASTY": "1"}, {"HEDDLE_PROCESSOR": "like-avx512"}):
+            self.assertEqual(self.run_program("--threads", "4", *options, env=env).report, result.report, env)
+        return result
+
     @program("""
         __global__ void signed_index(const int *keys, const int *middle, int *out) {
             out[id()] = middle[keys[id()] - BUG(257, 256)]; // here
@@ -52,6 +58,9 @@ class InlineBounds(KernelCase):
     """)
     def test_only_the_last_field_of_a_record(self):
         self.expect("out-of-bounds", first=(1, 127), count=1, twin=765 + 766 + 767)
+        code = self.run_program("-DFIXED", env={"HEDDLE_PRINT_IR": "unmask_accesses"}).stderr
+        self.assertIn("ld.global", code)
+        self.assertNotIn("guard", code, "the loads test their own bounds")
 
     @program("""
         __global__ void earlier_field(const int *keys, const int *words, int *out) {
