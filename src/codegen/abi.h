@@ -82,7 +82,7 @@ typedef struct {
 
 typedef enum {
     HOOK_GUARD, /* returns the lanes that may make the access */
-    HOOK_USE,   /* of the values tainted in taints[0]; for a store, `extra` is one more than the element */
+    HOOK_USE,   /* of the values tainted in taints[0] */
     HOOK_FENCE,
     HOOK_COLLECTIVE,  /* `extra` is the lanes that wait in other branches. Returns 0 if these lanes must stop */
     HOOK_SERVICE,     /* arguments in `values`; the result in values[0] */

@@ -126,7 +126,7 @@ void emit_use(Emitter *e, const Inst *inst) {
         store_lanes(e, read_source(e, inst, 1, ALL_LANES), exchange_values(e, 0));
         store_lanes(e, read_source(e, inst, 2, ALL_LANES), EXCHANGE_FIELD(e, addresses));
     }
-    call_hook(e, HOOK_USE, inst->site, lanes, is_store ? constant(e, 32, inst->index + 1) : NULL);
+    call_hook(e, HOOK_USE, inst->site, lanes, NULL);
     fall_into(e, done);
 }
 

@@ -3,7 +3,7 @@
  *
  * A guard comes before each access. Its first result says which lanes may go on, and with taint tracking a load's guard
  * also gives the taint of each element. OP_USE reports the lanes whose taint says undefined. If it is also given a
- * value and an address, it is for element `index` of the store at its site, and any taint counts. */
+ * value and an address, it is for one element of the store at its site, and any taint counts. */
 #ifndef HEDDLE_CHECK_INSTRUMENT_INSTRUMENT_H
 #define HEDDLE_CHECK_INSTRUMENT_INSTRUMENT_H
 
