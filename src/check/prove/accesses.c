@@ -33,17 +33,6 @@ void start_partition(Analysis *analysis) {
     analysis->steps_saved = 0;
 }
 
-void lose_order(Analysis *analysis, Place barrier) {
-    Reason reason = {"not every thread is known to reach a barrier", barrier};
-    FOR_EACH (object, analysis->objects) {
-        if (!object->may_be_written || object->space == SPACE_LOCAL) continue;
-        doubt(analysis, object->origins, PROPERTY_RACES, reason);
-        doubt(analysis, object->origins, PROPERTY_WRITTEN, reason);
-    }
-    analysis->has_lost_order = true;
-    doubt_all(analysis, origin_bit(0), reason); /* so that the launch does not count as wholly proved */
-}
-
 /* The guards will see an access that could go anywhere, and must then see all that it could conflict with. */
 static void note_untracked(Analysis *analysis, const Inst *access) {
     Reason reason = {"a pointer that is not followed may lead to it", access->place};

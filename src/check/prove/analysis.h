@@ -113,7 +113,6 @@ void note_access(Analysis *analysis, const Scope *scope, const Inst *access, con
                  const uint8_t *certainty);
 /* Why guards alone can judge the access, or NULL. */
 const char *special_role(const Analysis *analysis, const TrackedObject *object, const Inst *access);
-void lose_order(Analysis *analysis, Place barrier); /* it is no longer known which accesses a barrier keeps apart */
 
 /* events.c */
 void add_event(Analysis *analysis, const Event *event);

@@ -67,6 +67,8 @@ static bool read_special(const Interpreter *in, Special special, Symbolic *value
         for (unsigned i = 0; i < MAX_AXES; i++)
             if (part->axes[i].dimension == special - SPECIAL_CTAID_X && part->axes[i].count > 1)
                 value->slopes[i] = part->axes[i].stride;
+    } else if (special == SPECIAL_DYNAMIC_SMEM) {
+        value->at[0] = launch->dynamic_shared;
     } else if (special >= SPECIAL_NCTAID_X && special <= SPECIAL_NCTAID_Z) {
         value->at[0] = grid[special - SPECIAL_NCTAID_X];
     } else {
@@ -98,6 +100,7 @@ static bool evaluate(Interpreter *in, const Inst *inst) {
         return true;
     }
     for (unsigned i = 0; i < inst->source_count; i++) read_operand(in, i, inst->sources[i], inst_source_type(inst, i));
+    if (is_float_computation(inst)) return symbolic_apply_to_floats(&in->scope, inst, in->scratch);
     if (inst->op != OP_CVTA) return symbolic_apply(&in->scope, inst, in->scratch);
     uint64_t window = inst->spaces == SPACE_SHARED ? SHARED_WINDOW : 0;
     symbolic_add(&in->scope, value, read_operand(in, 1, immediate(inst->mode == MODE_TO ? -window : window), TY_U64));
@@ -127,8 +130,18 @@ static void access(Interpreter *in, const Inst *inst) {
     note_access(in->analysis, &in->scope, inst, address, certainty);
 }
 
+/* Once some threads may have passed one that others have not, no barrier is known to keep accesses apart. */
+static void pass_barrier(Interpreter *in, const Inst *barrier) {
+    Analysis *analysis = in->analysis;
+    analysis->has_lost_order |= !is_plain_barrier(barrier) || !bitset_is_empty(in->pending);
+    if (analysis->has_lost_order) /* so that the launch does not count as wholly proved */
+        doubt_all(analysis, origin_bit(0), (Reason){"not every thread is known to reach a barrier", barrier->place});
+    else
+        add_event(analysis, &(Event){.kind = EVENT_BARRIER});
+}
+
 static void perform(Interpreter *in, const Inst *inst) {
-    if (is_integer_computation(inst) && evaluate(in, inst)) {
+    if ((is_integer_computation(inst) || is_float_computation(inst)) && evaluate(in, inst)) {
         Type type = inst_result_type(inst, 0);
         if (type_bits(in->function->registers.items[inst->results[0]]) > type_bits(type))
             symbolic_interpret(&in->scope, &in->scratch[0], type);
@@ -137,10 +150,7 @@ static void perform(Interpreter *in, const Inst *inst) {
     }
     if (inst_is(inst, ACCESS) && access_origins(inst)) access(in, inst);
     if (inst->op == OP_SYNCWARP) sync_warps(in, inst);
-    if (inst->op == OP_BARRIER && is_plain_barrier(inst) && bitset_is_empty(in->pending))
-        add_event(in->analysis, &(Event){.kind = EVENT_BARRIER});
-    else if (inst->op == OP_BARRIER)
-        lose_order(in->analysis, inst->place);
+    if (inst->op == OP_BARRIER) pass_barrier(in, inst);
     for (unsigned i = 0; i < inst->result_count; i++) assign_unknown(in, inst, i);
 }
 
@@ -240,6 +250,13 @@ static bool is_too_long(const Interpreter *in, const LoopProgress *progress) {
     return in->analysis->steps > limit && in->analysis->steps - progress->entered_at > limit / 4;
 }
 
+static bool has_barrier(const Interpreter *in, const Loop *loop) {
+    for (uint32_t b = loop->header; b <= loop->latch; b++)
+        FOR_EACH (inst, in->function->blocks.items[b].insts)
+            if (inst->op == OP_BARRIER || inst->op == OP_SYNCWARP) return true;
+    return false;
+}
+
 /* At the latch. Says whether the threads go round again. */
 static bool end_turn(Interpreter *in, size_t n) {
     enum { MAX_DOUBTFUL_TURNS = 8 };
@@ -253,7 +270,9 @@ static bool end_turn(Interpreter *in, size_t n) {
     if (progress->state == LOOP_DOUBTFUL && has_hope && ++progress->doubtful_turns < MAX_DOUBTFUL_TURNS) return true;
     if (progress->state == LOOP_COUNTED && (has_hope || !is_too_long(in, progress))) return true;
     /* One that cannot be skipped turns doubtful, once its registers are unknown. */
-    if (progress->state != LOOP_COUNTED)
+    if (progress->state == LOOP_DOUBTFUL && has_barrier(in, loop))
+        progress->state = LOOP_WIDENING;
+    else if (progress->state != LOOP_COUNTED)
         progress->state = progress->state == LOOP_SKIPPING ? LOOP_LEAVING : LOOP_WIDENED;
     else if (!progress->may_part && can_skip(in, loop))
         progress->state = LOOP_SKIPPING;

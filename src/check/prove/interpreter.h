@@ -9,6 +9,7 @@ enum { SCRATCH_VALUES = 4 };
 typedef enum {
     LOOP_COUNTED,  /* so far, every test that could leave it had a known answer */
     LOOP_DOUBTFUL, /* one did not */
+    LOOP_WIDENING, /* it has a barrier, so the end of one such turn as the next must meet the start of another */
     LOOP_WIDENED,  /* it is on a last turn, with all that it assigns unknown, which stands for any number more */
     /* A loop that all threads leave together, but too long to follow. As if widened, it has two more turns: one that is
      * known to go on, and one that is known to be the last. */

@@ -53,6 +53,27 @@ static bool multiply(const Scope *s, Symbolic *a, Symbolic *b, Type type) {
     return true;
 }
 
+/* It is an ordinary product while both factors fit. */
+static bool multiply_24_bits(const Scope *s, const Inst *inst, Symbolic *a, Symbolic *b) {
+    if (inst->mode != MODE_LO || !interpret_both(s, a, b, inst->type)) return false;
+    Interval x = symbolic_interval(s, a), y = symbolic_interval(s, b);
+    return MIN(x.low, y.low) >= -(1 << 23) && MAX(x.high, y.high) < 1 << (24 - type_is_signed(inst->type)) &&
+           multiply(s, a, b, inst->type);
+}
+
+static bool absolute(const Scope *s, Symbolic *a, Type type) {
+    symbolic_interpret(s, a, type);
+    if (!a->is_known || symbolic_cut_at(s, a, 0)) return false;
+    Interval values = symbolic_interval(s, a);
+    if (symbolic_is_fixed(a))
+        FOR_EACH_PAIR(s, a, a, MAX(x, -y));
+    else if (values.high <= 0)
+        symbolic_scale(s, a, -1);
+    else if (values.low < 0)
+        symbolic_set(a, (Interval){0, MAX(values.high, -values.low)});
+    return true;
+}
+
 static bool multiply_high(const Scope *s, Symbolic *a, Symbolic *b, Type type) {
     if (type_bits(type) > 32 || !interpret_both(s, a, b, type) || !symbolic_is_fixed(a) || !symbolic_is_fixed(b))
         return false;
@@ -149,6 +170,14 @@ static bool combine_one_bit(const Scope *s, const Inst *inst, Symbolic *sources)
     return true;
 }
 
+/* The result has no higher bit than its operands have. */
+static bool combine_intervals(const Scope *s, const Inst *inst, Symbolic *a, Symbolic *b) {
+    if (type_bits(inst->type) > 32 || !interpret_both(s, a, b, inst->type)) return false;
+    int64_t x = symbolic_interval(s, a).high, y = symbolic_interval(s, b).high;
+    symbolic_set(a, (Interval){0, inst->op == OP_AND ? MIN(x, y) : INT64_MAX >> (__builtin_clzll(x | y | 1) - 1)});
+    return true;
+}
+
 static bool combine_bits(const Scope *s, const Inst *inst, Symbolic *sources) {
     Symbolic *a = &sources[0], *b = &sources[1];
     if (!symbolic_is_fixed(b)) {
@@ -156,14 +185,14 @@ static bool combine_bits(const Scope *s, const Inst *inst, Symbolic *sources) {
         *a = *b;
         *b = first;
     }
-    if (!symbolic_is_fixed(b)) return false;
+    if (!symbolic_is_fixed(b)) return combine_intervals(s, inst, a, b);
     for (unsigned t = 0; t < symbolic_count(s, b); t++)
         b->at[t] = sign_extend((uint64_t)b->at[t], type_bits(inst->type));
     if (combine_low_bits(s, inst->op, a, b)) return true;
     Interval masks = symbolic_interval(s, b);
     bool is_one_bit = masks.low > 0 && masks.low <= UINT32_MAX && !(masks.low & (masks.low - 1)) && settles(s, b);
     if (is_one_bit && combine_one_bit(s, inst, sources)) return true;
-    if (inst->op != OP_AND || masks.low < 0 || masks.high > UINT32_MAX) return false;
+    if (inst->op != OP_AND || masks.low < 0 || masks.high > UINT32_MAX) return combine_intervals(s, inst, a, b);
     bool is_remainder = masks.low == masks.high && !(masks.low & (masks.low + 1));
     if (is_remainder) symbolic_interpret(s, a, inst->type);
     if (is_remainder && a->is_known) return divide_by(s, a, masks.low + 1, true);
@@ -249,6 +278,8 @@ static bool apply_to_numbers(const Scope *s, const Inst *inst, Symbolic *sources
     Symbolic *a = &sources[0], *b = &sources[1];
     switch (inst->op) {
     case OP_MUL: return inst->mode == MODE_LO ? multiply(s, a, b, inst->type) : multiply_high(s, a, b, inst->type);
+    case OP_MUL24: return multiply_24_bits(s, inst, a, b);
+    case OP_ABS: return absolute(s, a, inst->type);
     case OP_DIV:
     case OP_REM: return divide(s, a, b, inst->type, inst->op == OP_REM);
     case OP_SHL:

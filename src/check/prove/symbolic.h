@@ -62,4 +62,8 @@ void symbolic_merge(const Scope *s, Symbolic *a, const uint8_t *kept, Symbolic *
 /* operations.c: leaves the result in the first source. Returns false if it does not know the operation. */
 bool symbolic_apply(const Scope *s, const Inst *inst, Symbolic *sources);
 
+/* floats.c: likewise, on the bits of floats that are the same in every block. */
+bool is_float_computation(const Inst *inst);
+bool symbolic_apply_to_floats(const Scope *s, const Inst *inst, Symbolic *sources);
+
 #endif

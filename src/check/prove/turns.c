@@ -151,7 +151,7 @@ static Outcome try_turns(Interpreter *in, size_t n, const Checkpoint *start) {
         if (*turns < MIN_TURNS) return TURNS_TOO_FEW;
         uint64_t steps = analysis->steps, vague = analysis->vague_accesses;
         open->was_left = false;
-        bool is_confirmed = run_as_guessed(in, n, start, axis);
+        bool is_confirmed = run_as_guessed(in, n, start, axis) && analysis->has_lost_order == start->has_lost_order;
         steps = analysis->steps - steps;
         bool is_vaguer = loses || analysis->vague_accesses - vague > usual_vague ||
                          memcmp(&analysis->doubts, &start->doubts, sizeof start->doubts) != 0;

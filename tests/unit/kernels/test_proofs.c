@@ -51,6 +51,7 @@ typedef struct {
     uint32_t count, words, turns, rounds, record;
     int32_t alias; /* the word that it points to, which may be outside the buffer */
     bool is_written, has_alias, skips_loops;
+    bool mixes_pointers; /* one register holds all its addresses, so that each could come from any origin */
 } Case;
 
 typedef struct {
@@ -129,6 +130,7 @@ static Case random_case(void) {
     c.has_alias = below(2);
     c.alias = (int32_t)PICK(0, 0, 1, (uint32_t)-1, (uint32_t)-16, threads, c.words, c.words + 1);
     c.skips_loops = below(2);
+    c.mixes_pointers = !below(4);
     c.turns = PICK(1, 2, 3, 6, 9, 14);
     c.rounds = PICK(1, 1, 1, 2, 7);
     if (below(2)) c.steps[c.length++] = (Step){STORE, SHARED, .a = IN_BLOCK, .b = IN_GRID};
@@ -154,9 +156,10 @@ static void write_step(Text *ptx, const Case *c, const Step *s) {
     const char *space = s->variety == SHARED ? "shared" : "global";
     if (s->action == SELECT || s->action >= SKIP_IF)
         text_printf(ptx, "setp.%s %%p0, %%r%u, %s; ", test_names[s->variety], s->a, b);
+    unsigned pointer = c->mixes_pointers ? 5 : 5 + s->variety;
     if (s->action >= LOAD && s->action <= ATOMIC)
-        text_printf(ptx, "mul.wide.s32 %%rd4, %%r%u, %u; add.s64 %%rd3, %%rd%u, %%rd4; add.s64 %%rd3, %%rd3, %u; ",
-                    s->a, 4 * c->record, s->variety, 4 * s->field);
+        text_printf(ptx, "mul.wide.s32 %%rd4, %%r%u, %u; add.s64 %%rd4, %%rd4, %u; add.s64 %%rd%u, %%rd%u, %%rd4; ",
+                    s->a, 4 * c->record, 4 * s->field, pointer, s->variety);
     bool is_unary = s->action == COMPUTE && (starts_with(arithmetic_names[s->variety], "mov") ||
                                              starts_with(arithmetic_names[s->variety], "not"));
     switch (s->action) {
@@ -165,9 +168,9 @@ static void write_step(Text *ptx, const Case *c, const Step *s) {
                     is_unary ? "" : b);
         break;
     case SELECT: text_printf(ptx, "selp.b32 %%r%u, %%r%u, %%r%u, %%p0;", s->to, s->a, s->b); break;
-    case LOAD: text_printf(ptx, "ld.%s.u32 %%r%u, [%%rd3];", space, s->to); break;
-    case STORE: text_printf(ptx, "st.%s.u32 [%%rd3], %s;", space, b); break;
-    case ATOMIC: text_printf(ptx, "atom.%s.add.u32 %%r15, [%%rd3], 1;", space); break;
+    case LOAD: text_printf(ptx, "ld.%s.u32 %%r%u, [%%rd%u];", space, s->to, pointer); break;
+    case STORE: text_printf(ptx, "st.%s.u32 [%%rd%u], %s;", space, pointer, b); break;
+    case ATOMIC: text_printf(ptx, "atom.%s.add.u32 %%r15, [%%rd%u], 1;", space, pointer); break;
     case BARRIER: text_printf(ptx, "bar.sync 0;"); break;
     case JUMP: text_printf(ptx, "bra step%u;", s->target); break;
     case SKIP_IF: text_printf(ptx, "@%%p0 bra step%u;", s->target); break;
@@ -406,7 +409,7 @@ static void what_is_proved_is_true(void **state) {
                   "only their bounds tested\n",
                   proved, sound, aliased, looping, records, partly);
     assert_true(sound > CASES / 2 && proved > sound / 2); /* or the above would show little */
-    assert_true(MIN(MIN(aliased, looping), MIN(records, partly)) > CASES / 40);
+    assert_true(MIN(aliased, MIN(looping, records)) > CASES / 40 && partly > CASES / 80);
 }
 
 int main(void) {

@@ -1,0 +1,147 @@
+"""Each kind of proof: the right program is proved, and its faulty twin is still reported."""
+
+from kernel_cases import KernelCase, program
+
+
+class Proofs(KernelCase):
+    def expect_proof(self, *lines):
+        """Of the right twin. Each line starts as given."""
+        result = self.run_program("-DFIXED", env={"HEDDLE_PRINT_PROOFS": "1"})
+        said = [line.split(": ", 1)[1] for line in result.stderr.splitlines() if line.startswith("proof of")]
+        self.assertEqual([line.split(":")[0] for line in said], list(lines), result.stderr)
+
+    @program("""
+        __global__ void tally(float *sums, int turns) {
+            for (int k = 0; k < turns; k++)
+                sums[k * 32 + threadIdx.x] += 1; // here
+        }
+        MAIN {
+            float *sums = zeros<float>(32 * 40000);
+            tally<<<1, 32>>>(sums, BUG(40001, 40000));
+            show(sums, 32 * 40000, 77);
+        }
+    """)
+    def test_the_last_turn_of_a_long_loop(self):
+        result = self.run_every_way()
+        self.assertEqual(set(result.findings), {("out-of-bounds", self.line("// here"))}, result.stderr)
+        self.expect_clean_twin(1)
+        self.expect_proof("whole")
+
+    @program("""
+        __global__ void relax(int *out, int turns) {
+            __shared__ int ring[64];
+            int t = threadIdx.x, mine = t;
+            for (int k = 0; k < turns; k++) {
+                ring[t] = mine; // here
+                __syncthreads();
+                mine = ring[63 - t]; // and here
+                if (k != BUG(700, -1)) __syncthreads();
+            }
+            out[t] = mine;
+        }
+        MAIN {
+            int *out = fresh<int>(64);
+            relax<<<1, 64>>>(out, 1001);
+            show(out, 64);
+        }
+    """)
+    def test_one_turn_without_its_barrier(self):
+        self.expect_race(twin=63)
+        self.expect_proof("whole")
+
+    @program("""
+        struct Body { double place, speed, mass; };
+        __global__ void pull(Body *bodies, const int *partner) {
+            int i = id();
+            double other = bodies[partner[i]].BUG(speed, place); // here
+            bodies[i].speed = other + 1; // and here
+        }
+        MAIN {
+            Body *bodies = zeros<Body>(128);
+            int *partner = zeros<int>(128);
+            pull<<<2, 64>>>(bodies, partner);
+            cudaFree(partner);
+            show((double *)bodies, 384, 4);
+        }
+    """)
+    def test_a_field_that_nothing_changes(self):
+        self.expect_race(twin=1)
+        self.expect_proof("bounds of bodies")
+
+    @program("""
+        __global__ void publish(const int *in, int *out) {
+            __shared__ int tile[64];
+            tile[threadIdx.x] = in[id()];
+            __syncthreads();
+            out[blockIdx.x / BUG(2, 1)] = tile[5] * 2; // here
+        }
+        MAIN {
+            int *in = ramp<int>(256), *out = zeros<int>(4);
+            publish<<<4, 64>>>(in, out);
+            cudaFree(in);
+            show(out, 4, 1);
+        }
+    """)
+    def test_a_value_that_is_the_same_only_within_a_block(self):
+        self.expect_race(twin=138)
+        self.expect_proof("whole")
+
+    @program("""
+        __global__ void greatest(const unsigned *in, unsigned *best) {
+            unsigned seen = *best, expected;
+            do {
+                expected = seen;
+                seen = atomicCAS(best, expected, max(expected, in[id()])); // and here
+            } while (seen != expected);
+            if (BUG(id() == 9, false)) *best = 3; // here
+        }
+        MAIN {
+            unsigned *in = ramp<unsigned>(256), *best = zeros<unsigned>(1);
+            greatest<<<4, 64>>>(in, best);
+            cudaFree(in);
+            show(best, 1);
+        }
+    """)
+    def test_a_store_beside_a_compare_and_swap_loop(self):
+        self.assertIn("data-race", [kind for kind, _ in self.run_program().findings])
+        self.expect_clean_twin(255)
+        self.expect_proof("whole")
+
+    @program("""
+        __global__ void vote(const int *choice, int *out) {
+            __shared__ int counts[64];
+            if (threadIdx.x != BUG(7, 99)) counts[threadIdx.x] = 0;
+            __syncthreads();
+            atomicAdd(&counts[choice[threadIdx.x]], 1); // here
+            __syncthreads();
+            out[threadIdx.x] = counts[3];
+        }
+        MAIN {
+            int *choice = ramp<int>(64), *out = fresh<int>(64);
+            vote<<<1, 64>>>(choice, out);
+            cudaFree(choice);
+            show(out, 64);
+        }
+    """)
+    def test_a_bin_that_was_not_cleared(self):
+        self.expect("uninitialized-read", twin=1)
+        self.expect_proof("bounds of counts")
+
+    @program("""
+        __global__ void settle(const int *turns, int *out) {
+            int i = id();
+            out[i] = i; // here
+            for (int k = 0; k < turns[blockIdx.x]; k++) __syncthreads();
+            int other = out[BUG(i ^ 1, i)]; // and here
+            out[128 + i] = other;
+        }
+        MAIN {
+            int *turns = ramp<int>(2), *out = fresh<int>(256);
+            settle<<<2, 64>>>(turns, out);
+            cudaFree(turns);
+            show(out, 256, 130);
+        }
+    """)
+    def test_a_barrier_that_depends_on_data(self):
+        self.expect_race(twin=2)
+        self.expect_proof("bounds of (other pointers)")
