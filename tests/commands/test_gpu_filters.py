@@ -148,7 +148,8 @@ class Filters(KernelCase):
     def test_equal_stores_take_a_second_attempt_from_the_same_input(self):
         self.expect_race(twin=3)
 
-    @program("""
+    @program(
+        """
         __global__ void lengthy(const int *at, volatile int *words) {
             int sum = 0, mine = at[threadIdx.x];
             LOADS
@@ -160,7 +161,8 @@ class Filters(KernelCase):
             cudaFree(at);
             show(words, 128, 70);
         }
-    """.replace("LOADS", "sum += words[mine];\n            " * 520))
+    """.replace("LOADS", "sum += words[mine];\n            " * 520)
+    )
     def test_a_kernel_with_very_many_accesses_is_checked_for_races(self):
         self.expect_race(twin=6)
 

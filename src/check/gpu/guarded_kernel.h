@@ -75,9 +75,6 @@ typedef struct {
     uint32_t site_count;
 } Lowered;
 
-/* What a kernel has given up, since the driver's time to compile grows much faster than the PTX. */
-typedef enum { NOT_DEGRADED, DEGRADED_TAINT, DEGRADED_SHADOWS } Degradation;
-
 typedef struct {
     const LoadedModule *module;
     Function *function;
@@ -90,7 +87,6 @@ typedef struct {
     bool is_always_traced; /* since a launch of it could not be waited for */
     FollowHistory followed;
     OriginSet suspects; /* so far */
-    Degradation degraded;
     VEC(PreparedKernel *) prepared;
     VEC(Lowered *) variants;
 } GuardedKernel;

@@ -13,7 +13,7 @@ void note_planned_writes(const LaunchPlan *plan) {
 void offer_as_precedent(const LaunchPlan *plan, const Setup *setup, bool has_faults) {
     LaunchResult *result = plan->queued.result;
     result->is_clean = !has_faults && !setup->wants_trace && !setup->gaps && !setup->suspects && !setup->is_ending &&
-                       !plan->kernel->degraded && plan->checks == plan->launch->checks && !plan->checker->failure;
+                       plan->checks == plan->launch->checks && !plan->checker->failure;
     result->has_equal_stores = setup->has_equal_stores;
     if (!is_wholly_proved(plan)) precedents_add(prover_precedents(plan->kernel->prover), plan->launch, result, 0);
 }
