@@ -22,7 +22,8 @@ int main(int, char **argv) {
     int fails_at = atoi(argv[1]), uploads_at = atoi(argv[2]);
     Floats host[3] = {Floats(N, 0), Floats(N, 1), Floats(N, 0)}, got(N);
     float *device[3];
-    for (int b = 0; b < 3; b++) cudaMalloc(&device[b], N * 4), cudaMemcpy(device[b], host[b].data(), N * 4, cudaMemcpyDefault);
+    for (int b = 0; b < 3; b++) cudaMalloc(&device[b], N * 4);
+    for (int b = 0; b < 3; b++) cudaMemcpy(device[b], host[b].data(), N * 4, cudaMemcpyDefault);
     for (int step = 0; step < STEPS; step++) {
         if (step == uploads_at) cudaMemcpy(device[1] + 3, &(host[1][3] = 77), 4, cudaMemcpyDefault);
         advance_all<<<N / 256, 256>>>(device[0], device[1], device[2], step != fails_at);

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { MAX_SERIES = 64, MIN_SAVED_BYTES = 32 << 10, MIN_DIVIDED_BYTES = 256 << 10 };
+enum { MAX_SERIES = 128, MIN_SAVED_BYTES = 32 << 10, MIN_DIVIDED_BYTES = 256 << 10 };
 
 typedef struct {
     uint64_t serial;
@@ -22,8 +22,9 @@ static struct {
     Allocations loaded, copied;
     size_t first_due; /* of those to be copied now */
     unsigned shares;
-    Moment next;     /* when a launch would start if nothing came between */
-    uint64_t credit; /* the bytes that launches copied for themselves, or would have, less those copied here */
+    Moment next;      /* when a launch would start if nothing came between */
+    uint64_t credit;  /* the bytes that launches copied for themselves, or would have, less those copied here */
+    uint64_t reserve; /* that a series was ended for lack of, and the next must start with */
 } series;
 
 static void end_series(void) {
@@ -73,14 +74,15 @@ static uint64_t list_copies_due(const Proof *proof) {
 
 bool checkpoint_join(Checker *checker, void *kernel, bool may_fail) {
     const Checker *c = checker;
-    if (series.next != changes_now()) series.credit = 0;
+    if (series.next != changes_now()) series.credit = series.reserve = 0;
     if (series.next != changes_now() || series.members.count == MAX_SERIES) end_series();
     series.next = changes_now() + 1;
     uint64_t own = may_fail ? checker_proved_input(c) : 0;
     series.credit += own;
     bool is_welcome = (series.members.count || own >= MIN_SAVED_BYTES) && can_run_again(c);
     uint64_t due = is_welcome ? list_copies_due(c->attempt.proof) : 0;
-    if (!is_welcome || due - due / 8 > series.credit) {
+    if (!is_welcome || due - due / 8 + (series.members.count ? 0 : series.reserve) > series.credit) {
+        if (series.members.count) series.reserve += due;
         end_series();
         return false;
     }
