@@ -22,6 +22,7 @@ typedef struct {
     AffineAccesses *accesses;
     int64_t block[DIMENSIONS], grid[DIMENSIONS];
     unsigned separate, should_separate; /* a bit for each dimension whose two axes are not summed */
+    bool is_inside_proved;
     Form *registers;
     uint32_t pass, steps;
     Box box, later[MAX_BOXES + 1];
@@ -243,9 +244,11 @@ static void forget_results(const Follower *f, const Inst *inst) {
     for (unsigned i = 0; i < inst->result_count; i++) f->registers[inst->results[i]].pass = 0;
 }
 
-static bool is_listed_or_stops(const Inst *inst) {
-    return inst_is(inst, ACCESS) ? access_origins(inst) != 0
-                                 : !inst_is(inst, PURE | COLLECTIVE) && inst->op != OP_JUMP && inst->op != OP_BRANCH;
+static bool is_listed_or_stops(const Follower *f, const Inst *inst) {
+    if (inst_is(inst, ACCESS))
+        return access_origins(inst) && (!f->is_inside_proved || inst->spaces & (SPACE_GLOBAL | SPACE_CONST));
+    if (inst->op == OP_BARRIER) return !f->is_inside_proved;
+    return !inst_is(inst, PURE | COLLECTIVE) && inst->op != OP_JUMP && inst->op != OP_BRANCH;
 }
 
 static bool perform(Follower *f, const Inst *inst) {
@@ -257,7 +260,7 @@ static bool perform(Follower *f, const Inst *inst) {
         f->registers[inst->results[0]] = value;
         return true;
     }
-    bool goes_on = !is_listed_or_stops(inst) || (inst_is(inst, ACCESS) && list_access(f, inst));
+    bool goes_on = !is_listed_or_stops(f, inst) || (inst_is(inst, ACCESS) && list_access(f, inst));
     forget_results(f, inst);
     return goes_on;
 }
@@ -269,13 +272,39 @@ static uint32_t pass_over(const Follower *f, uint32_t branch) {
     if (arms.begin <= branch) return 0;
     for (uint32_t b = arms.begin; b < arms.end; b++) {
         const Block *block = &function->blocks.items[b];
-        if (block->next[0] <= b) return 0;
+        if (block->next[0] <= b && !f->is_inside_proved) return 0;
         FOR_EACH (inst, block->insts) {
-            if (is_listed_or_stops(inst)) return 0;
+            if (is_listed_or_stops(f, inst)) return 0;
             forget_results(f, inst);
         }
     }
     return arms.end;
+}
+
+/* A loop that only works inside the block. Returns the one block that it leads to, or 0. */
+static uint32_t pass_over_loop(const Follower *f, const Loop *loop) {
+    const Block *blocks = f->analysis->slice->function->blocks.items;
+    uint32_t after = 0;
+    for (const Block *block = blocks + loop->header; block <= blocks + loop->latch; block++) {
+        FOR_EACH (inst, block->insts)
+            if (is_listed_or_stops(f, inst)) return 0;
+        for (const uint32_t *next = block->next; next < block->next + block->next_count; next++) {
+            if (*next >= loop->header && *next <= loop->latch) continue;
+            if (after && after != *next) return 0;
+            after = *next;
+        }
+    }
+    for (const Block *block = blocks + loop->header; after && block <= blocks + loop->latch; block++)
+        FOR_EACH (inst, block->insts) forget_results(f, inst);
+    return after;
+}
+
+static uint32_t enter(const Follower *f, uint32_t from, uint32_t to) {
+    FOR_EACH (loop, f->analysis->slice->function->loops) {
+        uint32_t after = f->is_inside_proved && loop->header == to && from < to ? pass_over_loop(f, loop) : 0;
+        if (after) to = after;
+    }
+    return to;
 }
 
 static bool follow_box(Follower *f) {
@@ -292,7 +321,7 @@ static bool follow_box(Follower *f) {
         uint32_t next =
             is_known(f, &test) ? block->next[!(test.constant & 1)] : pass_over(f, (uint32_t)(block - blocks));
         if (!next && !is_known(f, &test)) return false;
-        block = &blocks[next];
+        block = &blocks[enter(f, (uint32_t)(block - blocks), next)];
     }
     double work = f->steps - started;
     for (unsigned i = 0; i < MAX_AXES; i++) work *= (double)f->box.count[i];
@@ -319,9 +348,13 @@ static bool follow_grid(Follower *f) {
     return true;
 }
 
-bool list_affine_accesses(const Analysis *analysis, AffineAccesses *accesses) {
+bool list_affine_accesses(const Analysis *analysis, bool is_inside_proved, AffineAccesses *accesses) {
     Dim3 block = analysis->launch->block, grid = analysis->launch->grid;
-    Follower f = {analysis, accesses, {block.x, block.y, block.z}, {grid.x, grid.y, grid.z}, .separate = 0};
+    Follower f = {analysis,
+                  accesses,
+                  {block.x, block.y, block.z},
+                  {grid.x, grid.y, grid.z},
+                  .is_inside_proved = is_inside_proved};
     for (unsigned d = 0; d < DIMENSIONS; d++) f.separate |= (unsigned)(f.block[d] == 1 || f.grid[d] == 1) << d;
     f.registers = xcalloc(analysis->slice->function->registers.count, sizeof *f.registers);
     bool is_followed = follow_grid(&f);

@@ -19,7 +19,7 @@ typedef struct {
     Box box;
 } AffineAccess;
 
-enum { MAX_AFFINE_ACCESSES = 96 };
+enum { MAX_AFFINE_ACCESSES = 144 };
 
 typedef struct {
     AffineAccess items[MAX_AFFINE_ACCESSES]; /* box by box, in the order in which a thread makes them */
@@ -28,9 +28,10 @@ typedef struct {
 } AffineAccesses;
 
 /* affine.c. false: it could not follow the kernel. */
-bool list_affine_accesses(const Analysis *analysis, AffineAccesses *accesses);
+bool list_affine_accesses(const Analysis *analysis, bool is_inside_proved, AffineAccesses *accesses);
 
-/* affine_conflicts.c: fills in the analysis, if all of the launch is proved, and else leaves it alone. */
-bool analyse_affine(Analysis *analysis);
+/* affine_conflicts.c: fills in the analysis, if all of the launch is proved, and else leaves it alone.
+ * `is_inside_proved`: the barriers and all but global memory are known to be sound. Barriers then count for nothing. */
+bool analyse_affine(Analysis *analysis, bool is_inside_proved);
 
 #endif

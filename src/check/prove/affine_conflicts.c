@@ -198,11 +198,11 @@ static void enter(const Use *use) {
     strided_set_add(all, &(ByteRanges){&first, 1, 1}, l->repeats, l->count);
 }
 
-bool analyse_affine(Analysis *analysis) {
+bool analyse_affine(Analysis *analysis, bool is_inside_proved) {
     AffineAccesses accesses;
     Uses uses;
     uses.count = 0;
-    if (!list_affine_accesses(analysis, &accesses)) return false;
+    if (!list_affine_accesses(analysis, is_inside_proved, &accesses)) return false;
     FOR_EACH (access, accesses) {
         if (!is_sound_alone(analysis, access)) return false;
         add_use(&uses, access);

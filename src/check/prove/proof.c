@@ -2,6 +2,7 @@
 #include "check/prove/affine.h"
 #include "check/prove/precedents.h"
 #include "check/prove/ranges.h"
+#include "check/prove/relocation.h"
 #include "options/groups.h"
 
 #include <string.h>
@@ -10,8 +11,10 @@ enum { MAX_INTERPRETATIONS = 512, MAX_STEPS = 1 << 24, CREDIT_PER_LAUNCH = 64 };
 enum { STEPS_TO_START = 16, MAX_BRIEF_STEPS = 1 << 16, REMEMBERED_LAUNCHES = 32 };
 
 typedef struct {
-    Text key; /* all that the analysis depends on */
+    Text key;    /* all that the analysis depends on */
+    Text inside; /* see describe_inside */
     Analysis analysis;
+    uint64_t blocks;
     bool is_complete;
 } Remembered;
 
@@ -41,6 +44,7 @@ Precedents *prover_precedents(Prover *prover) { return prover->precedents; }
 
 static void forget(Remembered *launch) {
     text_free(&launch->key);
+    text_free(&launch->inside);
     free_objects(&launch->analysis);
     *launch = (Remembered){0};
 }
@@ -49,24 +53,6 @@ static const Slice *slice_for(Prover *prover, Dim3 block) {
     FOR_EACH (slice, prover->slices)
         if (memcmp(&(*slice)->block, &block, sizeof block) == 0) return *slice;
     return *VEC_PUSH(prover->slices, slice_new(&prover->kernel, block));
-}
-
-static void add_word(Text *key, uint64_t word) { text_append(key, (const char *)&word, sizeof word); }
-
-static void describe_launch(const Analysis *analysis, Text *key) {
-    const Launch *launch = analysis->launch;
-    key->length = 0;
-    text_append(key, (const char *)&launch->grid, sizeof launch->grid);
-    add_word(key, (uintptr_t)analysis->slice);
-    add_word(key, launch->dynamic_shared);
-    add_word(key, launch->concurrent);
-    add_word(key, analysis->may_assume_apart);
-    FOR_EACH (argument, analysis->slice->arguments)
-        text_append(key, (const char *)launch->arguments + argument->offset, argument->size);
-    for (uint32_t origin = 1; origin < analysis->slice->module->origins.count; origin++) {
-        const Allocation *allocation = origin_allocation(analysis, origin);
-        add_word(key, allocation ? allocation->id : 0);
-    }
 }
 
 static bool analyse_partitions(Prover *prover, Analysis *analysis) {
@@ -103,6 +89,29 @@ static bool analyse_partitions(Prover *prover, Analysis *analysis) {
     return is_complete;
 }
 
+static bool is_same_text(const Text *a, const Text *b) {
+    return a->length == b->length && memcmp(a->data, b->data, a->length) == 0;
+}
+
+/* An earlier launch whose blocks did the same but for their global addresses, and left no doubt. */
+static const Remembered *find_same_inside(const Prover *prover, const Remembered *fresh) {
+    for (const Remembered *known = prover->launches; known < prover->launches + REMEMBERED_LAUNCHES; known++)
+        if (known->is_complete && is_same_text(&known->inside, &fresh->inside) && !known->analysis.has_lost_order &&
+            memcmp(&known->analysis.doubts, &(Doubts){0}, sizeof(Doubts)) == 0)
+            return known;
+    return NULL;
+}
+
+static bool analyse_by_strides(const Prover *prover, Remembered *fresh) {
+    if (analyse_affine(&fresh->analysis, false)) return true;
+    describe_inside(&fresh->analysis, &fresh->inside);
+    const Remembered *like = find_same_inside(prover, fresh);
+    if (!like || !analyse_affine(&fresh->analysis, true)) return false;
+    fresh->analysis.is_brief = like->analysis.is_brief;
+    fresh->analysis.work = like->analysis.work / (double)like->blocks * (double)fresh->blocks;
+    return true;
+}
+
 static const Remembered *analyse_launch(Prover *prover, const Slice *slice, const Launch *launch) {
     Analysis analysis = {.kernel = &prover->kernel,
                          .slice = slice,
@@ -112,16 +121,18 @@ static const Remembered *analyse_launch(Prover *prover, const Slice *slice, cons
     analysis.may_assume_apart =
         prover->budget.may_assume_apart && !prover->pointers_meet && launch->checks & CHECK_MEMORY;
     describe_launch(&analysis, &prover->key);
-    for (const Remembered *known = prover->launches; known < prover->launches + REMEMBERED_LAUNCHES; known++)
-        if (known->key.length == prover->key.length &&
-            memcmp(known->key.data, prover->key.data, known->key.length) == 0)
-            return known;
+    for (Remembered *known = prover->launches; known < prover->launches + REMEMBERED_LAUNCHES; known++) {
+        if (!is_same_text(&known->key, &prover->key)) continue;
+        relocate_objects(&known->analysis, launch);
+        return known;
+    }
     Remembered *fresh = &prover->launches[prover->oldest++ % REMEMBERED_LAUNCHES];
     forget(fresh);
     text_append(&fresh->key, prover->key.data, prover->key.length);
     fresh->analysis = analysis;
+    fresh->blocks = dim3_volume(launch->grid);
     find_objects(&fresh->analysis);
-    fresh->is_complete = analyse_affine(&fresh->analysis) || analyse_partitions(prover, &fresh->analysis);
+    fresh->is_complete = analyse_by_strides(prover, fresh) || analyse_partitions(prover, &fresh->analysis);
     return fresh;
 }
 

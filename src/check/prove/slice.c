@@ -1,6 +1,7 @@
 #include "check/prove/slice.h"
 
 #include "check/instrument/pipeline.h"
+#include "check/prove/relocation.h"
 #include "ir/liveness.h"
 #include "ir/passes.h"
 
@@ -69,6 +70,7 @@ Slice *slice_new(const CheckedKernel *kernel, Dim3 block) {
     find_access_facts(slice);
     slice->live = live_registers(slice->function);
     keep_what_matters(slice);
+    find_what_can_move(slice);
     slice->function = module_keep_only(slice->module, slice->function);
     return slice;
 }

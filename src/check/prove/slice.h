@@ -35,6 +35,9 @@ typedef struct {
     Bitset inevitable; /* a row for each compared store: the blocks after which every path stores to its bytes */
     OriginSet value_origins[MAX_VALUES + 1];
     OriginSet written;
+    OriginSet used_as_numbers;      /* their addresses count, and not only the offsets from them */
+    VEC(Parameter) inner_arguments; /* those that branches, or addresses outside global memory, depend on */
+    bool has_inner_grid;            /* they depend on the grid too */
     bool syncs_warps;
     bool waits; /* for another thread, maybe for ever */
 } Slice;
@@ -48,6 +51,8 @@ static inline AccessFacts *facts_of(const Slice *slice, const Inst *access) {
 
 /* access_facts.c: sets `accesses`, and all after it. */
 void find_access_facts(Slice *slice);
+
+static inline bool is_only_global(const Inst *access) { return !(access->spaces & ~(SPACE_GLOBAL | SPACE_CONST)); }
 
 Slice *slice_new(const CheckedKernel *kernel, Dim3 block);
 
