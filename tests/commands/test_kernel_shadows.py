@@ -212,3 +212,21 @@ class SharedShadows(KernelCase):
     """)
     def test_the_last_lane_overwrites_what_all_have_loaded(self):
         self.expect_race("element 1", twin=4)
+
+    @program("""
+        __global__ void window(const int *keys, int *out) {
+            __shared__ int line[1024];
+            line[8 + threadIdx.x] = 2;
+            __syncthreads();
+            int sum = 0, reach = keys[BUG((blockIdx.x == 3 ? 33 : 32), 32)];
+            for (int i = 0; i <= reach && threadIdx.x < 32; i++) sum += line[8 + threadIdx.x + i]; // here
+            out[id()] = sum;
+        }
+        MAIN {
+            int *keys = ramp<int>(34), *out = fresh<int>(256);
+            window<<<4, 64>>>(keys, out);
+            cudaFree(keys), show(out, 256);
+        }
+    """)
+    def test_a_load_just_past_the_written_part_of_an_array(self):
+        self.expect("uninitialized-read", twin=66, first=(3, 31), count=1)

@@ -60,14 +60,18 @@ static void record_out_of_bounds(BlockChecker *b, const Access *a, const Object 
                      by_kind[kind], a->addresses);
 }
 
-/* Once a shared array is all written, loads from it that cannot race need only their bounds checked. */
+/* Loads from a shared array that cannot race need only be inside bytes that are written. An array is often larger than
+ * the part in use, so the limit is that of its first written stretch. */
 static void try_shared_limit(BlockChecker *b, const Access *a, const Object *object) {
-    if (!a->site->origin || b->limits[a->site_id].limit || b->limit_tried[a->site_id] == b->barrier_time) return;
+    if (!a->site->origin || b->limit_tried[a->site_id] == b->barrier_time) return;
     b->limit_tried[a->site_id] = b->barrier_time;
     uint64_t start = object->base - SHARED_WINDOW, end = start + object->size;
-    if (init_map_next(&b->shared_init, start, end, false) != end) return;
-    b->limits[a->site_id].limit = object->size - a->bytes + 1;
-    VEC_ADD(b->shared_limits, a->site_id);
+    start = init_map_next(&b->shared_init, start, end, true);
+    end = init_map_next(&b->shared_init, start, end, false);
+    if (end - start < a->bytes) return;
+    if (!b->limits[a->site_id].limit) VEC_ADD(b->shared_limits, a->site_id);
+    b->limits[a->site_id].base = SHARED_WINDOW + start;
+    b->limits[a->site_id].limit = end - start - a->bytes + 1;
 }
 
 static void track(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes) {
