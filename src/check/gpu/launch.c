@@ -295,9 +295,10 @@ void launch_conclude(Pending *pending, bool is_over) {
 int launch_start(Pending *pending, const char *name, const char *why) {
     LaunchPlan *plan = &pending->plan;
     precedents_note_start(plan->queued.result);
-    if (plan->kernel && plan->launch->checks) plan->prepared = guarded_prepared(plan->kernel, plan->launch->block);
-    const Features *features = plan->prepared ? &plan->prepared->features : NULL;
-    if (!features || features->problem) return run_unchecked(plan, name, features ? features->problem : why);
+    if (!plan->kernel || !plan->launch->checks) return run_unchecked(plan, name, why);
+    plan->prepared = guarded_prepared(plan->kernel, plan->launch->block);
+    const Features *features = &plan->prepared->features;
+    if (features->problem) return run_unchecked(plan, name, features->problem);
     FOR_EACH (message, features->unchecked) unchecked_note(name, *message);
     plan->follows = follow_at_first(&plan->kernel->followed);
     if (stress_is_asked()) {
