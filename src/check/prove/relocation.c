@@ -85,6 +85,7 @@ void describe_launch(const Analysis *analysis, Text *key) {
     add_word(key, (uintptr_t)analysis->slice);
     add_word(key, launch->dynamic_shared);
     add_word(key, launch->concurrent);
+    add_word(key, analysis->may_assume_apart);
     Allocation **allocations = (Allocation **)xcalloc(module->origins.count, sizeof *allocations);
     for (uint32_t origin = 1; origin < module->origins.count; origin++)
         describe_origin(analysis, allocations, origin, key);
