@@ -211,7 +211,6 @@ void check_block_start(BlockChecker *block, uint64_t number) {
     check_block_resume(block);
     start_phase(block, block->resume_time);
     order_start_block(block);
-    table_clear(&block->race_counts);
     forget_shared_limits(block);
     if (block->shared_init.bits)
         memset(block->shared_init.bits, 0, (c->shared_bytes / LINE_BYTES + 1) * sizeof(uint64_t));

@@ -56,6 +56,7 @@ static inline bool seeks_shared_races(const BlockChecker *b, const Object *objec
     return !(b->race_counts.count | b->checker->race_counts.count) || !shared_budget_is_spent(b, object);
 }
 bool stopped_seeking_races(const Checker *c, const Object *object); /* in either space */
+void trim_repeated_races(const Checker *c, Faults *faults);         /* of all workers */
 void note_reported_race(const Checker *c, const Object *object);
 
 /* settled.c */

@@ -82,6 +82,7 @@ Faults merge_faults(Checker *c) {
             fault->object.kind == OBJECT_GLOBAL && fault->object.allocation->shadow->may_write;
     FOR_EACH (fault, all)
         if (fault->kind == FAULT_RACE) fault->stopped_counting = stopped_seeking_races(c, &fault->object);
+    trim_repeated_races(c, &all);
     faults_sort(&all);
     return all;
 }

@@ -1,6 +1,6 @@
 /* shared_budget.c - ends the search for races on a shared array once more would add nothing but numbers.
  * Where it ends must not depend on the workers. So the whole launch is counted only by an exact attempt, and an array
- * whose race an earlier launch has reported is counted in each block. */
+ * whose race an earlier launch has reported is counted only in the first block that has it. */
 #include "check/cpu/doubts.h"
 
 enum { MAX_REPEATED_RACES = WARP_SIZE };
@@ -30,17 +30,45 @@ void note_shared_race(BlockChecker *b, const Object *object) {
         return;
     }
     Table *counts = is_repeat ? &b->race_counts : &c->race_counts;
-    table_set(counts, object->base, 0, table_get(counts, object->base, 0) + 1);
+    uint64_t key = is_repeat ? b->number + 1 : 0;
+    table_set(counts, object->base, key, table_get(counts, object->base, key) + 1);
+    if (is_repeat) table_set(counts, object->base, 0, key); /* the lowest yet, since higher ones are not searched */
 }
 
 bool shared_budget_is_spent(const BlockChecker *b, const Object *object) {
-    return table_get(&b->race_counts, object->base, 0) >= MAX_REPEATED_RACES ||
+    uint64_t lowest = table_get(&b->race_counts, object->base, 0);
+    return (lowest && lowest <= b->number) ||
+           table_get(&b->race_counts, object->base, b->number + 1) >= MAX_REPEATED_RACES ||
            table_get(&b->checker->race_counts, object->base, 0) >= MAX_RACES;
 }
 
 bool stopped_seeking_races(const Checker *c, const Object *object) {
     if (object->kind == OBJECT_GLOBAL) return is_known_to_race(c, object->allocation);
     return was_reported(c, object) || table_get(&c->race_counts, object->base, 0) >= MAX_RACES;
+}
+
+static bool is_repeated_race(const Checker *c, const Fault *fault) {
+    return fault->kind == FAULT_RACE && fault->object.kind == OBJECT_SHARED && was_reported(c, &fault->object);
+}
+
+static bool has_earlier_block(const Faults *faults, const Fault *race) {
+    FOR_EACH (fault, *faults)
+        if (fault->kind == FAULT_RACE && fault->object.base == race->object.base &&
+            fault->first >> THREAD_BITS < race->first >> THREAD_BITS)
+            return true;
+    return false;
+}
+
+/* Other workers may have searched later blocks, and what they found there must not show. */
+void trim_repeated_races(const Checker *c, Faults *faults) {
+    for (size_t i = faults->count; i--;) {
+        Fault *fault = &faults->items[i];
+        if (!is_repeated_race(c, fault)) continue;
+        fault->last = fault->first;
+        fault->low = fault->high = fault->offset;
+        fault->count = 1;
+        if (has_earlier_block(faults, fault)) *fault = faults->items[--faults->count];
+    }
 }
 
 void note_reported_race(const Checker *c, const Object *object) {
