@@ -135,7 +135,7 @@ class WithToolkit(Case):
         self.assertNotIn("unchecked", result.stderr)
         self.assertGreaterEqual(guarded.count("heddle_guard_"), 200)
         self.assertIn(guarded.count("heddle_race, ("), range(1, 8))
-        self.assertEqual(result.findings, [])
+        self.assertEqual([kind for kind, _ in result.findings], ["unwritten-output"], "since the driver ran nothing")
 
     def test_a_program_for_the_gpu_that_makes_no_call_is_not_said_to_run_on_the_cpu(self):
         source = self.write("idle.cu", "__global__ void unused() {}\nint main() {}\n")
