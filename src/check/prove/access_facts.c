@@ -62,10 +62,11 @@ static Sameness sameness_of(const Slice *slice, const Sameness *table, const Ins
 static Sameness *find_sameness(const Slice *slice, Inst *const *definitions) {
     const Function *function = slice->function;
     Sameness *table = xcalloc(function->registers.count, sizeof *table);
-    for (uint32_t b = 0; b < function->blocks.count; b++) {
+    FOR_EACH (block, function->blocks) {
+        uint32_t b = (uint32_t)(block - function->blocks.items);
         bool is_in_loop = false;
         FOR_EACH (loop, function->loops) is_in_loop |= b >= loop->header && b <= loop->latch;
-        FOR_EACH (inst, function->blocks.items[b].insts)
+        FOR_EACH (inst, block->insts)
             for (unsigned i = 0; i < inst->result_count; i++)
                 if (definitions[inst->results[i]])
                     table[inst->results[i]] = sameness_of(slice, table, inst, is_in_loop);

@@ -202,7 +202,7 @@ static int forced_way(const Interpreter *in, uint32_t index) {
 static void branch(Interpreter *in, uint32_t index) {
     const Block *block = &in->function->blocks.items[index];
     const Symbolic *test = read_operand(in, 0, block_end(block)->sources[0], TY_PRED);
-    uint8_t ways[2][MAX_BLOCK_THREADS], both = 0;
+    uint8_t ways[2][MAX_BLOCK_THREADS] = {0}, both = 0;
     int forced = forced_way(in, index);
     if (forced >= 0) {
         send(in, block->next[forced], in->active);
