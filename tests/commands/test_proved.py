@@ -145,3 +145,21 @@ class Proofs(KernelCase):
     def test_a_barrier_that_depends_on_data(self):
         self.expect_race(twin=2)
         self.expect_proof("bounds of (other pointers)")
+
+    @program("""
+        __global__ void total(int *out) {
+            __shared__ int of_warp[32];
+            int t = threadIdx.x;
+            if (t % 32 == 0) of_warp[__mul24(t, 2) / 64] = t;
+            __syncthreads();
+            if (t < blockDim.x / BUG(31.f, 32.f)) out[abs(t - 2)] = of_warp[t] + 1; // here
+        }
+        MAIN {
+            int *out = zeros<int>(3);
+            total<<<1, 64>>>(out);
+            show(out, 3, 1);
+        }
+    """)
+    def test_a_limit_that_is_a_float(self):
+        self.expect("uninitialized-read", twin=33)
+        self.expect_proof("whole")

@@ -2,6 +2,7 @@
 
 #include "check/instrument/pipeline.h"
 #include "check/prove/relocation.h"
+#include "check/prove/symbolic.h"
 #include "ir/liveness.h"
 #include "ir/passes.h"
 
@@ -21,10 +22,23 @@ static bool understands_all(const Function *function) {
     return true;
 }
 
+/* Most floats come from memory, and to follow those would only take time. */
+static bool may_be_known(Inst *const *definitions, const Inst *inst) {
+    if (!is_float_computation(inst)) return is_integer_computation(inst);
+    for (unsigned i = 0; i < inst->source_count; i++) {
+        const Inst *source = definitions[inst->sources[i].reg];
+        if (inst->sources[i].reg && type_is(inst_source_type(inst, i), T_FLOAT) &&
+            !(source && is_float_computation(source) && may_be_known(definitions, source)))
+            return false;
+    }
+    return true;
+}
+
 /* How many of its sources, from the first, matter. */
-static unsigned sources_needed(const Slice *slice, const Inst *inst) {
+static unsigned sources_needed(const Slice *slice, Inst *const *definitions, const Inst *inst) {
     if (inst_is(inst, ACCESS) || inst->op == OP_BRANCH || inst->op == OP_SYNCWARP) return 1;
-    return is_integer_computation(inst) && bitset_has(slice->needed, inst->results[0]) ? inst->source_count : 0;
+    bool is_needed = inst->result_count && bitset_has(slice->needed, inst->results[0]);
+    return is_needed && may_be_known(definitions, inst) ? inst->source_count : 0;
 }
 
 static bool matters(const Slice *slice, const Inst *inst) {
@@ -35,13 +49,15 @@ static bool matters(const Slice *slice, const Inst *inst) {
 
 static void keep_what_matters(Slice *slice) {
     Function *function = slice->function;
+    Inst **definitions = sole_definitions(function);
     slice->needed = bitsets_new(1, function->registers.count);
     for (bool grew = true; grew;) {
         grew = false;
         FOR_EACH_INST (inst, function)
-            for (unsigned i = 0; i < sources_needed(slice, inst); i++)
+            for (unsigned i = 0; i < sources_needed(slice, definitions, inst); i++)
                 grew |= inst->sources[i].reg && bitset_add(slice->needed, inst->sources[i].reg);
     }
+    free((void *)definitions);
     FOR_EACH (block, function->blocks) {
         size_t kept = 0;
         FOR_EACH (inst, block->insts)
