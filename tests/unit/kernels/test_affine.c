@@ -8,7 +8,8 @@
 
 #include <string.h>
 
-enum { CASES = 6000, WORDS = 4096, MAX_ACCESSES = 3, X = 0, Y = 1, THREAD_X = 2, BLOCK_X = 3, INDICES };
+enum { CASES = 6000, WORDS = 4096, MAX_ACCESSES = 3 };
+enum { X, Y, THREAD_X, BLOCK_X, INDICES };
 enum { LOAD, STORE, ATOMIC };
 
 typedef struct {
