@@ -116,13 +116,19 @@ static Cost access_cost(const Estimator *s, const Inst *inst, bool moves) {
     return (Cost){each * e->lanes * elements, one};
 }
 
+static bool is_long_product(const Inst *inst) {
+    return (inst->op == OP_MUL || inst->op == OP_MAD) && type_is(inst->type, T_INT) && type_bits(inst->type) == 64 &&
+           (inst->sources[1].reg || inst->sources[1].bits > UINT32_MAX);
+}
+
 static Cost arithmetic_cost(const Emitter *e, const Inst *inst) {
     Shape shape = e->divergence.shapes[inst->results[0]];
     unsigned bits = type_bits(inst->type);
     Cost each = {0.4, type_is(inst->type, T_FLOAT) ? 0.25 : 0.2}; /* for one of the processor's vectors */
     if (inst->op == OP_MOV || inst->op == OP_CVTA || inst->op == OP_NEG || !inst->source_count) each = (Cost){0.1, 0};
     if (bits == 64 && !type_is(inst->type, T_FLOAT) && (inst->op == OP_ADD || inst->op == OP_SHL || inst->op == OP_CVT))
-        each = (Cost){0.1, 0.05}; /* mostly part of an address */
+        each = (Cost){0.1, 0.05};                                              /* mostly part of an address */
+    if (is_long_product(inst) && !e->target->has_masks) each = (Cost){3, 0.4}; /* three products of halves */
     if (inst->op == OP_MATH) each = (Cost){12, 20};
     if (inst->op == OP_SQRT || inst->op == OP_RSQRT || inst->op == OP_RCP) each = (Cost){5, 5};
     if (inst->op == OP_DIV || inst->op == OP_REM)
@@ -132,11 +138,26 @@ static Cost arithmetic_cost(const Emitter *e, const Inst *inst) {
     return (Cost){shape_has_vector(shape) ? each.vector * registers_for(e, bits) : each.scalar, each.scalar};
 }
 
+static bool is_loaded_byte(const Estimator *s, Reg reg) {
+    const Inst *inst = reg ? s->definitions[reg] : NULL;
+    if (inst && (inst->op == OP_CVT || ((inst->op == OP_AND || inst->op == OP_SHL) && !inst->sources[1].reg)))
+        return is_loaded_byte(s, inst->sources[0].reg);
+    return inst && inst->op == OP_LD && access_bytes(inst) == 1;
+}
+
+/* A thread that puts a long word together from its bytes needs only one load. */
+static bool joins_bytes(const Estimator *s, const Inst *inst) {
+    if (!inst_is(inst, PURE) || type_bits(inst->type) != 64) return false;
+    if (inst->op == OP_OR) return is_loaded_byte(s, inst->sources[0].reg) || is_loaded_byte(s, inst->sources[1].reg);
+    return is_loaded_byte(s, inst->results[0]);
+}
+
 static Cost instruction_cost(const Estimator *s, const Inst *inst, bool is_in_loop) {
     const Emitter *e = s->e;
     if (inst->result_count && bitset_has(s->invariant, inst->results[0])) return (Cost){0, 0};
     if (inst_is(inst, ACCESS))
         return access_cost(s, inst, is_in_loop && !bitset_has(s->invariant, inst->sources[0].reg));
+    if (joins_bytes(s, inst)) return (Cost){0.4 * registers_for(e, 64), 0};
     if (inst_is(inst, PURE)) return arithmetic_cost(e, inst);
     if (inst->op != OP_GUARD) return (Cost){0, 0};
     const Site *site = &e->module->sites.items[inst->site];
