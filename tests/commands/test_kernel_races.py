@@ -490,6 +490,24 @@ class ThirdAccesses(KernelCase):
         self.expect_race("race on `agreed`", twin=1)
 
     @program("""
+        __global__ void raise_flag(int *flag, int *out) {
+            if (!threadIdx.x && !blockIdx.x) *out = BUG(*flag, 0); // and here
+            if (!threadIdx.x) *flag = 1; // here
+        }
+        MAIN {
+            int *flag = fresh<int>(1), *out = fresh<int>(1);
+            cudaMemset(flag, 0, sizeof(int));
+            raise_flag<<<4, 32>>>(flag, out);
+            int seen;
+            cudaMemcpy(&seen, out, sizeof seen, cudaMemcpyDeviceToHost);
+            cudaFree(out);
+            show(flag, 1);
+        }
+    """)
+    def test_a_load_before_the_first_of_equal_stores(self):
+        self.expect_race("race on `flag`", twin=1)
+
+    @program("""
         __global__ void tally(int *out) {
             __shared__ int votes;
             if (!threadIdx.x) votes = 0;

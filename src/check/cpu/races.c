@@ -233,6 +233,17 @@ static bool outlives_atomic(const Visit *v, AccessRecord record) {
            (!may_be_flag(site_of(v, record)) || wipes_out(site_of(v, record), v->access->site));
 }
 
+/* A thread's store stands for its own earlier load, except against stores of the same value. So that load is kept. */
+static bool keeps_read(const Visit *v, AccessRecord read, AccessRecord last) {
+    if (!is_current(v, read)) return false;
+    ThreadId reader = record_thread(v, read);
+    if (reader == thread_id(v->block, v->thread)) return true;
+    bool is_covered = !is_blocks_own(v) && is_plain_store(v, last) && record_thread(v, last) == reader &&
+                      last >> TIME_SHIFT >= read >> TIME_SHIFT && !precedes(v, last) &&
+                      !(v->access->site->kind == SITE_STORE && stores_same_value(v));
+    return !is_covered && judge(v, read);
+}
+
 static void visit_to_write(const Visit *v) {
     ShadowCell cell = v->cell;
     AccessRecord *last = &cell.records[LAST_WRITE * cell.stride], *other = &cell.records[OTHER_WRITE * cell.stride];
@@ -243,7 +254,7 @@ static void visit_to_write(const Visit *v) {
     if (!keep_last || !is_plain_store(v, *last)) judge_evicted(v, *other, true);
     bool outlives_last = outlives_atomic(v, *last), outlives_other = outlives_atomic(v, *other);
     for (size_t read = FIRST_READ; read <= OTHER_READ; read++)
-        if (!judge(v, cell.records[read * cell.stride]) && !site_is_atomic(v->access->site))
+        if (!keeps_read(v, cell.records[read * cell.stride], *last) && !site_is_atomic(v->access->site))
             cell.records[read * cell.stride] = 0;
     /* Of two, the one from another block is the less likely to be ordered by what comes next. */
     bool other_is_of_other_block = keep_other && !is_blocks_own(v) && *other >> TIME_SHIFT < v->block->resume_time;
