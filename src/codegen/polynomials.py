@@ -6,7 +6,13 @@ Lawson's iteration reweights a least-squares fit until it is nearly minimax. The
 one, lowest first, and the rest are fitted again to make up for it.
 """
 
-import mpmath as mp
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import mpmath as mp  # type: ignore[import-not-found]
+
+Real = Any  # mpmath has no type annotations
+Weighted = Callable[[Real], tuple[Real, Real]]
 
 mp.mp.dps = 120
 POINTS, ROUNDS = 200, 30
@@ -15,23 +21,23 @@ MAX_RATIO = ((ROOT2 - 1) / (ROOT2 + 1)) ** 2
 MAX_ANGLE = mp.mpf("0.79") ** 2  # a little over a quarter of pi, since the quadrant is found with a rounded product
 
 
-def odd(function):
+def odd(function: Callable[[Real], Real]) -> Weighted:
     """function(x) = x + x^3 P(x^2), and the weight that makes P's error the function's relative error."""
     return lambda z: ((function(mp.sqrt(z)) / mp.sqrt(z) - 1) / z, z * mp.sqrt(z) / function(mp.sqrt(z)))
 
 
-def exp2(r):
+def exp2(r: Real) -> tuple[Real, Real]:
     return (2**r - 1) / r, r * (2 if r < 0 else 1)
 
 
-def scaled_erfc(t):
+def scaled_erfc(t: Real) -> tuple[Real, Real]:
     u = (t + 1) / 2
     a = 3 * u / (1 - u)
     return ((1 + 2 * a) * mp.exp(a * a) * mp.erfc(a) - 1) / u, u
 
 
 # name, what it stands for, its value and weight at a point, the interval, the terms for floats and for doubles
-FITS = [
+FITS: list[tuple[str, str, Weighted, Real, Real, int, int]] = [
     ("exp", "(e^x - 1 - x) / x^2", lambda r: ((mp.expm1(r) - r) / r**2, r**2 / mp.exp(r)), -HALF_LN2, HALF_LN2, 5, 10),
     ("expm1", "the same", lambda r: ((mp.expm1(r) - r) / r**2, r**2 / mp.expm1(r)), -HALF_LN2, HALF_LN2, 6, 11),
     ("exp2", "(2^x - 1) / x", exp2, -0.5, 0.5, 6, 11),
@@ -80,14 +86,14 @@ FITS = [
 ]
 
 
-def least_squares(points, values, weights, powers):
+def least_squares(points: list[list[Real]], values: Sequence[Real], weights: list[Real], powers: range) -> list[Real]:
     moments = [mp.fdot(weights, [p[k] for p in points]) for k in range(2 * powers[-1] + 1)]
     weighted = [w * v for w, v in zip(weights, values, strict=True)]
     right = [mp.fdot(weighted, [p[k] for p in points]) for k in powers]
     return list(mp.lu_solve([[moments[i + j] for j in powers] for i in powers], right))
 
 
-def fit(function, low, high, terms, precision):
+def fit(function: Weighted, low: Real, high: Real, terms: int, precision: int) -> Iterator[str]:
     xs = [(low + high + (high - low) * mp.cospi((i + mp.mpf(0.5)) / POINTS)) / 2 for i in range(POINTS)]
     points = [[x**k for k in range(2 * terms)] for x in xs]
     values, scales = zip(*map(function, xs), strict=True)
@@ -101,7 +107,7 @@ def fit(function, low, high, terms, precision):
         exact = least_squares(points, values, weights, range(k, terms))[0]
         with mp.workprec(precision):
             rounded = +exact
-        values = [v - rounded * p[k] for v, p in zip(values, points, strict=True)]
+        values = tuple(v - rounded * p[k] for v, p in zip(values, points, strict=True))
         mantissa, exponent = float(rounded).hex().split("p")
         yield f"{mantissa.rstrip('0')}p{exponent}"
 

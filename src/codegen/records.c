@@ -123,7 +123,7 @@ static void load_rows(Emitter *e, const Inst *inst, int offset, Slice *slice) {
 /* Loads all that a run's records span, and picks one column from it. */
 static Value load_column(Emitter *e, const Inst *inst, int offset, unsigned stride, unsigned unit, unsigned column) {
     unsigned grain = stride % unit ? 1 : unit, picks[MAX_PICKS];
-    unsigned width = MIN(e->run_length, grain == 1 ? ROW_BYTES / unit : lanes_at_once(e, unit));
+    unsigned width = MAX(1, MIN(e->run_length, grain == 1 ? ROW_BYTES / unit : lanes_at_once(e, unit)));
     unsigned skipped = column * unit / stride * stride, count = width * unit / grain;
     for (unsigned i = 0; i < count; i++)
         picks[i] = (i * grain / unit * stride + i * grain % unit + column * unit - skipped) / grain;
@@ -364,7 +364,7 @@ void store_fields(Emitter *e, const Inst *inst) {
     }
     if (next_in_record(e, inst)) return;
     qsort(r->waiting.items, r->waiting.count, sizeof(Slice), by_offset);
-    Slice slice = {0};
+    Slice slice = {.unit = sizeof(uint32_t)};
     size_t kept = 0;
     FOR_EACH (field, r->waiting) {
         if (field->record != own.record) {

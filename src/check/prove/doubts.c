@@ -74,8 +74,7 @@ static void spread_doubts(const Analysis *analysis, Doubts *doubts) {
         before = *doubts;
         FOR_EACH (object, analysis->objects) {
             /* Such a guard goes to the shadows, which must see all of an object's accesses or none. */
-            if (of[PROPERTY_BOUNDS] & object->origins & chosen)
-                of[PROPERTY_FOOTPRINT] |= object->origins;
+            if (of[PROPERTY_BOUNDS] & object->origins & chosen) of[PROPERTY_FOOTPRINT] |= object->origins;
             if (of[PROPERTY_RACES] & object->value_origins) of[PROPERTY_RACES] |= object->origins;
             if (of[PROPERTY_RACES] & object->origins && (object->relies_on_order || object->space == SPACE_GLOBAL))
                 of[PROPERTY_WRITTEN] |= object->origins;
