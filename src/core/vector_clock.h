@@ -8,7 +8,6 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <string.h>
 
 enum { INLINE_LANES = 8 };
 
@@ -49,11 +48,11 @@ static inline void clock_join(Clock *clock, const Clock *other) {
     if (other->rest_count) clock_join_rest(clock, other);
 }
 
+/* Not by memcpy: a program's ThreadSanitizer would see that call, but not the atomics that order it. */
 static inline Clock clock_copy(const Clock *clock) {
-    Clock copy = *clock;
-    if (copy.rest)
-        copy.rest =
-            memcpy(xrealloc(NULL, copy.rest_count, sizeof *copy.rest), copy.rest, copy.rest_count * sizeof *copy.rest);
+    if (!clock->rest) return *clock;
+    Clock copy = {0};
+    clock_join(&copy, clock);
     return copy;
 }
 
