@@ -10,9 +10,10 @@
 #include <llvm-c/Core.h>
 #include <string.h>
 
-static const Target avx2 = {.vector_bits = 256, .has_avx2_only = true, .sleef_suffix = "avx2"},
-                    avx512 = {.vector_bits = 512, .has_masks = true, .sleef_suffix = "avx512f"},
-                    neon = {.vector_bits = 128, .sleef_suffix = "advsimd"};
+static const Target avx2 = {.vector_bits = 256, .has_avx2_only = true, .sleef_suffix = "avx2", .sleef_bits = 256};
+static const Target avx512 = {
+    .vector_bits = 512, .has_masks = true, .has_avx512 = true, .sleef_suffix = "avx512f", .sleef_bits = 512};
+static const Target neon = {.vector_bits = 128, .sleef_suffix = "advsimd", .sleef_bits = 128};
 
 static const struct {
     Variant variant;
