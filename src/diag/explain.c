@@ -68,7 +68,8 @@ static const Explanation explanations[KIND_COUNT] = {
             "from,\n"
             "even if the address lands in another one. On a GPU a small overrun is usually silent, and a large one "
             "gives\n"
-            "\"an illegal memory access was encountered\". The access is blamed.\n"),
+            "\"an illegal memory access was encountered\". The access is blamed.\n"
+            "An array inside a struct has bounds of its own, unless it comes last.\n"),
          N_("int i = blockIdx.x * blockDim.x + threadIdx.x;\nc[i] = a[i] + b[i];   // 1024 threads, 1000 elements\n"),
          N_("Guard the spare threads of the last block: `if (i < n)`.\n"
             "Allocate in bytes, not elements: `n * sizeof(float)`.\n"
@@ -102,10 +103,21 @@ static const Explanation explanations[KIND_COUNT] = {
          N_("A kernel or copy uses memory that was freed, or whose cudaFreeAsync does not wait for it. It may appear "
             "to\n"
             "work until the memory is handed out again. The access or copy is blamed, or for cudaFreeAsync the "
-            "launch.\n"),
+            "launch.\n"
+            "A local variable counts as freed once its function has returned.\n"),
          N_("cudaFree(d_c);\ncudaMemcpy(h_c, d_c, bytes, cudaMemcpyDeviceToHost);\n"),
          N_("Free after the last use. Look for a destructor that runs early, on a temporary or a copy.\n"
             "Call cudaFreeAsync in the stream that uses the memory, or make its stream wait on an event.\n")},
+    [KIND_ALIASING] =
+        {N_("two names for memory that was meant to have one"),
+         N_("A load through a `__restrict__` pointer or `__ldg` reads what the launch stored through another pointer, "
+            "so a\n"
+            "GPU may give it the old value. Or two `extern __shared__` arrays overwrite each other, since all of them\n"
+            "start at one address. The load is blamed.\n"),
+         N_("extern __shared__ float sums[];\nextern __shared__ int counts[];   // the same bytes as sums\n"),
+         N_("Pass different buffers, or remove `__restrict__`.\n"
+            "Use `__ldg` only for memory that the kernel does not change.\n"
+            "Declare one dynamic array and divide it: `int *counts = (int *)(sums + n);`.\n")},
     [KIND_ASSERT] = {N_("an assert that fails in a kernel"),
                      N_("On a GPU the kernel stops, and every later call returns \"device-side assert triggered\". The "
                         "assert is blamed.\n"),

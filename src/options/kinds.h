@@ -18,6 +18,7 @@
     X(HOST_POINTER, "host-pointer", CHECK_MEMORY, false)                                                               \
     X(INVALID_POINTER, "invalid-pointer", CHECK_MEMORY, false)                                                         \
     X(USE_AFTER_FREE, "use-after-free", CHECK_MEMORY, false)                                                           \
+    X(ALIASING, "aliasing", CHECK_MEMORY, false)                                                                       \
     X(ASSERT, "assert", CHECK_MEMORY, false)                                                                           \
     X(UNINITIALIZED_READ, "uninitialized-read", CHECK_INIT, false)                                                     \
     X(UNWRITTEN_OUTPUT, "unwritten-output", CHECK_INIT, true)                                                          \
