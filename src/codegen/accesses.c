@@ -154,6 +154,7 @@ static void load_contiguous(Emitter *e, const Access *a, Lanes *values) {
         runs[run] = needs_no_mask(e, a)
                         ? load(e, type, readable_run(e, a->inst, run), a->region)
                         : load_masked(e, type, run_pointer(e, a, run), contiguous_mask(e, a, run), a->region);
+    prefetch_for_later_warps(e, a->inst);
     Value all = concatenate(e, runs, e->runs);
     for (unsigned i = 0; i < a->elements; i++) values[i].vector = every_nth(e, all, i, a->elements, e->lanes);
 }

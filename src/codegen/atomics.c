@@ -70,6 +70,14 @@ static Value apply_lane(Emitter *e, const Update *u, Value lane, Value old) {
     return updated(e, u->inst, old, operands[0], operands[1]);
 }
 
+static Value apply_lanes(Emitter *e, const Update *u, Value old) {
+    Value running = spill(e, old);
+    LaneLoop loop = begin_lanes(e, u->mask);
+    store(e, apply_lane(e, u, loop.lane, load(e, u->type, running, REGION_ANY)), running, REGION_ANY);
+    end_lanes(e, &loop);
+    return load(e, u->type, running, REGION_ANY);
+}
+
 /* The scheduler tells a deadlock from a long wait by this. */
 static void note_change(Emitter *e, Value before, Value after) {
     if (!e->info.splits) return;
@@ -88,6 +96,18 @@ static bool update_natively(Emitter *e, const Update *u, Value pointer, Value la
     return true;
 }
 
+/* Every lane's addition in one such instruction. Each lane then finds what was there plus the earlier lanes' terms. */
+static bool add_all_natively(Emitter *e, const Update *u, Value pointer) {
+    if (u->inst->mode != MODE_ADD || type_is(u->inst->type, T_FLOAT)) return false;
+    Value sum = apply_lanes(e, u, LLVMConstNull(u->type));
+    Value before = LLVMBuildAtomicRMW(e->builder, LLVMAtomicRMWBinOpAdd, pointer, sum,
+                                      LLVMAtomicOrderingSequentiallyConsistent, false);
+    Value earlier = load(e, lanes_of(e, u->type), u->olds, REGION_ANY);
+    store(e, binary(e, LLVMAdd, earlier, splat(e, before, e->lanes)), u->olds, REGION_ANY);
+    note_change(e, like(sum, 0), sum);
+    return true;
+}
+
 /* These often find that they have nothing to change, and can then leave the line shared among the cores. */
 static bool may_change_nothing(const Inst *inst) {
     Mode mode = inst->mode;
@@ -100,20 +120,13 @@ static bool may_change_nothing(const Inst *inst) {
 static void update_at(Emitter *e, const Update *u, Value pointer, Value lane) {
     Region region = access_region(u->inst);
     if (e->lanes == 1) lane = constant(e, 64, 0);
-    if (lane && region != REGION_SHARED && update_natively(e, u, pointer, lane)) return;
+    if (region != REGION_SHARED && (lane ? update_natively(e, u, pointer, lane) : add_all_natively(e, u, pointer)))
+        return;
     Label retry = new_label(e), done = new_label(e);
     fall_into(e, retry);
-    Value before = load(e, u->type, pointer, region), after = NULL;
+    Value before = load(e, u->type, pointer, region);
     LLVMSetVolatile(before, region != REGION_SHARED);
-    if (lane) {
-        after = apply_lane(e, u, lane, before);
-    } else {
-        Value running = spill(e, before);
-        LaneLoop loop = begin_lanes(e, u->mask);
-        store(e, apply_lane(e, u, loop.lane, load(e, u->type, running, REGION_ANY)), running, REGION_ANY);
-        end_lanes(e, &loop);
-        after = load(e, u->type, running, REGION_ANY);
-    }
+    Value after = lane ? apply_lane(e, u, lane, before) : apply_lanes(e, u, before);
     if (region == REGION_SHARED) {
         store(e, after, pointer, region);
         LLVMBuildBr(e->builder, done);
@@ -141,6 +154,7 @@ void emit_atomic(Emitter *e, const Inst *inst) {
         update_at(e, &u, or_nowhere(e, inst, host_pointer(e, inst, read_source(e, inst, 0, 0)), u.mask), NULL);
     } else {
         Value pointers = spill(e, host_pointer(e, inst, read_source(e, inst, 0, ALL_LANES)));
+        prefetch_for_atomics(e, inst, pointers, inst->mode == MODE_CAS || !may_change_nothing(inst));
         LaneLoop loop = begin_lanes(e, u.mask);
         update_at(e, &u, load(e, pointer_type(e), element_at(e, pointers, pointer_type(e), loop.lane), REGION_ANY),
                   loop.lane);

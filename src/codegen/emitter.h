@@ -252,6 +252,10 @@ Value lane_place(Emitter *e, const LanePlaces *places, unsigned lane);
 LanePlaces spill_lane_places(Emitter *e, const Inst *inst, int offset);
 Value spilled_place(Emitter *e, const LanePlaces *places, Value lane);
 
+/* prefetch.c */
+void prefetch_for_later_warps(Emitter *e, const Inst *access);                               /* of a contiguous load */
+void prefetch_for_atomics(Emitter *e, const Inst *atomic, Value pointers, bool for_writing); /* an array by lane */
+
 /* bounds.c */
 Value lanes_are_inside(Emitter *e, const Inst *inst, Bounds bounds, unsigned bytes); /* and aligned to those */
 Value anchors_are_inside(Emitter *e, const Inst *guard, Bounds bounds);              /* or name no object */

@@ -1,5 +1,6 @@
 /* scalar_plan.c - which loops may run one thread at a time, and which of those should. */
 #include "codegen/scalar.h"
+#include "ir/passes.h"
 #include "ir/provenance.h"
 
 #include <math.h>
@@ -89,12 +90,6 @@ static OriginSet origins_at(const Planner *p, const Inst *access) {
     return origins & origin_bit(0) || is_dynamic ? ALL_ORIGINS : origins;
 }
 
-static bool is_in_loop(const Function *function, uint32_t block) {
-    FOR_EACH (loop, function->loops)
-        if (range_has(blocks_of(*loop), block)) return true;
-    return false;
-}
-
 /* Older programs count on lanes to move together when they pass values through memory; only a loop that changes global
  * memory in place is taken to work on the thread's own part. And the vector code around the range counts on all lanes
  * to load the same from one address, and so to leave by the same way. */
@@ -116,7 +111,7 @@ static bool needs_lockstep(const Planner *p, ScalarRange range) {
         if (inst->op != OP_LD || !(inst->spaces & written_spaces & ~SPACE_LOCAL)) continue;
         Shape address = source_shape(p->e, inst, 0);
         bool is_common = shape_has_bases(address) && !address.stride, is_written = written & origins_at(p, inst);
-        bool may_be_passed = inst->spaces & SPACE_SHARED || !is_in_loop(p->function, in_range);
+        bool may_be_passed = inst->spaces & SPACE_SHARED || !innermost_loop(p->function, in_range);
         if (is_common ? is_written || has_two_exits : is_written && may_be_passed) return true;
     }
     return false;

@@ -202,3 +202,10 @@ void order_blocks(Function *function) {
     VEC_FREE(o.open);
     VEC_FREE(o.order);
 }
+
+const Loop *innermost_loop(const Function *function, uint32_t block) {
+    const Loop *found = NULL;
+    FOR_EACH (loop, function->loops)
+        if (block >= loop->header && block <= loop->latch) found = loop;
+    return found;
+}

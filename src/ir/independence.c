@@ -4,6 +4,7 @@
 #include "ir/independence.h"
 
 #include "ir/liveness.h"
+#include "ir/passes.h"
 #include "ir/provenance.h"
 
 typedef struct {
@@ -54,12 +55,6 @@ static uint32_t *find_stretches(const Function *kernel) {
                 parents[root_of(parents, b)] = root_of(parents, block->next[i]);
     }
     return parents;
-}
-
-static bool is_in_loop(const Function *kernel, uint32_t block) {
-    FOR_EACH (loop, kernel->loops)
-        if (block >= loop->header && block <= loop->latch) return true;
-    return false;
 }
 
 /* An address as `array[index].field`. */
@@ -140,7 +135,7 @@ bool lanes_are_independent(Module *module, const Function *kernel, const WarpMod
             if (inst_is(inst, ACCESS) && inst->spaces & (SPACE_GLOBAL | SPACE_SHARED))
                 VEC_ADD(touches, ((Touch){inst, b, root_of(stretches, b),
                                           sole_origin(module, provenance_of(pointers, inst->sources[0])),
-                                          is_in_loop(kernel, b)}));
+                                          innermost_loop(kernel, b) != NULL}));
     }
     bool are_independent = true;
     FOR_EACH (writer, touches) {

@@ -74,13 +74,6 @@ static void forget(Pass *p) {
     free(p->marks);
 }
 
-static const Loop *innermost_loop(const Function *function, uint32_t block) {
-    const Loop *found = NULL;
-    FOR_EACH (loop, function->loops)
-        if (block >= loop->header && block <= loop->latch) found = loop;
-    return found;
-}
-
 static bool assigns(const Inst *inst, Reg reg) {
     for (unsigned i = 0; i < inst->result_count; i++)
         if (inst->results[i] == reg) return true;

@@ -30,6 +30,7 @@ void remove_dead_code(Function *function);
 /* Drops empty and unreachable blocks, ends a block after each barrier and collective, gives each loop one latch,
  * and orders the blocks so that only latches jump backwards. Later passes keep the blocks as they are. */
 void order_blocks(Function *function);
+const Loop *innermost_loop(const Function *function, uint32_t block); /* around an ordered block, or NULL */
 
 /* Gives a value that outlives its loop a second register for that. Lanes leave a loop at different times, so the second
  * varies, while the first can stay uniform or affine and need not keep the lanes that have left. */
