@@ -202,12 +202,26 @@ static const Explanation explanations[KIND_COUNT] = {
          N_("Release a lock on every path, and clear it before the launch.\n"
             "Do not wait for a flag that is set only after a barrier or by a later launch.\n")},
     [KIND_NAN] = {N_("arithmetic makes a NaN or an infinity"),
-                  N_("An operation on finite values gave a NaN or an infinity, and it reached memory. One that the "
-                     "program writes on\n"
-                     "purpose does not count. The operation that first made it is blamed.\n"),
+                  N_("An operation or a conversion made an infinity from finite values, or a NaN from values that are "
+                     "not NaN, and\n"
+                     "it reached memory. One that the program writes on purpose does not count. The operation that "
+                     "first made it\n"
+                     "is blamed.\n"),
                   N_("out[i] = expf(x[i]) / sum;   // expf overflows above 88.7\n"),
                   N_("Subtract the largest value before taking exponentials.\n"
                      "Guard divisions, logarithms and square roots against zero and negative inputs.\n")},
+    [KIND_BAD_ARITHMETIC] =
+        {N_("integer arithmetic whose result is undefined"),
+         N_("An integer division by zero, a signed overflow, a shift by the width or more, or a float that does not "
+            "fit its\n"
+            "integer type. It counts once the result reaches memory, a branch or an address. So does an unsigned "
+            "32-bit\n"
+            "product that wraps and then forms an address. A GPU does not stop for any of these. The operation is "
+            "blamed.\n"),
+         N_("int next = distance[v] + 1;   // distance[v] is INT_MAX until v is reached\n"),
+         N_("Test for a zero divisor, or for a marker such as INT_MAX, before the arithmetic.\n"
+            "Widen one operand first: `(size_t)row * width`. Use `unsigned` for a hash that is meant to wrap.\n"
+            "Clamp a float before converting it.\n")},
 };
 
 const char *explain_summary(FindingKind kind) { return explanations[kind].summary; }

@@ -28,7 +28,8 @@
     X(BARRIER_DIVERGENCE, "barrier-divergence", CHECK_SYNC, false)                                                     \
     X(WARP_MASK, "warp-mask", CHECK_SYNC, false)                                                                       \
     X(DEADLOCK, "deadlock", CHECK_SYNC, false)                                                                         \
-    X(NAN, "nan", CHECK_NUMERIC, true)
+    X(NAN, "nan", CHECK_NUMERIC, true)                                                                                 \
+    X(BAD_ARITHMETIC, "bad-arithmetic", CHECK_NUMERIC, true)
 
 #define AS_KIND(id, ...) KIND_##id,
 typedef enum { FINDING_KINDS(AS_KIND) KIND_COUNT } FindingKind;
