@@ -47,9 +47,11 @@ HEDDLE_DEVICE unsigned long long block_rank() {
     return (1ull * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
 }
 
-HEDDLE_DEVICE bool is_cooperative(bool must_be) {
+/* For a barrier it must be. The checks are quicker if they know that the block will wait at once. */
+enum purpose { to_know, to_arrive, to_sync };
+HEDDLE_DEVICE bool is_cooperative(purpose why) {
     unsigned answer;
-    asm volatile("heddle.cooperative %0, %1;" : "=r"(answer) : "r"((unsigned)must_be));
+    asm volatile("heddle.cooperative %0, %1;" : "=r"(answer) : "r"((unsigned)why));
     return answer;
 }
 
@@ -59,10 +61,10 @@ HEDDLE_DEVICE unsigned *grid_counter() {
     return &grid_barrier;
 }
 
-HEDDLE_DEVICE unsigned arrive_in_grid() {
+HEDDLE_DEVICE unsigned arrive_in_grid(purpose why) {
     __syncthreads();
     if (rank_in_block()) return 0;
-    is_cooperative(true);
+    is_cooperative(why);
     __threadfence();
     return atomicAdd(grid_counter(), block_rank() ? 1u : 0x80000000u - ((unsigned)block_count() - 1));
 }
@@ -93,7 +95,7 @@ class thread_group {
         else if (__span == __whole_block)
             __syncthreads();
         else if (__span == __whole_grid)
-            details::wait_for_grid(details::arrive_in_grid());
+            details::wait_for_grid(details::arrive_in_grid(details::to_sync));
         else
             details::sync_tile(__span);
     }
@@ -138,10 +140,10 @@ class grid_group : public thread_group {
   public:
     typedef unsigned arrival_token;
     HEDDLE_METHOD grid_group() : thread_group(0, __whole_grid) {}
-    HEDDLE_DEVICE arrival_token barrier_arrive() { return details::arrive_in_grid(); }
+    HEDDLE_DEVICE arrival_token barrier_arrive() { return details::arrive_in_grid(details::to_arrive); }
     HEDDLE_DEVICE void barrier_wait(arrival_token token) { details::wait_for_grid(token); }
-    HEDDLE_DEVICE void sync() { barrier_wait(barrier_arrive()); }
-    HEDDLE_DEVICE bool is_valid() { return details::is_cooperative(false); } /* whether it can synchronise */
+    HEDDLE_DEVICE void sync() { barrier_wait(details::arrive_in_grid(details::to_sync)); }
+    HEDDLE_DEVICE bool is_valid() { return details::is_cooperative(details::to_know); } /* whether it can synchronise */
     HEDDLE_DEVICE unsigned long long num_blocks() { return details::block_count(); }
     HEDDLE_DEVICE unsigned long long block_rank() { return details::block_rank(); }
     HEDDLE_DEVICE unsigned long long size() { return num_blocks() * thread_block::size(); }

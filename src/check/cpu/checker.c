@@ -1,4 +1,5 @@
 #include "check/cpu/doubts.h"
+#include "check/cpu/epochs.h"
 #include "check/cpu/order.h"
 #include "check/cpu/routes.h"
 #include "check/cpu/shadow_cells.h"
@@ -45,6 +46,8 @@ static void free_workers(Checker *c) {
     for (unsigned i = 0; c->workers && i < c->attempt.workers; i++) {
         FOR_EACH (block, c->workers[i].blocks) block_checker_free(*block);
         VEC_FREE(c->workers[i].blocks);
+        epoch_clear(&c->workers[i]);
+        VEC_FREE(c->workers[i].epoch_tiles);
         conflict_filter_free(c->workers[i].filter);
         sync_graph_free(c->workers[i].graph);
         shadow_cells_free(c->workers[i].cells);
@@ -91,6 +94,7 @@ void checker_begin(Checker *checker, const Attempt *attempt) {
     c->workers = aligned_alloc(_Alignof(WorkerChecker), attempt->workers * sizeof *c->workers);
     if (!c->workers) out_of_memory();
     memset(c->workers, 0, attempt->workers * sizeof *c->workers);
+    epochs_begin(c);
     resolve_origins(c);
     classify_sites(c);
     shadow_plan(c);

@@ -70,7 +70,7 @@ bool check_use(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask)
 void check_stored_taints(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask);
 void check_printed(BlockChecker *block, uint32_t thread, uint32_t site, uint64_t address);
 void check_fence(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask);
-void check_grid_arrival(BlockChecker *block);
+void check_grid_arrival(BlockChecker *block, bool waits_at_once);
 void check_barrier(BlockChecker *block);
 void check_launch(BlockChecker *block, uint32_t thread);
 /* A barrier that only some warps meet at has PTX's number, or this one. Those in `warps` waited for it to open; others

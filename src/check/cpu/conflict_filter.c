@@ -4,6 +4,7 @@
 #include "check/cpu/conflict_filter.h"
 
 #include "check/cpu/doubts.h"
+#include "check/cpu/epochs.h"
 #include "check/cpu/single_stores.h"
 #include "check/signals.h"
 
@@ -109,7 +110,7 @@ static uint64_t offset_of(const Allocation *allocation, uint64_t number, uint64_
 
 /* Each granule is entered under one kind of touch, and the other kinds are read afterwards, so that of two workers that
  * merge at once at least one sees the other. */
-static void merge_tile(Checker *c, Allocation *allocation, const Tile *tile) {
+static void merge_tile(Checker *c, WorkerChecker *worker, Allocation *allocation, const Tile *tile) {
     uint64_t number = tile->key - allocation->base;
     _Atomic uint64_t *all = allocation->shadow->tiles[number];
     uint64_t read = tile->by_block[TOUCH_READ] | tile->by_phase[TOUCH_READ];
@@ -117,6 +118,12 @@ static void merge_tile(Checker *c, Allocation *allocation, const Tile *tile) {
     uint64_t write = tile->by_block[TOUCH_WRITE] | tile->by_phase[TOUCH_WRITE] | (read & atomic), met = 0;
     read &= ~write;
     atomic &= ~write;
+    if (c->has_epochs) {
+        uint64_t touched[] = {[TOUCH_READ] = read, [TOUCH_WRITE] = write, [TOUCH_ATOMIC] = atomic};
+        for (Touch touch = 0; touch < TOUCH_COUNT; touch++)
+            if (touched[touch] & ~all[touch]) atomic_fetch_or(&all[touch], touched[touch]);
+        all = epoch_tile(c, worker, allocation, number);
+    }
     if (write) met = atomic_fetch_or(&all[TOUCH_WRITE], write) & write;
     if (read & ~all[TOUCH_READ]) atomic_fetch_or(&all[TOUCH_READ], read);
     if (atomic & ~all[TOUCH_ATOMIC]) atomic_fetch_or(&all[TOUCH_ATOMIC], atomic);
@@ -126,9 +133,10 @@ static void merge_tile(Checker *c, Allocation *allocation, const Tile *tile) {
 }
 
 /* The oldest, up to `end`. */
-static void retire_tiles(Checker *c, ConflictFilter *f, uint32_t end) {
+static void retire_tiles(Checker *c, WorkerChecker *worker, uint32_t end) {
+    ConflictFilter *f = worker->filter;
     for (uint32_t i = 1; i < f->count; i++) *f->owners[i].slot = 0;
-    for (uint32_t i = 1; i < end; i++) merge_tile(c, f->owners[i].allocation, &f->tiles[i]);
+    for (uint32_t i = 1; i < end; i++) merge_tile(c, worker, f->owners[i].allocation, &f->tiles[i]);
     uint32_t kept = f->count - end;
     memmove(f->tiles + 1, f->tiles + end, kept * sizeof *f->tiles);
     memmove(f->owners + 1, f->owners + end, kept * sizeof *f->owners);
@@ -138,13 +146,12 @@ static void retire_tiles(Checker *c, ConflictFilter *f, uint32_t end) {
 
 void conflict_filter_flush(Checker *c, WorkerChecker *worker) {
     if (!worker->filter) return;
-    retire_tiles(c, worker->filter, worker->filter->count);
+    retire_tiles(c, worker, worker->filter->count);
     if (worker->filter->single_stores) single_stores_flush(worker->filter->single_stores);
 }
 
 void conflict_filter_between_blocks(Checker *c, WorkerChecker *worker) {
-    if (worker->filter && worker->filter->count > MERGED_TOGETHER)
-        retire_tiles(c, worker->filter, worker->filter->count);
+    if (worker->filter && worker->filter->count > MERGED_TOGETHER) retire_tiles(c, worker, worker->filter->count);
 }
 
 /* A block that outgrows the list retires its older half. To touch those granules again then looks like a conflict,
@@ -156,7 +163,7 @@ static Tile *find_or_add_tile(BlockChecker *b, Allocation *allocation, uint64_t 
     if (*slot) return &f->tiles[*slot];
     if (f->count == f->capacity) {
         if (f->capacity > MAX(MIN_LIMIT - 1, TOTAL_LIMIT / b->checker->attempt.workers / 2))
-            retire_tiles(b->checker, f, f->count / 2);
+            retire_tiles(b->checker, b->worker, f->count / 2);
         else
             grow(f);
         slot = find_slot(f, key);
@@ -191,7 +198,7 @@ static inline Tile *open_tile(BlockChecker *b, const Toucher *t, uint64_t number
     Tile *tile = t->allocation ? find_or_add_tile(b, t->allocation, number) : &b->shared_tiles[number];
     if ((tile->stamp ^ stamp) >> TIME_SHIFT) {
         bool is_of_other_block = t->allocation && tile->stamp && tile->stamp >> TIME_SHIFT < b->resume_time;
-        if (is_of_other_block) merge_tile(b->checker, t->allocation, tile);
+        if (is_of_other_block) merge_tile(b->checker, b->worker, t->allocation, tile);
         for (Touch touch = 0; touch < TOUCH_COUNT && tile->stamp; touch++) {
             tile->by_block[touch] = is_of_other_block ? 0 : tile->by_block[touch] | tile->by_phase[touch];
             tile->by_phase[touch] = 0;

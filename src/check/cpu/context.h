@@ -47,6 +47,7 @@ struct BlockChecker {
     FaultListener *listener; /* may be NULL */
     void *listener_data;
     bool stored_globally, has_launched;
+    bool is_arriving;                    /* when exact: its next atomic is that of a barrier of the grid */
     uint32_t global_warps, global_lanes; /* a bit for each that has used global memory since `barrier_time` */
 
     struct Route *routes; /* by site */
@@ -68,8 +69,10 @@ struct BlockChecker {
 };
 
 struct WorkerChecker {
-    _Alignas(64) uint64_t now;         /* moves on at each barrier, fence and change of block */
-    uint64_t grid_arrivals, grid_time; /* when exact: the latter is when the last barrier of the whole grid opened */
+    _Alignas(64) uint64_t now; /* moves on at each barrier, fence and change of block */
+    uint64_t grid_time;        /* when exact: when the last barrier of the whole grid opened */
+    uint64_t epoch;
+    VEC(_Atomic uint64_t *) epoch_tiles; /* that it was the first to use in `epoch` */
     unsigned running_blocks;
     VEC(BlockChecker *) blocks;
     struct ConflictFilter *filter;
@@ -122,6 +125,11 @@ struct Checker {
     atomic_uint gaps;   /* a bit for each Gap */
     Overflow global_overflow;
     VEC(Turn) turns; /* when exact: which block ran from each time on */
+
+    bool has_epochs;
+    atomic_bool splits_grid_barrier;
+    _Atomic uint64_t grid_arrivals, epoch;
+    uint64_t grid_counter; /* when exact: the address at which the blocks meet */
 };
 
 static inline ThreadId thread_id(const BlockChecker *b, uint32_t thread) { return b->number << THREAD_BITS | thread; }

@@ -1,5 +1,6 @@
 #include "check/cpu/order.h"
 
+#include "check/cpu/epochs.h"
 #include "check/cpu/table.h"
 
 #include <string.h>
@@ -52,6 +53,7 @@ typedef struct BlockOrder {
     uint64_t partial_time; /* when the last of them opened */
     ThreadOrder *threads;
     bool is_used;
+    uint32_t used_warps, informed_warps; /* whose threads have any state, and any knowledge of their own */
     NodeId known;
     Fenced fenced[SCOPE_COUNT];
     uint64_t last_fence[SCOPE_COUNT];
@@ -80,8 +82,10 @@ static BlockOrder *block_order(BlockChecker *b) {
 
 static ThreadOrder *thread_order(BlockChecker *b, uint32_t thread) {
     BlockOrder *order = block_order(b);
-    if (!order->threads) order->threads = xcalloc(b->checker->threads_per_block, sizeof *order->threads);
+    if (!order->threads)
+        order->threads = xcalloc(ROUND_UP(b->checker->threads_per_block, WARP_SIZE), sizeof *order->threads);
     order->is_used = true;
+    order->used_warps |= 1U << thread / WARP_SIZE;
     return &order->threads[thread];
 }
 
@@ -110,7 +114,8 @@ void order_start_block(BlockChecker *b) {
     }
     BlockOrder *order = b->order;
     if (!order || !order->is_used) return;
-    memset(order->threads, 0, b->checker->threads_per_block * sizeof *order->threads);
+    FOR_EACH_LANE (warp, order->used_warps)
+        memset(order->threads + (size_t)warp * WARP_SIZE, 0, WARP_SIZE * sizeof *order->threads);
     *order = (BlockOrder){.pairs = order->pairs, .clocks = order->clocks, .threads = order->threads};
 }
 
@@ -170,10 +175,13 @@ static void pool_knowledge(BlockChecker *block, uint64_t previous) {
     BlockOrder *order = block->order;
     uint64_t now = block->worker->now;
     if (!order || !order->is_used) return;
-    for (uint32_t thread = 0; thread < block->checker->threads_per_block; thread++) {
-        order->known = join(block, order->known, order->threads[thread].known);
-        order->threads[thread].known = NOTHING;
+    FOR_EACH_LANE (warp, order->informed_warps) {
+        for (uint32_t thread = warp * WARP_SIZE; thread < (warp + 1) * WARP_SIZE; thread++) {
+            order->known = join(block, order->known, order->threads[thread].known);
+            order->threads[thread].known = NOTHING;
+        }
     }
+    order->informed_warps = 0;
     for (unsigned scope = 0; scope < SCOPE_COUNT; scope++)
         if (order->last_fence[scope] > previous)
             order->fenced[scope] = (Fenced){{{order->known}, thread_id(block, 0), now, 0, now, 0}, NOTHING};
@@ -194,12 +202,6 @@ void check_launch(BlockChecker *block, uint32_t thread) {
 }
 
 bool checker_may_race_children(const Checker *checker) { return checker->may_race_children; }
-
-void check_grid_arrival(BlockChecker *block) {
-    WorkerChecker *worker = block->worker;
-    if (block->checker->attempt.exact && ++worker->grid_arrivals % dim3_volume(block->checker->launch->grid) == 0)
-        worker->grid_time = ++worker->now;
-}
 
 static void merge_clock(uint64_t *into, const uint64_t *from) {
     for (unsigned warp = 0; warp < MAX_WARPS; warp++) into[warp] = MAX(into[warp], from[warp]);
@@ -293,6 +295,7 @@ static void acquire(BlockChecker *b, uint32_t thread, uint64_t address, unsigned
     for (unsigned scope = 0; scope <= widest; scope++) {
         NodeId node = flags->count >= MAX_NODES ? EVERYTHING : (NodeId)table_get(flags, address, flag_owner(b, scope));
         if (!node || node == thread_order(b, thread)->acquired[scope]) continue;
+        b->order->informed_warps |= 1U << thread / WARP_SIZE;
         b->order->threads[thread].acquired[scope] = node;
         b->order->threads[thread].known = join(b, knowledge(b, thread), node);
     }
@@ -314,6 +317,7 @@ static void cover_own_store(BlockChecker *b, uint32_t thread) {
 }
 
 void order_by_flag(BlockChecker *b, const Site *site, uint32_t thread, uint64_t address) {
+    if (is_grid_counter(b, address)) return;
     unsigned widest = address >> WINDOW_SHIFT == SHARED_WINDOW >> WINDOW_SHIFT ? SCOPE_BLOCK : scope_of(site);
     bool reads = site->kind == SITE_LOAD || site->flags & SITE_OBSERVES;
     if (reads && b->worker->graph) acquire(b, thread, address, widest);
@@ -363,6 +367,7 @@ static bool search_graph(SyncGraph *graph, NodeId root, ThreadId thread, uint64_
 bool happened_before(BlockChecker *b, const Site *site, uint32_t thread, ThreadId earlier, uint64_t time) {
     const BlockOrder *order = b->order;
     if (earlier >> THREAD_BITS == b->number && time < b->barrier_time) return true;
+    if (b->checker->has_epochs && time < b->worker->grid_time) return true;
     if (!order) return false;
     if (earlier / WARP_SIZE == thread_id(b, thread) / WARP_SIZE &&
         (time < order->whole_warp[thread / WARP_SIZE] ||

@@ -13,8 +13,9 @@ static uint64_t chunk_count(const Allocation *allocation) { return allocation->s
 static uint64_t line_count(const Allocation *allocation) { return ROUND_UP(allocation->size, LINE_BYTES) / LINE_BYTES; }
 
 static void release(BufferShadow *shadow) {
-    void *parts[] = {(void *)shadow->tiles, (void *)shadow->signals, (void *)shadow->chunks,
-                     shadow->saved,         shadow->saved_init,      shadow};
+    void *parts[] = {
+        (void *)shadow->tiles, (void *)shadow->signals,        (void *)shadow->chunks,         shadow->saved,
+        shadow->saved_init,    (void *)shadow->epoch_tiles[0], (void *)shadow->epoch_tiles[1], shadow};
     for (size_t i = 0; i < COUNT_OF(parts); i++) free(parts[i]);
 }
 
@@ -49,6 +50,8 @@ BufferShadow *shadow_enlist(Checker *c, Allocation *allocation) {
     shadow = allocation->shadow;
     if (shadow->launch != c->serial) VEC_ADD(c->buffers, allocation);
     shadow->launch = c->serial;
+    for (size_t i = 0; i < COUNT_OF(shadow->epoch_tiles) && c->has_epochs; i++)
+        if (!shadow->epoch_tiles[i]) shadow->epoch_tiles[i] = xcalloc(line_count(allocation), sizeof *shadow->tiles);
     if (atomic_load(&shadow->serial) != c->serial + c->attempts) {
         shadow->may_write = c->writes_anywhere && allocation->kind != MEMORY_CONSTANT;
         shadow->may_conflict = shadow->may_write;

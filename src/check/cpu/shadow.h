@@ -27,8 +27,9 @@ typedef struct BufferShadow {
     const Function *raced_in; /* the last kernel whose race on it was reported, and need not be found again */
     struct Doubt *_Atomic doubt;
 
-    _Atomic uint64_t (*tiles)[TOUCH_COUNT]; /* the granules that finished blocks touched */
-    _Atomic uint64_t (*signals)[2];         /* those that signals read, and those that they wrote */
+    _Atomic uint64_t (*tiles)[TOUCH_COUNT];          /* the granules that finished blocks touched */
+    _Atomic uint64_t (*signals)[2];                  /* those that signals read, and those that they wrote */
+    _Atomic uint64_t (*epoch_tiles[2])[TOUCH_COUNT]; /* see epochs.h */
     _Atomic uint8_t *chunks;
     _Atomic uint64_t first_chunk, end_chunk;
     uint8_t *saved;

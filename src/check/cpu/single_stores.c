@@ -25,8 +25,9 @@ static Table repeaters; /* (kernel, origin) to 1. A stale entry costs time and n
 
 void single_stores_plan(Checker *c) {
     const Attempt *attempt = &c->attempt;
-    bool is_hopeful = !attempt->exact && !attempt->tracks_taint && !(attempt->follows & FOLLOW_COPIES) &&
-                      !attempt->origins[0].is_read && c->attempts <= LAST_HOPEFUL_ATTEMPT;
+    bool is_hopeful = !attempt->exact && !c->has_epochs && !attempt->tracks_taint &&
+                      !(attempt->follows & FOLLOW_COPIES) && !attempt->origins[0].is_read &&
+                      c->attempts <= LAST_HOPEFUL_ATTEMPT;
     for (uint32_t i = 0; i < attempt->origin_count; i++)
         if (c->origins[i].kind == OBJECT_GLOBAL)
             c->origins[i].allocation->shadow->stores_once = is_hopeful && !c->origins[i].allocation->shadow->was_read;

@@ -7,7 +7,8 @@
 
 #include <string.h>
 
-enum { MAX_BLOCK_FAULTS = 1 << 22 }; /* for a block */
+enum { MAX_BLOCK_FAULTS = 1 << 22 };  /* for a block */
+enum { TO_KNOW, TO_ARRIVE, TO_SYNC }; /* why cooperative_groups.h asks whether the launch is cooperative */
 
 #define HOOK(name)                                                                                                     \
     static uint64_t name(__attribute__((unused)) BlockContext *block, __attribute__((unused)) uint32_t warp,           \
@@ -62,9 +63,10 @@ HOOK(collective) { return collective_arrive(resident_of(block), warp, site, mask
 
 HOOK(service) {
     BlockChecker *checker = resident_of(block)->checker;
-    if (checker && site_at(block, site)->index == SERVICE_IS_COOPERATIVE &&
-        block->exchange->values[0].u64[__builtin_ctz(mask | 1U << (WARP_SIZE - 1))]) /* it must be, for a barrier */
-        check_grid_arrival(checker);
+    if (checker && site_at(block, site)->index == SERVICE_IS_COOPERATIVE) {
+        uint64_t purpose = block->exchange->values[0].u64[__builtin_ctz(mask | 1U << (WARP_SIZE - 1))];
+        if (purpose != TO_KNOW) check_grid_arrival(checker, purpose == TO_SYNC);
+    }
     if (site_at(block, site)->index != SERVICE_MARK)
         perform_service(resident_of(block), warp, site, mask);
     else if (cpu_debugger)

@@ -11,6 +11,8 @@ enum { MAX_YIELDING_ROUNDS = 32 };
 
 typedef struct {
     bool ran, progressed, yielded, has_collectives, has_hidden_state;
+    uint32_t site;  /* at which the last group paused */
+    bool is_ragged; /* not all the warps ran, stayed whole and paused there */
 } Round;
 
 typedef struct {
@@ -23,14 +25,16 @@ static const Site *site_of(const Resident *r, const Group *group) { return &r->w
 
 static const KernelInfo *info_of(const Resident *r) { return r->worker->run->code->info; }
 
-static void note_pause(Resident *r, uint32_t warp, Group *group, Group before, Round *round) {
+static void note_pause(Resident *r, uint32_t warp, Group *group, bool has_moved, Round *round) {
     const Site *site = site_of(r, group);
+    round->is_ragged |= (round->site && round->site != group->site) || group->expected;
+    round->site = group->site;
     group->is_blocked = site->kind != SITE_WAIT && site->mode != MODE_ARRIVE;
     /* A waiting loop with a wavefront's collective in it never runs long enough to reach its own yield. */
     round->yielded |= site->kind == SITE_WAIT || (site->mods & MOD_WAVE && r->worker->run->code->waits);
     round->has_hidden_state |= site->kind == SITE_WAIT && !(site->flags & SITE_SELF_CONTAINED);
     round->has_collectives |= site->kind == SITE_COLLECTIVE;
-    if (site->flags & SITE_ONLY_WAITS && group->site == before.site && group->mask == before.mask) return;
+    if (site->flags & SITE_ONLY_WAITS && !has_moved) return;
     round->progressed = true;
     if (site->kind != SITE_BARRIER || !group->expected || site->mods & MOD_TILE) return;
     r->arrived[site->index] += (uint32_t)__builtin_popcount(group->mask);
@@ -41,16 +45,21 @@ static void note_pause(Resident *r, uint32_t warp, Group *group, Group before, R
 static void step_warp(Resident *r, uint32_t index, Round *round) {
     Warp *warp = resident_warp(r, index);
     FOR_EACH_LANE (leader, warp->leaders) {
-        Group *group = warp_group(warp, info_of(r), leader), before = *group;
+        Group *group = warp_group(warp, info_of(r), leader);
+        uint32_t site = group->site, mask = group->mask;
+        round->is_ragged |= group->is_blocked;
         round->has_collectives |= group->is_blocked && site_of(r, group)->kind == SITE_COLLECTIVE;
         if (group->is_blocked) continue;
         uint32_t others = warp->leaders &= ~(1U << leader);
         r->worker->run->code->step(&r->context, index, warp, group, 0);
         round->ran = true;
         round->progressed |= warp->leaders == others;
-        FOR_EACH_LANE (paused, warp->leaders & ~others)
-            note_pause(r, index, warp_group(warp, info_of(r), paused), before, round);
+        FOR_EACH_LANE (paused, warp->leaders & ~others) {
+            group = warp_group(warp, info_of(r), paused);
+            note_pause(r, index, group, group->site != site || group->mask != mask, round);
+        }
     }
+    round->is_ragged |= (warp->leaders & (warp->leaders - 1)) != 0;
 }
 
 /* Lanes that are at one site with the same uniform values go on as one. */
@@ -157,6 +166,18 @@ static bool open_barriers(Resident *r, const Census *census) {
     return opened;
 }
 
+/* The usual end of a round, which needs no census. */
+static bool open_plain_barrier(Resident *r, const Round *round) {
+    const Site *site = &r->worker->run->code->sites[round->site];
+    if (round->is_ragged || !round->site || site->kind != SITE_BARRIER || site->index || site->mode == MODE_ARRIVE ||
+        site->mods || r->arrived[0])
+        return false;
+    for (uint32_t index = 0; index < r->worker->run->warps; index++)
+        FOR_EACH_GROUP (group, resident_warp(r, index), info_of(r)) group->is_blocked = false;
+    pass_barrier(r, 0, all_warps(r));
+    return true;
+}
+
 static bool settle_collectives(Resident *r, bool regardless) {
     bool settled = false;
     for (uint32_t index = 0; index < r->worker->run->warps; index++)
@@ -212,6 +233,11 @@ BlockState schedule_block(Resident *r) {
         Round round = {0};
         r->context.changed_memory = false;
         for (uint32_t index = 0; index < r->worker->run->warps; index++) step_warp(r, index, &round);
+        if (open_plain_barrier(r, &round)) {
+            progressed = true;
+            is_opaque |= r->context.changed_memory;
+            continue;
+        }
         bool opened = round.has_collectives && settle_collectives(r, false);
         Census census = take_census(r);
         if (!census.live) return BLOCK_FINISHED;

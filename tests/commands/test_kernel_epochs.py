@@ -1,0 +1,92 @@
+"""Barriers of the whole grid: what they order, and the races that they leave."""
+
+from kernel_cases import KernelCase, program
+
+
+class GridBarriers(KernelCase):
+    # The texts are joined in this order, so the first has what all need.
+    @program("""
+        #include <cooperative_groups.h>
+        namespace cg = cooperative_groups;
+        enum { CELLS = 8 * 64 };
+        void cooperate(void (*kernel)(int *, int *), int which) {
+            int *a = ramp<int>(CELLS), *b = zeros<int>(CELLS);
+            void *arguments[] = {&a, &b};
+            cudaLaunchCooperativeKernel((void *)kernel, 8, 64, arguments);
+            cudaFree(b), show(a, CELLS, which);
+        }
+        __global__ void rotate(int *a, int *b) {
+            for (int step = 0; step < 9; step++) {
+                b[id()] = a[(id() + 64) % CELLS]; // here
+                cg::this_grid().sync();
+                a[id()] = b[id()]; // and here
+                if (BUG(step != 6, true)) cg::this_grid().sync();
+            }
+        }
+        MAIN { cooperate(rotate, 1); }
+    """)
+    def test_one_late_step_lacks_its_barrier(self):
+        self.expect_race("`a`", twin=65)
+
+    @program("""
+        __global__ void early(int *a, int *b) {
+            cg::grid_group grid = cg::this_grid();
+            b[id()] = 3; // here
+            auto token = grid.barrier_arrive();
+            int seen = BUG(b[(id() + 64) % CELLS], 0); // and here
+            grid.barrier_wait(std::move(token));
+            a[id()] = seen + b[(id() + 128) % CELLS];
+        }
+        MAIN { cooperate(early, 1); }
+    """)
+    def test_arriving_is_not_waiting(self):
+        self.expect_race("`b`", twin=3)
+
+    @program("""
+        __global__ void late(int *a, int *b) {
+            cg::grid_group grid = cg::this_grid();
+            grid.sync();
+            if (BUG(false, true)) b[id()] = 4;
+            auto token = grid.barrier_arrive();
+            if (BUG(blockIdx.x == 0, false)) b[id()] = 4; // here
+            grid.barrier_wait(std::move(token));
+            a[id()] = b[(id() + 64) % CELLS]; // and here
+        }
+        MAIN { cooperate(late, 1); }
+    """)
+    def test_a_store_after_arriving_is_not_ordered(self):
+        self.expect_race("`b`", twin=4)
+
+    @program("""
+        __global__ void settle(int *a, int *changed) {
+            cg::grid_group grid = cg::this_grid();
+            for (bool goes_on = true; goes_on;) {
+                if (a[id()] > 500) a[id()]--, *changed = 1;
+                grid.sync();
+                goes_on = *changed; // here
+                BUG(, grid.sync());
+                if (id() == 70) *changed = 0; // and here
+                grid.sync();
+                if (BUG(true, false)) break;
+            }
+        }
+        MAIN { cooperate(settle, CELLS - 1); }
+    """)
+    def test_a_flag_is_cleared_while_others_read_it(self):
+        self.expect_race("`changed`", twin=500)
+
+    @program("""
+        __global__ void faint(int *a, int *b) {
+            for (int step = 0; step < 3; step++) {
+                int next = a[(id() + 64) % CELLS];
+                cg::this_grid().sync();
+                a[id()] = next + 1;
+                cg::this_grid().sync();
+            }
+            b[id() + BUG(1, 0)] = 1; // here
+        }
+        MAIN { cooperate(faint, 0); }
+    """)
+    def test_a_retry_puts_back_every_epoch(self):
+        result = self.expect("out-of-bounds", count=1, twin=195)
+        self.assertEqual(result.stdout, "195\n")
