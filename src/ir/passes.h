@@ -20,6 +20,10 @@ void inline_calls(Module *module, Function *kernel);
  * gives each an OP_LOCAL, with the padding after it counted in. */
 void split_depot(Module *module, Function *function);
 
+/* For the CPU: a load from a fixed place in a kernel's parameter becomes OP_ARGUMENT. */
+void read_members(Module *module, Function *function);
+void build_arguments(Builder *builder, const Inst *load, uint32_t offset); /* in place of the load */
+
 /* Turns each call through a pointer into a choice among direct calls. */
 void expand_dispatch(Module *module, Function *function);
 

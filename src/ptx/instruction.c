@@ -112,13 +112,7 @@ static Operand generic_address(Parser *p, Inst *access, Operand base, uint64_t o
 static void load_arguments(Parser *p, const Inst *load, const Variable *parameter, uint64_t offset) {
     if (offset > parameter->size || offset + access_bytes(load) > parameter->size)
         parser_fail(p, _("this load is outside its parameter"));
-    for (unsigned i = 0; i < load->result_count; i++) {
-        Inst argument = inst_new(p->build.module, OP_ARGUMENT, load->type, 1, 0);
-        argument.results[0] = load->results[i];
-        argument.index = parameter->offset + (uint32_t)offset + i * type_bytes(load->type);
-        argument.place = load->place;
-        VEC_ADD(*p->build.insts, argument);
-    }
+    build_arguments(&p->build, load, parameter->offset + (uint32_t)offset);
 }
 
 /* access := (results ',')? ('[' (register | symbol | N) ('+' N)? ']' | symbol '[' N ']') (',' sources)? */

@@ -5,6 +5,7 @@ from harness import GPU_EMULATED, SharedFolderCase, line_of
 PROGRAM = r"""
 #include <cstdio>
 #include <cublas_v2.h>
+#include <curand.h>
 #include <string>
 #include <vector>
 enum { N = 256, BYTES = N * sizeof(int) };
@@ -43,6 +44,10 @@ __global__ void ticket(int *next, float *out) { out[atomicAdd(next, 1)] = 1; } /
 __global__ void set(int *word, int value) { *word = value; }
 __global__ void set_at(int *words, const int *at, int value) { words[*at] = value; }
 __global__ void set_through(int **words, int value) { atomicExch(*words, value); }
+__global__ void add_to(int *word, int value) { atomicAdd(word, value); }
+#ifdef CHILDREN
+__global__ void parent(int *word, int value) { set<<<1, 1>>>(word, value); }
+#endif
 template <class T> T *upload(std::vector<T> host) {
     T *device;
     cudaMalloc(&device, host.size() * sizeof(T));
@@ -82,6 +87,16 @@ int main(int, char **argv) {
         if (how == "kernel") set<<<1, 1>>>(place + 5, N);
         if (how == "guarded") set_at<<<1, 1>>>(place, flags, N);
         if (how == "pointer") set_through<<<1, 1>>>(holder, N);
+        if (how == "atomic") add_to<<<1, 1>>>(place + 5, N);
+#ifdef CHILDREN
+        if (how == "child") parent<<<1, 1>>>(place + 5, N);
+#endif
+        if (how == "set rows") cudaMemset2D(place + 5, 8, 1, 4, 1);
+        if (how == "random") {
+            curandGenerator_t generator;
+            curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_DEFAULT);
+            curandGenerateUniform(generator, (float *)place + 4, 2); // as an index, any such float is huge
+        }
         if (how == "managed") place[5] = N;
         if (how == "symbol") cudaMemcpyToSymbol(fixed, &wrong, 4);
         if (how == "chosen") set<<<1, 1>>>(flags + 5, 1 << 10);
@@ -118,8 +133,11 @@ int main(int, char **argv) {
 class Precedents(SharedFolderCase):
     settings = {"HEDDLE_PRECEDENTS": "1", "HEDDLE_HASTY": "1"}
 
+    flags = ("-rdc=true", "-DCHILDREN")
+    writes = ("child",)
+
     def launch(self, how, **more):
-        return self.run_source(PROGRAM, "-lcublas", arguments=[how], env=self.settings | more)
+        return self.run_source(PROGRAM, "-lcublas", "-lcurand", *self.flags, arguments=[how], env=self.settings | more)
 
     def expect(self, kind, marker, *ways):
         for how in ways:
@@ -138,7 +156,7 @@ class Precedents(SharedFolderCase):
 
     def test_each_kind_of_write_to_the_indices_is_noticed(self):
         ways = ("copy", "device", "rows", "kernel", "guarded", "pointer", "managed", "library", "graph")
-        self.expect("out-of-bounds", "// scatters", *ways)
+        self.expect("out-of-bounds", "// scatters", *ways, "atomic", "set rows", "random", *self.writes)
         self.expect("data-race", "// scatters", "set")
         self.expect("out-of-bounds", "// by symbol", "symbol")
 
@@ -171,3 +189,4 @@ class Precedents(SharedFolderCase):
 
 class GpuPrecedents(Precedents):
     settings = Precedents.settings | GPU_EMULATED
+    flags = writes = ()

@@ -163,3 +163,22 @@ class Proofs(KernelCase):
     def test_a_limit_that_is_a_float(self):
         self.expect("uninitialized-read", twin=33)
         self.expect_proof("whole")
+
+    @program("""
+        struct View {
+            int *cells, length, steps[2];
+            __device__ int &operator[](int i) const { return cells[i]; }
+        };
+        __global__ void shift(View from, View to) {
+            if (id() < from.length) to[id() * to.steps[0]] = from[id()]; // here
+        }
+        MAIN {
+            int *in = ramp<int>(100), *out = fresh<int>(100);
+            shift<<<2, 64>>>({in, 100, {1}}, {out, 100, {BUG(2, 1)}});
+            cudaFree(in);
+            show(out, 100, 7);
+        }
+    """)
+    def test_pointers_and_sizes_in_a_struct(self):
+        self.expect("out-of-bounds", twin=7)
+        self.expect_proof("whole")

@@ -14,6 +14,7 @@ static bool admit(Module *module, Function *function, const PassOptions *o, Text
     if (o->consumer != FOR_CPU) return true;
     if (!expand_opaque(module, function, error) || !verify_function(module, function, error)) return false;
     after_pass(module, function, "expand_opaque");
+    PASS(read_members, module, function);
     return true;
 }
 

@@ -4,6 +4,7 @@
 #include "device/cpu/address_space.h"
 #include "device/cpu/size_limits.h"
 #include "diag/suppression.h"
+#include "ir/passes.h"
 #include "os/i18n.h"
 #include "ptx/parse.h"
 
@@ -54,8 +55,10 @@ static bool is_from_nvidia(const char *ptx) {
 }
 
 static bool expand_functions(Module *ir, Text *error) {
-    FOR_EACH (function, ir->functions)
+    FOR_EACH (function, ir->functions) {
         if (!expand_opaque(ir, function, error)) return false;
+        read_members(ir, function);
+    }
     return true;
 }
 
