@@ -43,9 +43,10 @@ static const char device_flags[] =
     "-fno-strict-float-cast-overflow -fno-threadsafe-statics -U_FORTIFY_SOURCE";
 
 /* The runtime finds a call's line by unwinding, so no call may become a jump or be merged with another. An unset
- * pointer holds a pattern that the runtime recognises. */
+ * pointer holds a pattern that the runtime recognises. Locals are found from the frame pointer. */
 static const char host_flags[] =
     "-g -gdwarf-4 -fasynchronous-unwind-tables -fno-optimize-sibling-calls -ftrivial-auto-var-init=pattern "
+    "-fno-omit-frame-pointer -momit-leaf-frame-pointer "
     "-mllvm -enable-tail-merge=false -mllvm -sink-common-insts=false -mllvm -hoist-common-insts=false";
 
 /* One attempt to compile one source. */

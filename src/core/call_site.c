@@ -23,6 +23,8 @@ typedef struct {
     VEC(SrcLoc) inlined_at; /* the user's lines that it was inlined into, innermost first */
     const char *function;   /* of a shared library */
     const char *calls;      /* the API function whose column is in `at` */
+    FrameVariables variables;
+    bool has_variables;
 } Frame;
 
 /* The program, or a library. One that is unloaded may come back, or another take its place. */
@@ -31,6 +33,8 @@ typedef struct {
     const char *path; /* interned; empty for the program */
     struct timespec modified;
     struct backtrace_state *debug_info;
+    DwarfFile *dwarf;
+    bool has_dwarf;
 } LoadedFile;
 
 static struct {
@@ -109,7 +113,7 @@ int walk_users_objects(ObjectVisitor *visitor, void *data) {
     return walk_all_objects(visit_if_wanted, &(ObjectWalk){visitor, data});
 }
 
-static const LoadedFile *object_for(const struct link_map *loaded) {
+static LoadedFile *object_for(const struct link_map *loaded) {
     LoadedFile wanted = {.base = loaded->l_addr, .path = intern(loaded->l_name, false)};
     struct stat file;
     if (*wanted.path && stat(wanted.path, &file) == 0) wanted.modified = file.st_mtim;
@@ -141,6 +145,7 @@ static Frame *describe(uintptr_t pc) {
 
 static void free_frame(void *frame) {
     VEC_FREE(((Frame *)frame)->inlined_at);
+    VEC_FREE(((Frame *)frame)->variables);
     free(frame);
 }
 
@@ -238,6 +243,91 @@ SrcLoc allocators_caller_location(void) {
 SrcLoc caller_location_and_callee(const char **callee) {
     *callee = NULL;
     return locate(NULL, callee);
+}
+
+SrcLoc code_location(uintptr_t pc) {
+    if (!begin_walk()) return (SrcLoc){0};
+    SrcLoc at = describe(pc)->at;
+    pthread_mutex_unlock(&known.lock);
+    return at;
+}
+
+typedef struct {
+    uintptr_t address;
+    struct link_map found;
+} FileSearch;
+
+static int match_object(struct dl_phdr_info *object, size_t size, void *state) {
+    (void)size;
+    FileSearch *search = state;
+    for (const ElfW(Phdr) *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
+        if (segment->p_type != PT_LOAD || search->address - object->dlpi_addr - segment->p_vaddr >= segment->p_memsz)
+            continue;
+        search->found = (struct link_map){.l_addr = object->dlpi_addr, .l_name = (char *)object->dlpi_name};
+        return 1;
+    }
+    return 0;
+}
+
+/* dladdr would search the file's symbols too, which is slow. */
+static LoadedFile *users_file_at(uintptr_t address) {
+    FileSearch search = {.address = address};
+    bool is_users = walk_all_objects(match_object, &search) && !is_system_library(search.found.l_name);
+    return is_users ? object_for(&search.found) : NULL;
+}
+
+typedef VEC(SrcLoc) Lines;
+
+static int take_line(void *lines, uintptr_t pc, const char *file, int line, const char *function) {
+    (void)pc;
+    (void)function;
+    VEC_ADD(*(Lines *)lines, file && line > 0 ? (SrcLoc){intern(file, true), (uint32_t)line, 0} : (SrcLoc){0});
+    return 0;
+}
+
+SrcLoc inlined_location(uintptr_t pc, unsigned depth) {
+    if (!begin_walk()) return (SrcLoc){0};
+    Lines lines = {0};
+    if ((being_read = users_file_at(pc))) backtrace_pcinfo(being_read->debug_info, pc, take_line, note_error, &lines);
+    being_read = NULL;
+    pthread_mutex_unlock(&known.lock);
+    SrcLoc at = depth < lines.count ? lines.items[lines.count - 1 - depth] : (SrcLoc){0};
+    VEC_FREE(lines);
+    return at;
+}
+
+FrameVariables variables_in_frame(uintptr_t pc) {
+    if (!begin_walk()) return (FrameVariables){0};
+    Frame *frame = describe(pc);
+    LoadedFile *file = frame->has_variables || !frame->at.file ? NULL : users_file_at(pc);
+    if (file && !file->has_dwarf) file->dwarf = dwarf_open(*file->path ? file->path : "/proc/self/exe");
+    if (file) frame->variables = frame_variables_at(file->dwarf, pc - file->base);
+    if (file) file->has_dwarf = frame->has_variables = true;
+    FrameVariables variables = frame->variables;
+    pthread_mutex_unlock(&known.lock);
+    return variables;
+}
+
+typedef struct {
+    const char *name;
+    uint64_t base, size;
+} Symbol;
+
+static void take_symbol(void *symbol, uintptr_t address, const char *name, uintptr_t base, uintptr_t size) {
+    (void)address;
+    *(Symbol *)symbol = (Symbol){name, base, size};
+}
+
+const char *static_variable_at(uint64_t address, uint64_t *base, uint64_t *size) {
+    if (!begin_walk()) return NULL;
+    Symbol symbol = {0};
+    if ((being_read = users_file_at(address)))
+        backtrace_syminfo(being_read->debug_info, address, take_symbol, note_error, &symbol);
+    being_read = NULL;
+    pthread_mutex_unlock(&known.lock);
+    *base = symbol.base;
+    *size = symbol.size;
+    return symbol.name;
 }
 
 void call_sites_freeze(void) { pthread_mutex_lock(&known.lock); }

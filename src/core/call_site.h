@@ -3,6 +3,7 @@
 #define HEDDLE_CORE_CALL_SITE_H
 
 #include "base/location.h"
+#include "core/frame_variables.h"
 
 #include <link.h>
 #include <stdbool.h>
@@ -19,6 +20,15 @@ SrcLoc caller_location_and_callee(const char **callee);
 /* For a mark inside an allocator: the line that called the allocator, or the mark's own if the user has no such line.
  * An allocator in a header may be several functions deep. */
 SrcLoc allocators_caller_location(void);
+
+/* The user's line at that instruction, if it has one. */
+SrcLoc code_location(uintptr_t pc);
+/* The line there of the function that is inlined `depth` deep; 0 is the frame's own. */
+SrcLoc inlined_location(uintptr_t pc, unsigned depth);
+/* Borrowed until a library is unloaded. */
+FrameVariables variables_in_frame(uintptr_t pc);
+/* The symbol of the user's that the address lies in, or NULL. */
+const char *static_variable_at(uint64_t address, uint64_t *base, uint64_t *size);
 
 /* Around a fork. */
 void call_sites_freeze(void);

@@ -10,6 +10,7 @@
 #include "diag/source.h"
 #include "diag/unchecked.h"
 #include "libheddle/listeners.h"
+#include "libheddle/malloc.h"
 #include "os/i18n.h"
 #include "runtime/runtime.h"
 #include "runtime/signals.h"
@@ -123,6 +124,7 @@ __attribute__((constructor)) static void start(int argc, const char *const argv[
     runtime.supervised = journal_attach(&runtime.settings);
     if (errno == ENOMEM) out_of_memory(); /* rather than run unchecked */
     if (!runtime.supervised) start_alone(argv);
+    if (runtime.settings.checks & (CHECK_API | CHECK_MEMORY)) malloc_start_noting();
     /* Modules are loaded before there is a device. */
     if (runtime.settings.checks & CHECK_RACE) VEC_ADD(runtime.listeners, (Listener){watch_notify, NULL});
     journal_add("loaded", json_integer(getpid()));

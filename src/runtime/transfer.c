@@ -4,6 +4,7 @@
 #include "os/i18n.h"
 #include "os/system.h"
 #include "runtime/capture.h"
+#include "runtime/host_side.h"
 #include "runtime/runtime.h"
 
 #include <string.h>
@@ -95,6 +96,15 @@ static cudaError_t check_ends(TransferRequest *request, End ends[2], bool is_for
         ends[i] = (End){.region = i ? &request->source : &request->destination, .claimed = claimed_side(request, i)};
         locate(&ends[i]);
         problem.faults[i] = find_fault(&ends[i], request->extent, is_for_later);
+    }
+    /* The host's side is looked at only if the device's is sound, since a wrong size is one mistake. */
+    for (unsigned i = 0; i < 2 && !request->is_set; i++) {
+        bool is_pageable = ends[i].type == cudaMemoryTypeUnregistered && ends[i].claimed != SIDE_DEVICE;
+        if (!is_pageable || problem.faults[!i] || !host_side_check(request, i, is_for_later)) continue;
+        if (is_for_later || extent_is_empty(request->extent)) return cudaSuccess;
+        problem.faults[i] = FAULT_NONE;
+    }
+    for (unsigned i = 0; i < (request->is_set ? 1U : 2U); i++) {
         problem.refused |= problem.faults[i] != FAULT_NONE;
         if (!problem.faults[i] && ends[i].claimed == SIDE_HOST && ends[i].type == cudaMemoryTypeDevice)
             problem.faults[i] = FAULT_NOT_ON_HOST;
@@ -157,13 +167,17 @@ static cudaError_t validate(TransferRequest *request, End ends[2], bool is_for_l
         return check_bad_pitch(runtime.checker, request,
                                request->is_set || is_one_row(extent) ? cudaErrorInvalidValue
                                                                      : cudaErrorInvalidPitchValue);
+    if (request->is_set) check_memset_value(runtime.checker, request);
     return check_ends(request, ends, is_for_later);
 }
 
-cudaError_t transfer_validate(TransferRequest request) {
-    if (extent_is_empty(request.extent))
+cudaError_t transfer_validate(TransferRequest *request) {
+    if (extent_is_empty(request->extent))
         return api_explain(cudaErrorInvalidValue, _("a node of a graph cannot be of zero bytes"));
-    return validate(&request, (End[2]){0}, true);
+    TransferRequest located = *request;
+    cudaError_t status = validate(&located, (End[2]){0}, true);
+    memcpy(request->kept, located.kept, sizeof located.kept);
+    return status;
 }
 
 cudaError_t transfer_request(TransferRequest request) {
@@ -173,7 +187,7 @@ cudaError_t transfer_request(TransferRequest request) {
     bool is_captured = stream->capture && (request.is_async || request.is_set);
     if (extent_is_empty(request.extent) && (is_captured || capture_ignores_empty_call())) return cudaSuccess;
     if (!is_captured) return capture_refuse(stream);
-    cudaError_t status = transfer_validate(request);
+    cudaError_t status = transfer_validate(&request);
     return status ? status : capture_add(stream, (NodeWork){.kind = WORK_TRANSFER, .transfer = request});
 }
 
@@ -200,11 +214,10 @@ static cudaError_t await_pageable_source(const Stream *stream) {
 }
 
 cudaError_t transfer_in_stream(TransferRequest request, Stream *stream) {
-    Extent extent = request.extent;
     End ends[2] = {0};
-    if (extent_is_empty(extent)) return cudaSuccess;
+    if (extent_is_empty(request.extent)) return cudaSuccess;
     cudaError_t status = validate(&request, ends, false);
-    if (status) return status;
+    if (status || extent_is_empty(request.extent)) return status;
     if (request.is_replayed && !request.is_set && ends[1].type == cudaMemoryTypeUnregistered &&
         runtime.device->kind == DEVICE_GPU)
         status = await_pageable_source(stream);
@@ -224,6 +237,7 @@ cudaError_t transfer_in_stream(TransferRequest request, Stream *stream) {
     status = runtime.device->submit(operation);
     if (status) return status;
     if (await == AWAIT_NOTHING) {
+        host_side_note_queued(&queued, request.is_replayed);
         runtime_notify((ProgramEvent){.kind = EVENT_COPY_PENDING, .operation = &queued});
         return cudaSuccess;
     }

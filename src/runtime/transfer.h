@@ -14,7 +14,7 @@ cudaError_t transfer_in_stream(TransferRequest request, Stream *stream);
 /* For an allocating call. CUDA 12's guide lists those as implicit synchronisation, and programs rely on it this far:
  * an earlier cudaMemcpy from pageable memory has arrived. */
 void transfer_settle_uploads(void);
-/* Only checks it, for a node of a graph. */
-cudaError_t transfer_validate(TransferRequest request);
+/* Only checks it, for a node of a graph, and fills in `kept`. */
+cudaError_t transfer_validate(TransferRequest *request);
 
 #endif

@@ -30,7 +30,8 @@ static TransferRequest set_3d(cudaPitchedPtr dst, int byte, cudaExtent extent) {
     return (TransferRequest){.destination = region_3d(dst, (cudaPos){0}),
                              .extent = {extent.width, extent.height, extent.depth},
                              .is_set = true,
-                             .pattern = (uint8_t)byte * 0x01010101U};
+                             .pattern = (uint8_t)byte * 0x01010101U,
+                             .value = byte};
 }
 
 static TransferRequest set_2d(void *dst, size_t pitch, int byte, size_t width, size_t height) {
@@ -43,7 +44,7 @@ cudaError_t set_from_params(TransferRequest *request, const cudaMemsetParams *pa
     if (unit >= COUNT_OF(repeaters) || !repeaters[unit] || params->width > SIZE_MAX / unit)
         return cudaErrorInvalidValue;
     size_t pitch = params->height > 1 ? params->pitch : 0;
-    *request = set_2d(params->dst, pitch, 0, params->width * unit, params->height);
+    *request = set_2d(params->dst, pitch, unit == 1 ? (int)params->value : 0, params->width * unit, params->height);
     if (((uintptr_t)params->dst | pitch) % unit && !extent_is_empty(request->extent)) return cudaErrorInvalidValue;
     request->pattern = (uint32_t)(params->value & ((1ULL << (8 * unit)) - 1)) * repeaters[unit];
     return cudaSuccess;

@@ -17,13 +17,13 @@ static cudaError_t make_kernel(NodeWork *work, const cudaKernelNodeParams *param
 static cudaError_t make_copy(NodeWork *work, const cudaMemcpy3DParms *shape) {
     *work = (NodeWork){.kind = WORK_TRANSFER, .shape = *shape};
     cudaError_t status = copy_from_shape(&work->transfer, shape);
-    return status ? status : transfer_validate(work->transfer);
+    return status ? status : transfer_validate(&work->transfer);
 }
 
 static cudaError_t make_set(NodeWork *work, const cudaMemsetParams *params) {
     *work = (NodeWork){.kind = WORK_TRANSFER, .element_bytes = params->elementSize};
     cudaError_t status = set_from_params(&work->transfer, params);
-    return status ? status : transfer_validate(work->transfer);
+    return status ? status : transfer_validate(&work->transfer);
 }
 
 static cudaError_t make_conditional(NodeWork *work, const cudaConditionalNodeParams *params) {

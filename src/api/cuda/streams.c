@@ -1,4 +1,5 @@
 /* streams.c - the calls on streams and events. */
+#include "check/host/calls.h"
 #include "os/i18n.h"
 #include "runtime/capture.h"
 #include "runtime/runtime.h"
@@ -116,6 +117,8 @@ static cudaError_t elapsed_time(float *milliseconds, cudaEvent_t start, cudaEven
     }
     if (event_find(start)->device != event_find(end)->device)
         return api_explain(cudaErrorInvalidResourceHandle, _("its two events belong to different devices"));
+    bool has_ended = host_knows(&event_find(end)->clock);
+    if (!has_ended || !host_knows(&event_find(start)->clock)) check_early_elapsed_time(runtime.checker, 2 - has_ended);
     for (size_t i = 0; i < COUNT_OF(handles); i++) {
         Goal goal = event_goal(event_find(handles[i]));
         cudaError_t status = host_query(&goal);

@@ -2,6 +2,8 @@
 #include "check/host/calls.h"
 #include "check/host/context.h"
 #include "check/host/words.h"
+#include "core/call_site.h"
+#include "os/cxx_names.h"
 
 #include <string.h>
 
@@ -208,6 +210,100 @@ void check_bad_transfer(HostChecker *c, const TransferRequest *request, const Tr
         conclude(finding, request, problem->refused ? "invalid argument" : NULL, call);
     }
     mark_both_written(c, request);
+}
+
+static void relate_host_object(Finding *finding, const HostObject *object, const Buffer *like) {
+    Phrase size = amount(like, object->size);
+    SrcLoc at = object->caller ? code_location(object->caller - 1) : object->declared;
+    char *name = object->name ? demangled(object->name) : NULL;
+    if (name && at.file)
+        finding_related(finding, at, _("%s, declared"),
+                        phrase_of(_("%s holds %s"), phrase_of("`%s`", name).text, size.text).text);
+    else if (name)
+        finding_fact(finding, "note", _("%s holds %s"), phrase_of("`%s`", name).text, size.text);
+    else if (at.file)
+        finding_related(finding, at, _("the host's block of %s was allocated"), counted_bytes(object->size).text);
+    free(name);
+}
+
+static Finding *host_overrun(const TransferRequest *request, unsigned side, const HostObject *object, CallSite call) {
+    const Region *region = region_of(request, side);
+    const Buffer *other = region_of(request, !side)->buffer;
+    uint64_t span = region_span(region, request->extent), room = object->base + object->size - region->address;
+    Finding *finding = finding_new(KIND_BAD_COPY, place_of(call, NULL), _("%s %s past the end of %s, on the host"),
+                                   call.name, verb_of(side), side_name(call, side).text);
+    if (object->kind == HOST_FRAME)
+        finding_label(finding, 0, _("%s %s, which is more than its function has on the stack"), verb_of(side),
+                      amount(other, span).text);
+    else if (region->address > object->base)
+        finding_label(finding, 0, _("%s %s from byte %" PRIu64 "; there is room for %s"), verb_of(side),
+                      amount(other, span).text, region->address - object->base, amount(other, room).text);
+    else
+        finding_label(finding, 0, _("%s %s; there is room for %s"), verb_of(side), amount(other, span).text,
+                      amount(other, room).text);
+    uint64_t ratio = room == object->size && room && span % room == 0 ? span / room : 0;
+    if (object->shape == VARIABLE_POINTER)
+        finding_help(finding, _("`%s` is a pointer already; pass it with no `&`"), object->name);
+    else if (object->kind == HOST_BLOCK && (ratio == 4 || ratio == 8))
+        finding_help(finding,
+                     _("the size is exactly %" PRIu64 " times the block's: malloc counts bytes, while `new` and "
+                       "std::vector count elements of their own type"),
+                     ratio);
+    else
+        finding_help(finding, _("copy no more bytes than the host's side holds, or make that larger"));
+    return finding;
+}
+
+static Finding *host_object_gone(const TransferRequest *request, unsigned side, const HostObject *object,
+                                 CallSite call) {
+    bool is_block = object->kind == HOST_BLOCK;
+    if (is_block && !request->is_replayed) return freed(request, side, call);
+    Finding *finding = finding_new(KIND_USE_AFTER_FREE, place_of(call, NULL),
+                                   is_block ? _("a graph's %s %s %s after it was freed")
+                                            : _("a graph's %s %s %s, a local of a function that has returned"),
+                                   call.name, verb_of(side), side_name(call, side).text);
+    SrcLoc launch = caller_location();
+    if (launch.file) finding_related(finding, launch, _("the graph is launched"));
+    finding_help(finding, _("a graph keeps the address, not the data; keep that memory until its last launch is over"));
+    return finding;
+}
+
+void check_bad_host_side(HostChecker *c, const TransferRequest *request, unsigned side, const HostObject *object,
+                         bool is_mapped) {
+    if (!begin_report(c, object->is_gone ? CHECK_MEMORY : CHECK_API)) return;
+    CallSite call = c->client.current_call();
+    Finding *finding = (object->is_gone ? host_object_gone : host_overrun)(request, side, object, call);
+    relate_host_object(finding, object, region_of(request, !side)->buffer);
+    if (side == DESTINATION)
+        finding_fact(finding, "note", _("CUDA would overwrite other data of the host's; heddle leaves that alone"));
+    else if (is_mapped)
+        finding_fact(finding, "note", _("CUDA does not notice, and copies whatever lies there"));
+    finding_submit(finding, NULL);
+    mark_both_written(c, request);
+}
+
+void check_early_host_free(HostChecker *c, CallSite copy) {
+    if (!begin_report(c, CHECK_MEMORY)) return;
+    Finding *finding =
+        finding_new(KIND_USE_AFTER_FREE, place_of(copy, NULL),
+                    _("the host memory of this %s is freed while the copy may still be queued"), copy.name);
+    SrcLoc release = caller_location();
+    if (release.file) finding_related(finding, release, _("it was freed"));
+    finding_help(finding, _("wait for the copy with %sStreamSynchronize before freeing it"), api_name(c));
+    finding_submit(finding, NULL);
+}
+
+void check_memset_value(HostChecker *c, const TransferRequest *request) {
+    uint32_t rest = (uint32_t)request->value;
+    while (rest && (uint8_t)rest == (uint8_t)request->value) rest >>= 8;
+    if (!rest || request->value == (int8_t)request->value || !begin_report(c, CHECK_API)) return;
+    CallSite call = c->client.current_call();
+    Finding *finding = finding_new(KIND_BAD_COPY, place_of(call, NULL), _("%s is given %d, which is not a byte"),
+                                   call.name, request->value);
+    finding_label(finding, 0, _("sets every byte to 0x%02x, so an int becomes %d"), (uint8_t)request->value,
+                  (int)request->pattern);
+    finding_help(finding, _("a memset fills bytes, not elements; fill these in a kernel, or copy them from the host"));
+    finding_submit(finding, NULL);
 }
 
 cudaError_t check_bad_pitch(HostChecker *c, const TransferRequest *request, cudaError_t status) {

@@ -5,6 +5,7 @@
 
 #include "check/host/checker.h"
 #include "core/array.h"
+#include "core/host_object.h"
 
 /* The same on every GPU that CUDA 13 supports. */
 static const Dim3 largest_block = {1024, 1024, 64};
@@ -45,7 +46,9 @@ typedef struct {
     bool is_set, is_async;
     bool is_replayed; /* by a graph, which reads pageable memory only when it gets there */
     uint32_t pattern;
+    int value; /* that a memset of bytes was given */
     cudaStream_t stream;
+    HostObject kept[2]; /* of a graph's node: what its destination and source lay in when it was made */
 } TransferRequest;
 
 typedef enum { SIDE_EITHER, SIDE_HOST, SIDE_DEVICE } Side;
@@ -66,6 +69,15 @@ typedef struct {
 } TransferProblem;
 
 void check_bad_transfer(HostChecker *c, const TransferRequest *request, const TransferProblem *problem);
+/* For a side in ordinary host memory, whose object is gone or too small. `is_mapped`: all of the side can be touched.
+ */
+void check_bad_host_side(HostChecker *c, const TransferRequest *request, unsigned side, const HostObject *object,
+                         bool is_mapped);
+/* For the thread that frees a block which that queued copy has yet to use. */
+void check_early_host_free(HostChecker *c, CallSite copy);
+void check_memset_value(HostChecker *c, const TransferRequest *request);
+/* For a call that asks for the time of an event which the host has not waited for; `index` is its argument. */
+void check_early_elapsed_time(HostChecker *c, unsigned index);
 /* For a copy whose variable or direction is refused with that status, which is returned. */
 cudaError_t check_bad_variable_copy(HostChecker *c, const TransferRequest *request, bool is_source, cudaError_t status);
 /* Likewise for rows that are wider than their pitch. */
