@@ -84,33 +84,41 @@ static void pass_local_taints(BlockChecker *b, const Access *a, uint32_t lanes) 
 }
 
 /* A value that was copied into shared memory keeps the blame of its first load. */
-static uint32_t taint_of_unwritten(BlockChecker *b, const Access *a, const Object *object, uint32_t lane,
-                                   uint64_t offset) {
-    uint32_t inherited = object->kind == OBJECT_SHARED ? b->shared_taints[offset / sizeof(uint32_t)] : 0;
-    if (inherited) return inherited;
-    if (b->checker->attempt.tracks_taint)
-        record_lane_fault(
-            b, &(LaneFault){FAULT_UNWRITTEN, a->site_id, 0, a->warp * WARP_SIZE + lane, object, a->addresses, 0});
-    return TAINT_UNDEFINED | (a->site_id & TAINT_SITE);
-}
-
-static void taint_loaded(BlockChecker *b, const Access *a, const Object *object, const uint64_t *bits, uint64_t offset,
-                         uint32_t lane) {
-    uint32_t size = a->bytes / a->site->elements;
-    for (uint32_t i = 0; i < a->site->elements; i++, offset += size) {
-        uint32_t missing = unwritten_bytes(bits, offset, size);
-        if (!missing) continue;
-        uint32_t taint = taint_with_bytes(taint_of_unwritten(b, a, object, lane, offset), missing, (1U << size) - 1);
-        if (a->site->kind == SITE_LOAD || a->site->mode == MODE_EXCH)
-            b->exchange->taints[i][lane] = taint;
-        else
-            use_taint(b, a->warp * WARP_SIZE + lane, taint, a->site_id);
+static void taint_loaded(BlockChecker *b, const Access *a, const Object *object, const uint64_t *bits, uint64_t base,
+                         uint32_t lanes) {
+    uint32_t size = a->bytes / a->site->elements, blamed = 0;
+    bool uses = a->site->kind != SITE_LOAD && a->site->mode != MODE_EXCH;
+    const uint32_t *copied = object->kind == OBJECT_SHARED ? b->shared_taints : NULL;
+    const uint32_t own = TAINT_UNDEFINED | (a->site_id & TAINT_SITE), elements = a->site->elements;
+    for (uint32_t i = 0; i < elements; i++, base -= size) {
+        FOR_EACH_LANE (lane, lanes) {
+            uint64_t offset = a->addresses[lane] - base;
+            uint32_t missing = unwritten_bytes(bits, offset, size);
+            if (!missing) continue;
+            uint32_t inherited = copied ? copied[offset / sizeof(uint32_t)] : 0;
+            uint32_t taint = taint_with_bytes(inherited ? inherited : own, missing, (1U << size) - 1);
+            blamed |= (uint32_t)!inherited << lane;
+            if (uses)
+                use_taint(b, a->warp * WARP_SIZE + lane, taint, a->site_id);
+            else
+                b->exchange->taints[i][lane] = taint;
+        }
     }
+    if (blamed && b->checker->attempt.tracks_taint)
+        record_fault(b, (Fault){.kind = FAULT_UNWRITTEN, .site = a->site_id, .object = *object}, a->warp, blamed,
+                     a->addresses);
 }
 
 static bool passes_on(const BlockChecker *b, const Object *object, uint32_t taint) {
     return store_passes_on(taint, b->checker->attempt.sites[taint & TAINT_SITE].kind == SITE_COLLECTIVE,
                            object->kind == OBJECT_SHARED);
+}
+
+static inline void set_unwritten(uint64_t *word, uint64_t bits, bool is_private) {
+    if (is_private)
+        *word &= ~bits;
+    else
+        __atomic_fetch_and(word, ~bits, __ATOMIC_RELAXED);
 }
 
 void leave_unwritten(BlockChecker *b, const Access *a, const Object *object, uint32_t element, uint32_t taint,
@@ -124,7 +132,7 @@ void leave_unwritten(BlockChecker *b, const Access *a, const Object *object, uin
     FOR_EACH_LANE (lane, lanes) {
         uint64_t offset = a->addresses[lane] - start;
         if (pending && offset / LINE_BYTES != line) {
-            __atomic_fetch_and(&bits[line], ~pending, __ATOMIC_RELAXED);
+            set_unwritten(&bits[line], pending, is_shared);
             pending = 0;
         }
         line = offset / LINE_BYTES;
@@ -133,14 +141,26 @@ void leave_unwritten(BlockChecker *b, const Access *a, const Object *object, uin
             b->shared_taints[offset / sizeof(uint32_t)] = b->shared_taints[(offset + size - 1) / sizeof(uint32_t)] =
                 taint;
     }
-    __atomic_fetch_and(&bits[line], ~pending, __ATOMIC_RELAXED);
+    set_unwritten(&bits[line], pending, is_shared);
     if (is_shared) forget_shared_limits(b);
 }
 
-static void copy_undefined(BlockChecker *b, const Access *a, const Object *object, uint32_t lane) {
+/* Takes out of `lanes` the first, and all that have the same taint. */
+VECTORISED static uint32_t take_alike(const uint32_t *taints, uint32_t *lanes) {
+    uint32_t taint = taints[__builtin_ctz(*lanes)], alike = 0;
+    for (uint32_t lane = 0; lane < WARP_SIZE; lane++) alike |= (uint32_t)(taints[lane] == taint) << lane;
+    alike &= *lanes;
+    *lanes &= ~alike;
+    return alike;
+}
+
+static void copy_undefined(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes) {
     for (uint32_t i = 0; i < a->site->elements; i++) {
-        uint32_t taint = b->exchange->taints[i][lane];
-        if (passes_on(b, object, taint)) leave_unwritten(b, a, object, i, taint, 1U << lane);
+        for (uint32_t rest = lanes; rest;) {
+            uint32_t taint = b->exchange->taints[i][__builtin_ctz(rest)],
+                     alike = take_alike(b->exchange->taints[i], &rest);
+            if (passes_on(b, object, taint)) leave_unwritten(b, a, object, i, taint, alike);
+        }
     }
 }
 
@@ -154,29 +174,30 @@ void track_definedness(BlockChecker *b, const Access *a, const Object *object, u
     uint64_t *bits = is_shared ? b->shared_init.bits : object->allocation->init.bits,
              base = is_shared ? SHARED_WINDOW : object->base;
     bool only_reads = a->site->kind != SITE_STORE && a->site->mode != MODE_EXCH;
-    if (!bits || (only_reads && !a->site->run && each_written(bits, a, base, lanes))) return;
-    for (LineWalk w = {a, base, .lanes = lanes}; a->site->kind != SITE_STORE && walk_lines(&w);) {
+    if (!bits) return;
+    uint32_t unsure =
+        !a->site->run && (only_reads || !(base % LINE_BYTES)) && each_written(bits, a, base, lanes) ? 0 : lanes;
+    for (LineWalk w = {a, base, .lanes = unsure}; a->site->kind != SITE_STORE && walk_lines(&w);) {
         if (!(w.bits & ~load_word(&bits[w.line]))) continue;
         want_to_follow(b->checker, FOLLOW_UNWRITTEN);
         uint32_t rest = tracks_taint ? lanes : 0;
         if (!tracks_taint && follows_unwritten(b->checker)) rest = taint_followed_load(b, a, object, bits, base, lanes);
-        FOR_EACH_LANE (lane, rest) taint_loaded(b, a, object, bits, a->addresses[lane] - base, lane);
+        taint_loaded(b, a, object, bits, base, rest);
         break;
     }
-    for (LineWalk w = {a, base, .lanes = lanes}; !only_reads && walk_lines(&w);)
+    for (LineWalk w = {a, base, .lanes = unsure}; !only_reads && walk_lines(&w);)
         set_written(&bits[w.line], w.bits, is_shared);
-    FOR_EACH_LANE (lane, tracks_taint && a->site->kind == SITE_STORE ? lanes : 0) copy_undefined(b, a, object, lane);
+    if (tracks_taint && a->site->kind == SITE_STORE) copy_undefined(b, a, object, lanes);
 }
 
-static void judge_stored_taint(BlockChecker *b, const Access *a, const Object *object, uint32_t element,
-                               uint32_t lane) {
+static void judge_stored_taint(BlockChecker *b, const Access *a, uint32_t element, uint32_t lane) {
     uint32_t taint = b->exchange->taints[element][lane];
     const Site *source = &b->checker->attempt.sites[taint & TAINT_SITE];
     const LaneValues *values = &b->exchange->values[element];
     unsigned size = type_bytes(a->site->type);
     uint64_t bits = size == sizeof(double) ? values->u64[lane] : size == sizeof(float) ? values->u32[lane] : 0;
     if (taint & TAINT_UNDEFINED) {
-        if (!passes_on(b, object, taint)) use_taint(b, a->warp * WARP_SIZE + lane, taint, a->site_id);
+        use_taint(b, a->warp * WARP_SIZE + lane, taint, a->site_id);
     } else if (type_is(source->type, T_FLOAT) && holds_nonfinite(bits, a->site->type == TY_F64)) {
         check_fault(b, FAULT_NONFINITE, a->warp, 1U << lane, taint & TAINT_SITE, a->site_id, nonfinite_is_nan(bits),
                     NULL);
@@ -185,7 +206,12 @@ static void judge_stored_taint(BlockChecker *b, const Access *a, const Object *o
 
 void track_stored_values(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes) {
     if (object->kind == OBJECT_LOCAL) return;
-    for (uint32_t i = 0; i < a->site->elements; i++)
-        FOR_EACH_LANE (lane, lanes)
-            if (b->exchange->taints[i][lane]) judge_stored_taint(b, a, object, i, lane);
+    for (uint32_t i = 0; i < a->site->elements; i++) {
+        for (uint32_t rest = lanes; rest;) {
+            uint32_t taint = b->exchange->taints[i][__builtin_ctz(rest)],
+                     alike = take_alike(b->exchange->taints[i], &rest);
+            if (!taint || passes_on(b, object, taint)) continue;
+            FOR_EACH_LANE (lane, alike) judge_stored_taint(b, a, i, lane);
+        }
+    }
 }
