@@ -102,7 +102,8 @@ typedef struct {
     bool printed_elsewhere;    /* a GPU's driver holds its output */
     bool reads_unseen;         /* it may have read any buffer, whatever its footprints say */
     bool writes_unseen;        /* likewise written */
-    bool is_clean;             /* it ran to its end with no fault, and loaded no unwritten byte */
+    bool is_clean;             /* it ran to its end with no fault, and loaded no unwritten byte of global memory */
+    bool ignores_unwritten;    /* it may have loaded some from shared memory, and used none */
     bool has_equal_stores;     /* threads may have met with no race only because they stored the same value */
     struct {
         uint64_t moment, gaps;

@@ -39,6 +39,18 @@ __global__ void agree_in_block(const int *place, const float *in, float *out) {
     __syncthreads();
     out[threadIdx.x] = tile[threadIdx.x / 2];
 }
+template <int WAY> __global__ void halo(const int *keep, const float *in, float *out) {
+    __shared__ int tile[N + 1], moved[N];
+    int t = threadIdx.x, wanted = keep[t] != 0, value = 0; // only the last thread's is 0
+    tile[t] = in[t];
+    __syncthreads();
+    moved[t] = tile[t + 1]; // halo
+    int next = moved[t];
+    if (WAY == 0 && wanted) value = next;
+    if (WAY == 1) asm("{.reg .pred p; setp.ne.s32 p, %2, 0; selp.b32 %0, %1, 0, p;}" : "=r"(value) : "r"(next), "r"(wanted));
+    if (WAY == 2) value = next * wanted;
+    out[t] = value + 1;
+}
 __global__ void drift(int *place, float *out) { out[place[threadIdx.x]++] = 1; } // drifts
 __global__ void ticket(int *next, float *out) { out[atomicAdd(next, 1)] = 1; } // by ticket
 __global__ void set(int *word, int value) { *word = value; }
@@ -60,7 +72,9 @@ int main(int, char **argv) {
     for (int i = 0; i < N; i++) order[i] = i * 7 % N;
     int *place = upload(order), *flags = upload(order), *beyond = upload<int>({N}), **holder = upload<int *>({place});
     float *in = upload(std::vector<float>(N, 1)), *out = upload(std::vector<float>(N, 0)), *fresh;
-    int shift = 0, wrong = N, blocks = 2;
+    std::vector<int> ones(N, 1);
+    ones.back() = 0;
+    int *keep = upload(ones), shift = 0, wrong = N, blocks = 2;
     cudaMalloc(&fresh, BYTES);
     cudaMemcpyToSymbol(fixed, order.data(), BYTES);
     if (how == "managed") cudaMallocManaged(&place, BYTES), cudaMemcpy(place, flags, BYTES, cudaMemcpyDefault);
@@ -72,12 +86,15 @@ int main(int, char **argv) {
         else if (how == "chosen") chosen<<<1, N>>>(place, flags, out);
         else if (how == "agree") agree<<<1, N>>>(place, in, out);
         else if (how == "block") agree_in_block<<<1, N>>>(place, in, out);
+        else if (how == "halo" || how == "branch") halo<0><<<1, N>>>(keep, in, out);
+        else if (how == "select") halo<1><<<1, N>>>(keep, in, out);
+        else if (how == "product") halo<2><<<1, N>>>(keep, in, out);
         else if (how == "drift") drift<<<1, 1>>>(place + 219, out);
         else if (how == "ticket") ticket<<<1, N / 3>>>(place, out);
         else scatter<<<blocks, N / 2>>>(place, in, out, shift, round + 1);
         if (how == "stream" && round == 3) cudaMemsetAsync(out + 9, 0, 4, stream); // other stream
         cudaDeviceSynchronize();
-        if (how == "same") set<<<1, 1>>>((int *)in, 0x3f800000);
+        if (how == "same" || how == "halo") set<<<1, 1>>>((int *)in, 0x3f800000);
         if (round != 2) continue;
         float zero = 0;
         if (how == "copy" || how == "staged") cudaMemcpy(place + 5, &wrong, 4, cudaMemcpyHostToDevice);
@@ -101,6 +118,7 @@ int main(int, char **argv) {
         if (how == "symbol") cudaMemcpyToSymbol(fixed, &wrong, 4);
         if (how == "chosen") set<<<1, 1>>>(flags + 5, 1 << 10);
         if (how == "agree" || how == "block" || how == "infinite") cudaMemcpy(in + 5, &zero, 4, cudaMemcpyHostToDevice);
+        if (how == "branch" || how == "select" || how == "product") set<<<1, 1>>>(keep + N - 1, 1);
         if (how == "argument") shift = 1;
         if (how == "grid") blocks = 3;
         if (how == "freed") cudaFree(out);
@@ -185,6 +203,24 @@ class Precedents(SharedFolderCase):
 
     def test_other_streams_still_see_its_footprint(self):
         self.expect("stream-race", "// other stream", "stream")
+
+
+class IgnoredBytes(SharedFolderCase):
+    """Only the CPU keeps a launch that loaded unwritten shared memory."""
+
+    def launch(self, how, **more):
+        settings = Precedents.settings | more
+        return self.run_source(PROGRAM, "-lcublas", "-lcurand", *Precedents.flags, arguments=[how], env=settings)
+
+    def test_they_need_no_guards_the_next_time(self):
+        result = self.launch("halo", HEDDLE_PRINT_PROOFS="1")
+        self.assert_prints(result, "2\n")
+        self.assertEqual(result.stderr.count("proof of halo<0>: written bytes of tile"), 1, result.stderr)
+
+    def test_other_data_may_make_them_count(self):
+        for how in ("branch", "select", "product"):
+            with self.subTest(how):
+                self.assertEqual(self.launch(how).findings, [("uninitialized-read", line_of(PROGRAM, "// halo"))])
 
 
 class GpuPrecedents(Precedents):

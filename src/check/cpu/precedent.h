@@ -6,7 +6,7 @@
 
 /* Two threads met, and only the values that they stored made it no race. Safe from any worker. */
 void note_equal_stores(const Checker *checker);
-/* Before checker_finish: sets `is_clean` and `has_equal_stores`. */
+/* Before checker_finish: sets `is_clean`, `ignores_unwritten` and `has_equal_stores`. */
 void checker_judge_as_precedent(const Checker *checker, LaunchResult *result);
 
 #endif

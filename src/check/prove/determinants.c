@@ -10,7 +10,7 @@ typedef struct {
     const Function *function;
     Provenance *provenance;
     bool of_values, has_grown;
-    Bitset needed;
+    Bitset needed, tainted; /* the latter may hold unwritten bytes */
     unsigned loaded_spaces;
     OriginSet dynamic_shared; /* these are all one array */
     Determinants found;
@@ -83,13 +83,51 @@ static void follow_access(Slicer *s, const Inst *access) {
         need_sources(s, access, access->source_count);
 }
 
+static bool reads_taint(const Slicer *s, const Inst *inst) {
+    for (unsigned i = 0; i < inst->source_count; i++)
+        if (bitset_has(s->tainted, inst->sources[i].reg)) return true;
+    return false;
+}
+
+static void find_tainted(Slicer *s) {
+    for (bool grew = true; grew;) {
+        grew = false;
+        FOR_EACH_INST (inst, s->function) {
+            bool taints = inst_is(inst, ACCESS) ? inst->spaces & SPACE_SHARED : reads_taint(s, inst);
+            for (unsigned i = 0; i < inst->result_count && taints; i++)
+                grew |= inst->results[i] && bitset_add(s->tainted, inst->results[i]);
+        }
+    }
+}
+
+/* Whether the value of this source can keep the taint of another from the result. See check/instrument/taint.c. */
+static bool steers_taint(const Slicer *s, const Inst *inst, unsigned source) {
+    if (inst->op == OP_SELP)
+        return source == 2 &&
+               (bitset_has(s->tainted, inst->sources[0].reg) || bitset_has(s->tainted, inst->sources[1].reg));
+    if (inst->op == OP_SHFL) return source != 1;
+    bool may_decide = inst->op == OP_AND || (inst->op == OP_OR && inst->type == TY_PRED) ||
+                      (inst->op == OP_MUL && inst->mode == MODE_LO);
+    return may_decide && bitset_has(s->tainted, inst->sources[!source].reg);
+}
+
+/* Says whether it passes on, uses or overwrites a taint. */
+static bool follow_taint(Slicer *s, const Inst *inst) {
+    bool reads = reads_taint(s, inst), overwrites = false;
+    for (unsigned i = 0; i < inst->source_count && reads; i++)
+        s->has_grown |= inst->sources[i].reg && steers_taint(s, inst, i) && bitset_add(s->needed, inst->sources[i].reg);
+    for (unsigned i = 0; i < inst->result_count; i++) overwrites |= bitset_has(s->tainted, inst->results[i]);
+    return reads || overwrites;
+}
+
 /* Says whether it matters which threads run it. */
 static bool follow(Slicer *s, const Inst *inst) {
     bool is_needed = has_needed_result(s, inst);
     s->found.are_known &= is_understood(inst) && (!is_needed || is_repeatable(inst));
     if (is_needed || inst->op == OP_SYNCWARP) need_sources(s, inst, inst->source_count);
     if (inst_is(inst, ACCESS)) follow_access(s, inst);
-    return is_needed || inst_is(inst, ACCESS) || inst->op == OP_BARRIER || inst->op == OP_SYNCWARP;
+    return follow_taint(s, inst) || is_needed || inst_is(inst, ACCESS) || inst->op == OP_BARRIER ||
+           inst->op == OP_SYNCWARP;
 }
 
 static void slice(Slicer *s) {
@@ -120,10 +158,12 @@ static void slice(Slicer *s) {
     free(regions);
 }
 
-Determinants find_determinants(Module *module, const Function *function, bool of_values) {
-    Slicer s = {module, function, trace_provenance(module, function), of_values,
+Determinants find_determinants(Module *module, const Function *function, unsigned same) {
+    Slicer s = {module, function, trace_provenance(module, function), same & SAME_VALUES,
                 .found = {.are_known = true, .decide_loops = true}};
     s.needed = bitsets_new(1, function->registers.count);
+    s.tainted = bitsets_new(1, function->registers.count);
+    if (same & SAME_TAINTS) find_tainted(&s);
     for (uint32_t i = 1; i < module->origins.count; i++)
         if (origin_space(module, i) == SPACE_SHARED &&
             module->variables.items[module->origins.items[i].index].is_extern)
@@ -137,6 +177,7 @@ Determinants find_determinants(Module *module, const Function *function, bool of
         loads_arguments |= s.found.loaded & origin_bit(i) && origin_space(module, i) == SPACE_PARAM;
     if (loads_arguments) VEC_ADD(s.found.arguments, (Parameter){.size = function->argument_bytes});
     free(s.needed.words);
+    free(s.tainted.words);
     free(s.provenance);
     return s.found;
 }

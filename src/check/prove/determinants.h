@@ -12,8 +12,15 @@ typedef struct {
     VEC(Parameter) arguments; /* the bytes that do */
 } Determinants;
 
-/* The function has had the prover's passes. `of_values`: of what it stores too. */
-Determinants find_determinants(Module *module, const Function *function, bool of_values);
+/* What else must be the same. */
+enum {
+    SAME_VALUES = 1, /* that are stored */
+    SAME_TAINTS = 2, /* where whatever is loaded from unwritten shared memory goes */
+    SAME_ALL = 3,
+};
+
+/* The function has had the prover's passes. */
+Determinants find_determinants(Module *module, const Function *function, unsigned same);
 
 typedef struct {
     uint32_t begin, end;

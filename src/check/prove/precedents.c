@@ -15,7 +15,7 @@ enum { MAX_BRIEF_NANOSECONDS = 1000000000 }; /* with its guards */
 typedef struct {
     Dim3 block;
     Module *module;
-    Determinants of_accesses, of_values;
+    Determinants determinants[SAME_ALL + 1];
     uint64_t length; /* in instructions; 0 if it has loops */
 } Shaped;
 
@@ -71,8 +71,10 @@ static const Shaped *shaped_for(Precedents *precedents, Dim3 block) {
     shaped->module = module_copy(module, &module->functions.items[index]);
     Function *function = &shaped->module->functions.items[index];
     run_passes(shaped->module, function, &(PassOptions){.consumer = FOR_PROVER, .block = block}, NULL);
-    shaped->of_accesses = find_determinants(shaped->module, function, false);
-    shaped->of_values = find_determinants(shaped->module, function, true);
+    bool loads_shared = false;
+    FOR_EACH_INST (inst, function) loads_shared |= inst_is(inst, ACCESS) && inst->spaces & SPACE_SHARED;
+    for (unsigned same = 0; same <= (loads_shared ? SAME_ALL : SAME_VALUES); same++)
+        shaped->determinants[same] = find_determinants(shaped->module, function, same);
     FOR_EACH (each, function->blocks) shaped->length += function->loops.count ? 0 : each->insts.count;
     module_keep_only(shaped->module, function);
     return shaped;
@@ -210,7 +212,8 @@ void precedents_add(Precedents *precedents, const Launch *launch, const LaunchRe
     if (!is_wanted(precedents, launch, result, nanoseconds) || find_alike(precedents, launch) < precedents->known.count)
         return;
     const Shaped *shaped = shaped_for(precedents, launch->block);
-    const Determinants *determinants = result->has_equal_stores ? &shaped->of_values : &shaped->of_accesses;
+    const Determinants *determinants = &shaped->determinants[(result->has_equal_stores ? SAME_VALUES : 0) |
+                                                             (result->ignores_unwritten ? SAME_TAINTS : 0)];
     if (!determinants->are_known) return;
     bool was_brief = determinants->decide_loops && nanoseconds && nanoseconds < MAX_BRIEF_NANOSECONDS;
     size_t bytes = precedents->kernel.function->argument_bytes;

@@ -1,10 +1,13 @@
 /* following.c - which kinds of taint a launch follows. See check/following.h. */
+#include "check/prove/precedents.h"
 #include "device/cpu/observing.h"
 #include "device/cpu/run.h"
 
 void start_following(Execution *run) {
     run->follows = follow_at_first(&run->kernel->followed);
     if (stress_is_asked()) run->follows &= ~(unsigned)FOLLOW_ALL;
+    if (run->follows & FOLLOW_UNWRITTEN && prove_by_precedent(prover_precedents(run->kernel->prover), run->launch))
+        run->follows &= ~(unsigned)(FOLLOW_UNWRITTEN | FOLLOW_COPIES); /* it has shown that they come to nothing */
 }
 
 /* Plain code is the reference, and an observer is shown where each taint arose. */
