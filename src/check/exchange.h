@@ -30,6 +30,9 @@ typedef struct {
     uint64_t has_value, value; /* which a store must then store, too */
 } SiteLimit;
 
+/* In place of a shuffle's source lane: its delta or XOR mask is the warp's size or more. */
+enum { SOURCE_IS_TOO_FAR = 1 << 8 };
+
 enum { MAX_BOUNDED_ORIGINS = 32 }; /* whose objects' bounds the compiled code is given */
 
 /* The bits of the exponent of each number that a stored value may be, then 0. A 64-bit integer may hold two floats. */

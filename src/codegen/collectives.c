@@ -38,9 +38,16 @@ static Value source_lanes(Emitter *e, const Inst *inst, Value *in_range) {
 
 static bool taints_absent(const Inst *shuffle) { return shuffle->index & SHUFFLE_TAINTS_ABSENT; }
 
+/* The lanes whose delta or XOR mask leads out of the warp. Only a source lane is meant to wrap. */
+static Value reaches_too_far(Emitter *e, const Inst *shuffle) {
+    Value distance = read_source(e, shuffle, 2, ALL_LANES);
+    return compare_with(e, LLVMIntUGT, distance, shuffle->mode == MODE_IDX ? UINT32_MAX : WARP_SIZE - 1);
+}
+
 static Value reads_absent(Emitter *e, const Inst *shuffle, Value lanes) {
     Value present = binary(e, LLVMAnd, read_source(e, shuffle, 0, ALL_LANES), splat(e, e->mask, WARP_SIZE));
-    return compare_with(e, LLVMIntEQ, binary_with(e, LLVMAnd, binary(e, LLVMLShr, present, lanes), 1), 0);
+    Value is_absent = compare_with(e, LLVMIntEQ, binary_with(e, LLVMAnd, binary(e, LLVMLShr, present, lanes), 1), 0);
+    return binary(e, LLVMOr, is_absent, reaches_too_far(e, shuffle));
 }
 
 static void shuffle_inline(Emitter *e, const Inst *inst) {
@@ -99,7 +106,10 @@ static Value is_plainly_whole(Emitter *e, const Inst *inst, Value elsewhere) {
     if (names_whole_warp(inst)) {
         bool fills_warps = !is_any_shape(e->model.block) && dim3_volume(e->model.block) % WARP_SIZE == 0;
         if (!needs_sources) return compare_with(e, LLVMIntEQ, elsewhere, 0);
-        if (fills_warps) return compare_with(e, LLVMIntEQ, e->mask, UINT32_MAX);
+        if (fills_warps) {
+            Value near = invert(e, lanes_to_mask(e, reaches_too_far(e, inst)));
+            return compare_with(e, LLVMIntEQ, binary(e, LLVMAnd, e->mask, near), UINT32_MAX);
+        }
     }
     Value members = read_source(e, inst, 0, ALL_LANES);
     Value own = binary(e, LLVMShl, like(members, 1), lane_numbers(e, 32, WARP_SIZE, 1));

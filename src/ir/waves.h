@@ -1,6 +1,7 @@
 /* waves.h - collectives over AMD's wavefronts of 64 lanes, which are marked MOD_WAVE. Warps 2k and 2k + 1 make one.
  * Lanes always stop at such a collective, and the scheduler completes the earliest at which a wavefront waits.
- * A shuffle's selector is a lane of the wavefront, and a ballot's second result is its upper half. */
+ * A shuffle's selector is a lane of the wavefront, plus WAVE_SIZE if its delta or XOR mask was that or more. A ballot's
+ * second result is its upper half. */
 #ifndef HEDDLE_IR_WAVES_H
 #define HEDDLE_IR_WAVES_H
 

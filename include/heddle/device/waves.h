@@ -39,10 +39,13 @@ HEDDLE_DEVICE unsigned __heddle_from_lane(__heddle_mask mask, unsigned value, in
     }
 #include "shuffles.h"
 
-HEDDLE_SHUFFLE(__shfl_sync, int, first + (lane & (width - 1)))
-HEDDLE_SHUFFLE(__shfl_up_sync, unsigned, self - lane * (lane <= self - first))
-HEDDLE_SHUFFLE(__shfl_down_sync, unsigned, self + lane * (lane < first + width - self))
-HEDDLE_SHUFFLE(__shfl_xor_sync, int, self ^ lane * ((self ^ lane) < first + width))
+/* Tells the checks of a delta or an XOR mask that leads out of the wavefront. */
+HEDDLE_DEVICE int __heddle_selector(int source, unsigned distance) { return (source & 63) | (distance >= 64) * 64; }
+
+HEDDLE_SHUFFLE(__shfl_sync, int, __heddle_selector(first + (lane & (width - 1)), 0))
+HEDDLE_SHUFFLE(__shfl_up_sync, unsigned, __heddle_selector(self - lane * (lane <= self - first), lane))
+HEDDLE_SHUFFLE(__shfl_down_sync, unsigned, __heddle_selector(self + lane * (lane < first + width - self), lane))
+HEDDLE_SHUFFLE(__shfl_xor_sync, int, __heddle_selector(self ^ lane * ((self ^ lane) < first + width), lane))
 
 template <class _T> HEDDLE_DEVICE __heddle_mask __match_any_sync(__heddle_mask mask, _T value) {
     unsigned long long bits = 0;

@@ -1,4 +1,5 @@
 /* report_threads.c - words for what goes wrong between threads: races, barriers, masks and deadlocks. */
+#include "check/exchange.h"
 #include "check/faults/wording.h"
 #include "ir/waves.h"
 
@@ -16,11 +17,16 @@ static bool loses_updates(const Wording *w, const Object *object) {
     return false;
 }
 
-/* Whether the kernel waits on a flag or a lock, or draws tickets. */
+/* Whether the kernel waits on a flag or a lock, or draws tickets. In a library's kernel, only the user's functors
+ * count. */
 static bool uses_flags(const Wording *w) {
-    for (uint32_t i = 0; i < w->scene->site_count; i++)
-        if (site_of(w, i)->flags & (SITE_POLLS | SITE_OBSERVES)) return true;
-    return false;
+    const CheckedKernel *kernel = w->scene->kernel;
+    bool *is_users = function_is_cccls(kernel->function) ? module_users_files(kernel->module) : NULL, found = false;
+    for (const Site *site = w->scene->sites; site < w->scene->sites + w->scene->site_count; site++)
+        found |= site->flags & (SITE_POLLS | SITE_OBSERVES) &&
+                 (!is_users || is_users[MIN(site->place.file, kernel->module->files.count)]);
+    free(is_users);
+    return found;
 }
 
 static void advise_on_race(Wording *w, Finding *finding, const Fault *race) {
@@ -35,6 +41,9 @@ static void advise_on_race(Wording *w, Finding *finding, const Fault *race) {
     if (site_is_atomic(a) && site_is_atomic(b)) {
         finding_help(finding,
                      _("an atomic of block scope is atomic only within its block; use the one without `_block`"));
+    } else if ((a->mods | b->mods) & MOD_ASYNC && same_block && a->kind != b->kind) {
+        finding_help(finding, _("a thread's wait covers only its own asynchronous copies; put __syncthreads() between "
+                                "the wait and the reads, and between the reads and the next copy to that place"));
     } else if (!site_is_atomic(a) && !site_is_atomic(b) && uses_flags(w) &&
                (!same_block || loses_updates(w, &race->object))) {
         finding_help(finding, _("a flag or a lock orders only what comes before a fence: call __threadfence() after "
@@ -221,7 +230,26 @@ void report_mask(Wording *w, const Fault *fault) {
     finding_submit(finding, NULL);
 }
 
+static void report_far_source(Wording *w, const Fault *use, const Fault *source) {
+    int lanes = site_of(w, use->site)->mods & MOD_WAVE ? WAVE_SIZE : WARP_SIZE;
+    Finding *finding =
+        finding_new(KIND_WARP_MASK, location_of(w, use->site),
+                    _("a shuffle in kernel `%s` reaches beyond its warp, and the result is used"), w->kernel);
+    finding_label(finding, 0, _("the delta or XOR mask is %d or more, but a warp has only %d lanes"), lanes, lanes);
+    note_threads(w, finding, source);
+    finding_related(finding, location_of(w, use->other_site), _("%s uses the undefined value"),
+                    thread_phrase(w, use->first));
+    note_launch(w, finding, NULL);
+    finding_help(finding, _("start a reduction at `warpSize / 2`; values from other warps must go through shared "
+                            "memory"));
+    finding_submit(finding, NULL);
+}
+
 void report_absent_source(Wording *w, const Fault *use, const Fault *source) {
+    if (source->detail == SOURCE_IS_TOO_FAR) {
+        report_far_source(w, use, source);
+        return;
+    }
     Finding *finding = finding_new(
         KIND_WARP_MASK, location_of(w, use->site),
         _("a shuffle in kernel `%s` reads from a lane that takes no part, and the result is used"), w->kernel);

@@ -33,8 +33,8 @@ static uint32_t voted(Mode mode, uint32_t ayes, uint32_t voters) {
 
 static void shuffle(Resident *r, uint32_t index, uint32_t site, uint32_t lane, uint32_t mask, uint32_t present) {
     Warp *warp = resident_warp(r, index);
-    int wanted =
-        shuffle_source(r->worker->run->code->sites[site].mode, lane, warp->selectors[lane], warp->clamps[lane]);
+    Mode mode = r->worker->run->code->sites[site].mode;
+    int wanted = shuffle_source(mode, lane, warp->selectors[lane], warp->clamps[lane]);
     uint32_t source = wanted < 0 ? lane : (uint32_t)wanted;
     warp->results[lane] = present >> source & 1 ? (uint32_t)warp->values[source] : 0;
     warp->flags[lane] = wanted >= 0;
@@ -42,9 +42,13 @@ static void shuffle(Resident *r, uint32_t index, uint32_t site, uint32_t lane, u
     /* A lane that came by another shuffle may bring a kind of taint that this one does not follow. */
     if (r->worker->run->follows && took_part && !(mask >> source & 1) && warp->taints[source])
         checker_ask_to_follow(r->worker->run->checker, FOLLOW_ALL);
-    if (r->checker)
+    if (!r->checker) return;
+    uint32_t thread = index * WARP_SIZE + lane;
+    if (mode != MODE_IDX && warp->selectors[lane] >= WARP_SIZE && r->worker->run->launch->checks & CHECK_SYNC)
+        warp->result_taints[lane] = check_absent_source(r->checker, thread, site, SOURCE_IS_TOO_FAR);
+    else
         warp->result_taints[lane] =
-            took_part ? warp->taints[source] : check_absent_source(r->checker, index * WARP_SIZE + lane, site, source);
+            took_part ? warp->taints[source] : check_absent_source(r->checker, thread, site, source);
 }
 
 static void check_masks(Resident *r, uint32_t index, uint32_t site, uint32_t mask, uint32_t present) {

@@ -42,7 +42,9 @@ static void shuffle(const Wave *wave, uint32_t half) {
         const Warp *from =
             wave->masks[source / WARP_SIZE] >> source % WARP_SIZE & 1 ? wave->warps[source / WARP_SIZE] : NULL;
         warp->results[lane] = from ? (uint32_t)from->values[source % WARP_SIZE] : 0;
-        if (checker)
+        if (checker && warp->selectors[lane] & WAVE_SIZE && wave->r->worker->run->launch->checks & CHECK_SYNC)
+            warp->result_taints[lane] = check_absent_source(checker, thread, wave->site, SOURCE_IS_TOO_FAR);
+        else if (checker)
             warp->result_taints[lane] =
                 from ? from->taints[source % WARP_SIZE] : check_absent_source(checker, thread, wave->site, source);
     }
