@@ -1,4 +1,4 @@
-/* cuda_pipeline.h - asynchronous copies to shared memory. Here a copy is done when its call returns. */
+/* cuda_pipeline.h - asynchronous copies to shared memory. */
 #ifndef HEDDLE_CUDA_PIPELINE_H
 #define HEDDLE_CUDA_PIPELINE_H
 
@@ -7,6 +7,7 @@
 #endif
 
 #include "cuda_awbarrier_primitives.h"
+#include "heddle/device/async_copy.h"
 
 #ifdef HEDDLE_COMPILES_KERNELS
 #define HEDDLE_COPY_ASYNC(bytes)                                                                                       \
@@ -25,9 +26,9 @@ HEDDLE_DEVICE void __pipeline_memcpy_async(void *to, const void *from, size_t si
     HEDDLE_COPY_ASYNC(8);
     HEDDLE_COPY_ASYNC(16);
 }
-HEDDLE_DEVICE void __pipeline_commit() {}
-HEDDLE_DEVICE void __pipeline_wait_prior(size_t) {}
-HEDDLE_DEVICE void __pipeline_arrive_on(__mbarrier_t *) {}
+HEDDLE_DEVICE void __pipeline_commit() { __heddle_commit_copies(); }
+HEDDLE_DEVICE void __pipeline_wait_prior(size_t groups) { __heddle_wait_for_copies(groups); }
+HEDDLE_DEVICE void __pipeline_arrive_on(__mbarrier_t *barrier) { __heddle_tie_copies(barrier); }
 #endif
 
 #endif

@@ -26,12 +26,14 @@ typedef enum {
     FAULT_MASK_OMITS,    /* `detail` is the mask */
     FAULT_MASK_ABSENTEE, /* `detail` is the mask, and above 32 bits the live lanes that did not come */
     FAULT_DEADLOCK,
-    FAULT_RACE,
+    FAULT_RACE,          /* `detail` may be RACE_WITH_COPY_IN_FLIGHT */
     FAULT_UNDEFINED_USE, /* at `other_site`, of a value from `site` */
     FAULT_NONFINITE,     /* likewise stored; `detail` says whether it is a NaN */
     FAULT_UNWRITTEN,     /* these two are no fault until the value is used */
     FAULT_ABSENT_SOURCE,
 } FaultKind;
+
+enum { RACE_WITH_COPY_IN_FLIGHT = 1 }; /* the asynchronous one at `other_site` */
 
 /* Anchors that name no object. */
 enum { ANCHOR_NONE, ANCHOR_MIXED };

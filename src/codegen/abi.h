@@ -84,6 +84,7 @@ typedef enum {
     HOOK_GUARD, /* returns the lanes that may make the access */
     HOOK_USE,   /* of the values tainted in taints[0] */
     HOOK_FENCE,
+    HOOK_COPIES,      /* a commit of asynchronous copies, or a wait that leaves as many groups as values[0] says */
     HOOK_COLLECTIVE,  /* `extra` is the lanes that wait in other branches. Returns 0 if these lanes must stop */
     HOOK_SERVICE,     /* arguments in `values`; the result in values[0] */
     HOOK_ROUNDED,     /* likewise; `extra` is the rounding, and the source type above 8 bits */

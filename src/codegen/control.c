@@ -149,6 +149,11 @@ void emit_operation(Emitter *e, const Inst *inst) {
         (inst->op == OP_ST ? emit_store : emit_privatisable_atomic)(e, inst);
         break;
     case OP_FENCE: emit_fence(e, inst); break;
+    case OP_ASYNC_COMMIT:
+    case OP_ASYNC_WAIT:
+        if (inst->source_count) store_lanes(e, read_source(e, inst, 0, ALL_LANES), exchange_values(e, 0));
+        call_hook(e, HOOK_COPIES, inst->site, e->mask, NULL);
+        break;
     case OP_GUARD: emit_guard(e, inst); break;
     case OP_USE: emit_use(e, inst); break;
     case OP_PROBE: emit_probe(e, inst); break;

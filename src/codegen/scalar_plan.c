@@ -53,8 +53,8 @@ static bool has_one_entry(const Function *function, ScalarRange range) {
 }
 
 static bool needs_other_lanes(const Inst *inst) {
-    return inst_is(inst, COLLECTIVE) || inst->op == OP_BARRIER || inst->op == OP_YIELD || inst->op == OP_ACTIVEMASK ||
-           inst->op == OP_MATRIX || inst->op == OP_CALL;
+    return inst_is(inst, COLLECTIVE | ORDERS_COPIES) || inst->op == OP_BARRIER || inst->op == OP_YIELD ||
+           inst->op == OP_ACTIVEMASK || inst->op == OP_MATRIX || inst->op == OP_CALL;
 }
 
 static bool can_run_alone(const Planner *p, ScalarRange range) {
@@ -77,7 +77,7 @@ static bool shows_order(const Inst *inst) {
     if (inst->op == OP_ATOM)
         return type_is(inst->type, T_FLOAT) || (inst->result_count && inst->results[0]) || inst->mode == MODE_CAS ||
                inst->mode == MODE_EXCH;
-    if (inst_is(inst, ACCESS)) return inst->mods & (MOD_VOLATILE | MOD_ATOMIC | MOD_ASYNC | MOD_MBARRIER);
+    if (inst_is(inst, ACCESS)) return inst->mods & (MOD_VOLATILE | MOD_ATOMIC | MOD_MBARRIER);
     return inst->op == OP_SERVICE || inst->op == OP_TRAP || inst->op == OP_FENCE || inst->op == OP_CLOCK;
 }
 

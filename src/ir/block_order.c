@@ -63,7 +63,7 @@ static void thread_known_tests(Function *function) {
 
 static bool does_nothing_more(const Function *function, const Block *block) {
     FOR_EACH (inst, block->insts)
-        if (!inst_is(inst, PURE | ORDERS_COPIES) && inst->op != OP_JUMP && inst->op != OP_BRANCH &&
+        if (!inst_is(inst, PURE) && inst->op != OP_JUMP && inst->op != OP_BRANCH &&
             (inst->op != OP_RETURN || inst->source_count || (!function->is_kernel && inst->mods & MOD_EXIT)))
             return false;
     for (unsigned i = 0; i < block->next_count; i++)

@@ -25,8 +25,7 @@ static bool needs_whole_warp(const Inst *inst) {
     switch (inst->op) {
     case OP_LD:
     case OP_ST:
-    case OP_ATOM:
-        return inst->mods & (MOD_VOLATILE | MOD_ASYNC | MOD_MBARRIER | (inst->op == OP_ATOM ? 0 : MOD_ATOMIC));
+    case OP_ATOM: return inst->mods & (MOD_VOLATILE | MOD_MBARRIER | (inst->op == OP_ATOM ? 0 : MOD_ATOMIC));
     case OP_BARRIER:
     case OP_GUARD:
     case OP_USE:

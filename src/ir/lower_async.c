@@ -17,12 +17,36 @@ static void arrive(Builder *builder, Inst arrival) {
     BUILD(builder, restart, arrival.sources[0], next, is_last);
 }
 
+/* To wait for all is to commit, and then to leave no group. */
+static void order_copies(Builder *builder, Inst inst) {
+    if (inst.op == OP_ASYNC_WAIT && !inst.source_count) {
+        order_copies(builder, (Inst){.op = OP_ASYNC_COMMIT, .place = inst.place});
+        inst_add_source(builder->module, &inst, immediate(0));
+    }
+    inst.site = module_add_site(builder->module, SITE_OTHER, &inst);
+    VEC_ADD(*builder->insts, inst);
+}
+
 static void lower(Builder *builder, Inst *inst, void *context) {
-    (void)context;
+    const bool *follows_copies = context;
+    inst->mods &= ~(unsigned)MOD_ASYNC; /* its site remembers */
     if (inst->op == OP_ATOM && inst->mods & MOD_MBARRIER)
         arrive(builder, *inst);
     else if (!inst_is(inst, ORDERS_COPIES))
         VEC_ADD(*builder->insts, *inst);
+    else if (*follows_copies)
+        order_copies(builder, *inst);
 }
 
-void lower_async(Module *module, Function *function) { function_rewrite(module, function, lower, NULL); }
+/* A copy may start in one function and be waited for in another. */
+static bool checker_may_follow_copies(const Module *module, const Function *function) {
+    FOR_EACH_INST (inst, function) {
+        const Site *site = inst->op == OP_GUARD ? &module->sites.items[inst->site] : NULL;
+        if (inst->op == OP_CALL || (site && site->mods & MOD_ASYNC && !(site->flags & SITE_CANNOT_RACE))) return true;
+    }
+    return !function->is_kernel;
+}
+
+void lower_async(Module *module, Function *function) {
+    function_rewrite(module, function, lower, &(bool){checker_may_follow_copies(module, function)});
+}

@@ -56,8 +56,8 @@ static inline bool is_privatised(const Inst *inst) { return inst->op == OP_ATOM 
 /* Closes each loop with OP_POLL. */
 void make_loops_interruptible(Module *module, Function *function);
 
-/* For the CPU, once the checks are in. Copies happen at once there, so the waits for them go, and an arrival at an
- * mbarrier gets the steps that end a phase. */
+/* For the CPU, once the checks are in. Copies happen at once there, so the waits for them go unless the checker needs
+ * them, and an arrival at an mbarrier gets the steps that end a phase. */
 void lower_async(Module *module, Function *function);
 
 /* Gives each barrier and collective a site. */

@@ -76,7 +76,18 @@ void expand_chosen_barrier(Compound *c) {
     compound_emit(c, "trap; $Done:");
 }
 
-/* The bytes that the source does not supply are zero. */
+/* Of a source that is cut short, into words that start as zero. */
+static void load_bytes(Compound *c, unsigned size) {
+    compound_emit(c,
+                  "@$pwhole bra $Done; mov.u32 $rat, 0;"
+                  "$Next: setp.ge.u32 $p, $rat, #3; @$p bra $Done; cvt.u64.u32 $lat, $rat;" LOAD
+                  ".u8 $rbyte, [#1+$lat]; shr.u32 $rword, $rat, 2; and.b32 $rbit, $rat, 3; shl.b32 $rbit, $rbit, 3;");
+    for (unsigned i = 0; i < size / 4; i++)
+        compound_emit(c, "setp.eq.u32 $p, $rword, %u; @$p bfi.b32 $r%u, $rbyte, $r%u, $rbit, 8;", i, i, i);
+    compound_emit(c, "add.u32 $rat, $rat, 1; bra $Next; $Done:");
+}
+
+/* The bytes that the source does not supply are zero. There is one store, since two would race. */
 static void copy_some(Compound *c, const char *form, const char *words, unsigned size) {
     Reg limit = compound_source(c, compound_text(c, "#3"), TY_U32).reg;
     bool is_flag = limit && c->parser->build.function->registers.items[limit] == TY_PRED;
@@ -85,11 +96,9 @@ static void copy_some(Compound *c, const char *form, const char *words, unsigned
     else
         compound_emit(c, "setp.ge.u32 $pwhole, #3, %u;", size);
     for (unsigned i = 0; i < size / 4; i++) compound_emit(c, "mov.b32 $r%u, 0;", i);
-    compound_emit(c, "@$pwhole " LOAD "%s.b32 %s, [#1]; " STORE "%s.b32 [#0], %s;", form, words, form, words);
-    if (is_flag) return;
-    compound_emit(c, "@$pwhole bra $Done; mov.u64 $lat, 0; cvt.u64.u32 $lend, #3;"
-                     "$Next: setp.ge.u64 $p, $lat, $lend; @$p bra $Done;" LOAD ".u8 $h, [#1+$lat]; " STORE
-                     ".u8 [#0+$lat], $h; add.u64 $lat, $lat, 1; bra $Next; $Done:");
+    compound_emit(c, "@$pwhole " LOAD "%s.b32 %s, [#1];", form, words);
+    if (!is_flag) load_bytes(c, size);
+    compound_emit(c, STORE "%s.b32 [#0], %s;", form, words);
 }
 
 static void copy(Compound *c) {
@@ -117,14 +126,20 @@ static void order_copies(Compound *c) {
                    &count);
 }
 
+/* Without `.noinc` it adds the arrival that it then makes, so the count stays as it is. */
+static void arrive_when_copied(Compound *c) {
+    const char *space = take_shared(c);
+    if (!compound_require(c, compound_take(c, "arrive") && compound_take(c, "b64"))) return;
+    compound_emit(c, "ld.heddle::async.heddle::mbarrier.relaxed.cta%s.u64 $lnow, [#0];", space);
+    if (compound_take(c, "noinc")) arrive(c, space, compound_text(c, "#0"), "1", false);
+}
+
 void expand_async_copy(Compound *c) {
     compound_require(c, compound_take(c, "async"));
     if (*compound_choose(c, "ca cg")) {
         copy(c);
     } else if (compound_take(c, "mbarrier")) {
-        const char *space = take_shared(c);
-        compound_require(c, compound_take(c, "arrive") && compound_take(c, "b64"));
-        if (compound_take(c, "noinc")) arrive(c, space, compound_text(c, "#0"), "1", false);
+        arrive_when_copied(c);
     } else {
         order_copies(c);
     }

@@ -65,7 +65,8 @@ class Printing(Case):
         self.assertIn('opaque "cp.async.ca.shared.global [#0], [#1], 4"', after["parse"])
         self.assertRegex(after["instrument"], r"(%\d+) = guard .*\n +st\.guarded\.async\.shared\.b32 %\d+, %\d+, \1 ")
         self.assertRegex(after["instrument"], r"async_commit .*\n +async_wait 0 +; line 4")
-        self.assertNotIn("async_wait", after["lower_async"])
+        self.assertRegex(after["lower_async"], r"st\.guarded\.shared\.b32 ")
+        self.assertRegex(after["lower_async"], r"async_wait 0 +; line 4, site")
 
 
 class Mbarrier(Case):

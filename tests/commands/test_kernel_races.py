@@ -604,21 +604,6 @@ class Gaps(KernelCase):
         self.assertNotIn("; no findings\n", result.stderr)
 
     @program("""
-        __global__ void fetch(int *v) {
-            __shared__ int slot;
-            asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"l"(__cvta_generic_to_shared(&slot)), "l"(v));
-            v[1] = slot;
-        }
-        MAIN {
-            int *v = zeros<int>(2);
-            fetch<<<1, 1>>>(v);
-            show(v, 2);
-        }
-    """)
-    def test_asynchronous_copies(self):
-        self.expect_gap("the waits for asynchronous copies in kernel `fetch`")
-
-    @program("""
         __global__ void busy(int *v) {
             for (int i = 0; i < 100000; i++) {
                 while (atomicCAS(&v[1], 0, 1)) {}

@@ -1,5 +1,6 @@
 /* access.c - a guard's work: find each lane's object, turn away the lanes that are outside it, and pass the others on
  * to the shadows. */
+#include "check/cpu/copies.h"
 #include "check/cpu/doubts.h"
 #include "check/cpu/order.h"
 #include "check/cpu/routes.h"
@@ -80,6 +81,7 @@ static void track(BlockChecker *b, const Access *a, const Object *object, uint32
     bool filters = false, may_route = true;
     uint32_t ends = end_lanes_of(a, lanes), distinct = distinct_lanes(a, lanes);
     if (site->kind != SITE_LOAD && b->checker->attempt.tracks_taint) track_stored_values(b, a, object, lanes);
+    if (seeks_races && (b->copies || site->mods & MOD_ASYNC)) follow_copies(b, a, object, lanes);
     if (object->kind == OBJECT_GLOBAL) {
         BufferShadow *shadow = object->allocation->shadow;
         b->stored_globally |= site->kind == SITE_STORE;

@@ -1,3 +1,4 @@
+#include "check/cpu/copies.h"
 #include "check/cpu/doubts.h"
 #include "check/cpu/epochs.h"
 #include "check/cpu/order.h"
@@ -29,6 +30,7 @@ static void block_checker_free(BlockChecker *b) {
     VEC_FREE(b->shared_limits);
     VEC_FREE(b->shared_log.words);
     block_order_free(b->order);
+    copies_free(b->copies);
     table_free(&b->writers);
     table_free(&b->race_counts);
     overflow_free(&b->shared_overflow);
@@ -157,8 +159,6 @@ void checker_finish(Checker *checker, LaunchResult *result) {
     }
     faults_free(&faults);
     result->signalling = c->signalling;
-    for (uint32_t i = 0; i < c->attempt.site_count && c->checks & CHECK_RACE; i++)
-        if (c->attempt.sites[i].mods & MOD_ASYNC) give_up_on(c, GAP_ASYNC_COPY);
     note_gaps(c);
     FOR_EACH (buffer, c->buffers) {
         Footprint *footprint = VEC_PUSH(result->footprints, shadow_footprint(*buffer));
@@ -215,6 +215,7 @@ void check_block_start(BlockChecker *block, uint64_t number) {
     check_block_resume(block);
     start_phase(block, block->resume_time);
     order_start_block(block);
+    copies_start_block(block);
     forget_shared_limits(block);
     if (block->shared_init.bits)
         memset(block->shared_init.bits, 0, (c->shared_bytes / LINE_BYTES + 1) * sizeof(uint64_t));

@@ -70,6 +70,8 @@ bool check_use(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask)
 void check_stored_taints(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask);
 void check_printed(BlockChecker *block, uint32_t thread, uint32_t site, uint64_t address);
 void check_fence(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask);
+/* A commit of asynchronous copies, or a wait for them. The exchange says how many groups each lane's wait leaves. */
+void check_copy_order(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask);
 void check_grid_arrival(BlockChecker *block, bool waits_at_once);
 void check_barrier(BlockChecker *block);
 void check_launch(BlockChecker *block, uint32_t thread);

@@ -62,6 +62,8 @@ struct BlockChecker {
     uint64_t *shared_cells;
     uint64_t barrier_time, resume_time; /* accesses before the first are ordered with all that follow */
     struct BlockOrder *order;
+    struct Copies *copies;    /* NULL until an asynchronous one has started */
+    bool copies_from_written; /* one had its source in a buffer that the kernel may write */
     /* These two are of the accesses since `barrier_time` that the cells had no room for. */
     Table writers; /* (address, warp) to the lanes that stored what others did too */
     Overflow shared_overflow;

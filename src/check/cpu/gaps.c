@@ -10,7 +10,7 @@ void note_gaps(const Checker *c) {
         [GAP_OVERFLOW] = N_("data races in kernel `%s` on words that more threads use than heddle remembers"),
         [GAP_LARGE_LOCALS] = N_("unwritten values that kernel `%s` keeps in large local arrays"),
         [GAP_FACTORS] = N_("unwritten values that kernel `%s` gives to tensor cores"),
-        [GAP_ASYNC_COPY] = N_("the waits for asynchronous copies in kernel `%s`"),
+        [GAP_ASYNC_COPY] = N_("asynchronous copies in kernel `%s`, which has more in flight than heddle remembers"),
     };
     for (Gap gap = 0; gap < GAP_COUNT; gap++) {
         if (!(c->gaps >> gap & 1)) continue;

@@ -1,12 +1,15 @@
 #include "check/cpu/routes.h"
 
+#include "check/cpu/copies.h"
 #include "check/cpu/doubts.h"
 #include "check/cpu/shared_log.h"
 #include "check/cpu/single_stores.h"
 #include "check/signals.h"
 
 static bool suits_route(const Checker *c, const Site *site, const Object *object) {
-    if (c->attempt.tracks_taint || object->base % site->bytes) return false;
+    if (c->attempt.tracks_taint || object->base % site->bytes || site->mods & MOD_MBARRIER ||
+        starts_flight(site, object))
+        return false;
     if (object->kind == OBJECT_SHARED) return object->variable && !may_order(c, site);
     if (object->kind != OBJECT_GLOBAL || object->allocation->kind == MEMORY_HEAP || c->attempt.summary->launches)
         return false;
@@ -107,9 +110,13 @@ VECTORISED static bool anchors_agree(const Route *r, const uint64_t *anchors, ui
     return !differences && first - r->base < r->anchors;
 }
 
+static inline bool may_change_source(const BlockChecker *b, uint32_t site) {
+    return b->copies_from_written && b->checker->attempt.sites[site].kind != SITE_LOAD;
+}
+
 static inline bool may_enter(BlockChecker *b, Route *r, uint32_t site, uint32_t mask) {
     if (!r->is_open || !mask || (r->anchors && !anchors_agree(r, b->exchange->anchors, mask))) return false;
-    if (r->toucher.allocation) return true;
+    if (r->toucher.allocation) return !may_change_source(b, site);
     enter_block(b, r);
     return needs_filter(r) ? shared_log_is_open(b, site) : !r->seeks_limit || b->limit_tried[site] == b->barrier_time;
 }
@@ -121,6 +128,9 @@ static inline bool may_go_on(const BlockChecker *b) {
 
 static inline bool leave(BlockChecker *b, const Route *r, uint32_t warp, uint32_t site, uint32_t mask, uint32_t run,
                          uint32_t step) {
+    if (b->copies && !r->toucher.allocation && needs_filter(r) &&
+        may_meet_copies(b, site, mask, b->exchange->addresses, run, step))
+        return false;
     if (r->toucher.allocation)
         b->stored_globally |= !r->loads;
     else if (needs_filter(r))
@@ -198,7 +208,7 @@ __attribute__((noinline)) static bool route_runs(BlockChecker *b, uint32_t warp,
 bool check_runs(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask, uint32_t run, bool repeats) {
     const Route *r = &block->routes[site];
     uint64_t address = block->exchange->addresses[0];
-    if (mask != UINT32_MAX || run != WARP_SIZE || repeats || !r->only_filters ||
+    if (mask != UINT32_MAX || run != WARP_SIZE || repeats || !r->only_filters || block->copies_from_written ||
         !holds(r, address, address + (uint64_t)(WARP_SIZE - 1) * r->bytes) || !may_go_on(block))
         return route_runs(block, warp, site, mask, run, repeats);
     block->stored_globally |= !r->loads;

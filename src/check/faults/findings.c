@@ -1,5 +1,5 @@
 /* findings.c - turns a launch's faults into findings, one for each cause. */
-#include "check/faults/wording.h"
+#include "check/faults/report_copies.h"
 #include "os/i18n.h"
 
 typedef struct {
@@ -115,7 +115,7 @@ static void report(Wording *w, const Fault *fault, Damage damage, bool *told) {
         break;
     case FAULT_DEADLOCK: report_deadlock_fault(w, fault, told); break;
     case FAULT_RACE:
-        if (!damage.barriers_diverged) report_race(w, fault, told);
+        if (!damage.barriers_diverged && !report_copy_in_flight(w, fault, told)) report_race(w, fault, told);
         break;
     case FAULT_UNDEFINED_USE: report_undefined_use(w, fault, damage); break;
     case FAULT_NONFINITE: /* after any error, the numbers mean nothing */

@@ -29,7 +29,8 @@ void start_partition(Analysis *analysis) {
         init_map_start_unwritten(&object->written_by_barrier, object->size);
     }
     VEC_FREE(analysis->events);
-    analysis->steps = analysis->order = analysis->phase = 0;
+    VEC_FREE(analysis->in_flight);
+    analysis->steps = analysis->order = analysis->phase = analysis->commits = 0;
     analysis->steps_saved = 0;
 }
 
@@ -206,6 +207,7 @@ void note_access(Analysis *analysis, const Scope *scope, const Inst *access, con
     for (unsigned t = 0; t < scope->threads; t++) is_vague |= scope->active[t] & !certainty[t];
     analysis->vague_accesses += is_vague;
     r.event.access = (RangeAccess){.fields = fields_accessed(&r), .value = facts->value, .op = facts->op};
+    r.event.is_async = stays_in_flight(object, access);
     if (facts->op != OP_LD) note_change(object, facts, r.event.access.fields);
     if (is_global) judge_footprint(&r, is_vague, around);
     r.event.pattern = pattern_with(object, is_by_thread ? address->slopes : level);

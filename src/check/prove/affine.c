@@ -236,7 +236,7 @@ static bool list_access(Follower *f, const Inst *inst) {
     TrackedObject *object = &analysis->objects.items[analysis->object_of[address.origin]];
     AffineAccess *access = &f->accesses->items[f->accesses->count++];
     *access = (AffineAccess){inst, object, .offset = address.constant - (int64_t)object->base};
-    return object->space == SPACE_GLOBAL && object->origins & access_origins(inst) &&
+    return object->space == SPACE_GLOBAL && object->origins & access_origins(inst) && !stays_in_flight(object, inst) &&
            project(f, &address, access->slopes);
 }
 
@@ -248,7 +248,7 @@ static bool is_listed_or_stops(const Follower *f, const Inst *inst) {
     if (inst_is(inst, ACCESS))
         return access_origins(inst) && (!f->is_inside_proved || inst->spaces & (SPACE_GLOBAL | SPACE_CONST));
     if (inst->op == OP_BARRIER) return !f->is_inside_proved;
-    return !inst_is(inst, PURE | COLLECTIVE) && inst->op != OP_JUMP && inst->op != OP_BRANCH;
+    return !inst_is(inst, PURE | COLLECTIVE | ORDERS_COPIES) && inst->op != OP_JUMP && inst->op != OP_BRANCH;
 }
 
 static bool perform(Follower *f, const Inst *inst) {

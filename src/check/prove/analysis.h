@@ -19,6 +19,7 @@ typedef struct {
     ByteRange bytes;            /* in the part's first block */
     uint64_t fields;            /* of its object's records: a bit for each stretch that it may touch */
     uint32_t order;             /* of the access */
+    uint32_t until;             /* of an asynchronous one: the order that it lasts to. Else 0 */
     uint32_t phase, warp_phase; /* how many barriers, and how many __syncwarp, came before */
     uint32_t step;              /* 0: any of several threads may have accessed each byte */
     uint16_t thread;
@@ -70,12 +71,21 @@ typedef struct {
 
 /* While a loop's turns are followed all at once, what one does is kept, to be repeated for each. */
 typedef struct {
-    enum { EVENT_ACCESS, EVENT_INPUT, EVENT_BARRIER, EVENT_SYNCWARP } kind;
+    enum { EVENT_ACCESS, EVENT_INPUT, EVENT_BARRIER, EVENT_SYNCWARP, EVENT_COMMIT, EVENT_WAIT } kind;
     uint32_t object, pattern;
     const AccessFacts *facts;
     RangeAccess access;
     int64_t slopes[LOOP_AXES];
+    bool is_async;
+    uint32_t groups_left; /* by a wait for copies */
 } Event;
+
+/* An asynchronous access that no wait has covered yet. */
+typedef struct {
+    uint32_t object, pattern;
+    uint32_t group; /* how many commits came before */
+    RangeAccess access;
+} InFlight;
 
 typedef struct {
     const CheckedKernel *kernel;
@@ -96,6 +106,8 @@ typedef struct {
     unsigned open_loops; /* whose turns are being followed all at once */
     VEC(Event) events;
     uint32_t order, phase, warp_phases[MAX_BLOCK_WARPS];
+    VEC(InFlight) in_flight;
+    uint32_t commits;
 } Analysis;
 
 /* tracked_objects.c */
@@ -115,6 +127,12 @@ void note_access(Analysis *analysis, const Scope *scope, const Inst *access, con
 const char *special_role(const Analysis *analysis, const TrackedObject *object, const Inst *access);
 
 /* events.c */
+/* The halves of a copy that last until its wait. A source that nothing changes may as well be read at once. */
+static inline bool stays_in_flight(const TrackedObject *object, const Inst *access) {
+    return access->mods & MOD_ASYNC && object->may_be_written &&
+           object->space == (access->op == OP_ST ? SPACE_SHARED : SPACE_GLOBAL);
+}
+void end_copies(Analysis *analysis, uint32_t before_group);
 void add_event(Analysis *analysis, const Event *event);
 /* Closes the innermost open loop, whose turn made the events from `first` on. */
 void repeat_events(Analysis *analysis, size_t first, uint32_t turns);

@@ -10,9 +10,15 @@ static unsigned thread_at(const RangeAccess *access, uint64_t byte) {
     return access->thread + (unsigned)((byte - access->bytes.begin) / access->step);
 }
 
+static bool is_during(const RangeAccess *access, const RangeAccess *copy) {
+    return access->order > copy->order && access->order <= copy->until;
+}
+
 /* `a` begins no later than `b`, and they overlap. */
 static bool meet(const Analysis *analysis, const RangeAccess *a, const RangeAccess *b) {
-    if (a->phase != b->phase || (a->op == b->op && a->op != OP_ST) || !(a->fields & b->fields)) return false;
+    if ((a->op == b->op && a->op != OP_ST) || !(a->fields & b->fields)) return false;
+    if (is_during(a, b) || is_during(b, a)) return true;
+    if (a->phase != b->phase) return false;
     bool is_blurred = (!a->step && !a->certainty) || (!b->step && !b->certainty);
     if (analysis->slice->syncs_warps && !is_blurred && a->thread / WARP_SIZE == b->thread / WARP_SIZE &&
         a->warp_phase != b->warp_phase)

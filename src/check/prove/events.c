@@ -33,6 +33,8 @@ static void enter_access(Analysis *analysis, const Event *event) {
         doubt(analysis, object->origins, PROPERTY_RACES, (Reason){"too many pieces", event->facts->place});
         doubt(analysis, object->origins, PROPERTY_WRITTEN, (Reason){"too many pieces", event->facts->place});
     }
+    if (event->is_async)
+        VEC_ADD(analysis->in_flight, (InFlight){event->object, event->pattern, analysis->commits, access});
     if (object->may_be_written) {
         VEC_ADD(pattern->accesses, access);
         return;
@@ -43,7 +45,30 @@ static void enter_access(Analysis *analysis, const Event *event) {
     pattern->tidy_count = pattern->loaded.count;
 }
 
+/* A copy is entered again in each phase that it reaches, as lasting from its start until now. */
+static void enter_again(Analysis *analysis, const InFlight *copy) {
+    TrackedObject *object = &analysis->objects.items[copy->object];
+    RangeAccess access = copy->access;
+    access.until = analysis->order;
+    access.phase = analysis->phase;
+    access.warp_phase = analysis->warp_phases[access.thread / WARP_SIZE];
+    if (!is_doubted(analysis, object, PROPERTY_RACES)) VEC_ADD(object->patterns.items[copy->pattern].accesses, access);
+}
+
+void end_copies(Analysis *analysis, uint32_t before_group) {
+    size_t kept = 0;
+    FOR_EACH (copy, analysis->in_flight) {
+        if (copy->group < before_group)
+            enter_again(analysis, copy);
+        else if (!is_doubted(analysis, &analysis->objects.items[copy->object], PROPERTY_RACES))
+            analysis->in_flight.items[kept++] = *copy;
+    }
+    analysis->in_flight.count = kept;
+}
+
 static void end_phase(Analysis *analysis) {
+    FOR_EACH (copy, analysis->in_flight)
+        if (copy->access.op == OP_ST) enter_again(analysis, copy);
     FOR_EACH (object, analysis->objects)
         if (object->space == SPACE_SHARED) judge_shared_phase(analysis, object);
     analysis->phase++;
@@ -59,6 +84,8 @@ void add_event(Analysis *analysis, const Event *event) {
     case EVENT_INPUT: widen_input(&analysis->objects.items[event->object], event->access.bytes); break;
     case EVENT_BARRIER: end_phase(analysis); break;
     case EVENT_SYNCWARP: analysis->warp_phases[event->access.thread / WARP_SIZE]++; break;
+    case EVENT_COMMIT: analysis->commits++; break;
+    case EVENT_WAIT: end_copies(analysis, analysis->commits - MIN(event->groups_left, analysis->commits)); break;
     }
 }
 
@@ -136,7 +163,7 @@ void repeat_events(Analysis *analysis, size_t first, uint32_t turns) {
     bool has_barriers = false;
     for (size_t i = first; i < analysis->events.count; i++) {
         const Event *event = VEC_PUSH(r.events, analysis->events.items[i]);
-        has_barriers |= event->kind == EVENT_BARRIER || event->kind == EVENT_SYNCWARP;
+        has_barriers |= event->kind >= EVENT_BARRIER || event->is_async; /* so their order counts */
     }
     analysis->events.count = first;
     size_t count = has_barriers ? r.events.count : join_what_can_be(&r), added = 0;

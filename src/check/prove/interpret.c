@@ -117,7 +117,34 @@ static void sync_warps(Interpreter *in, const Inst *inst) {
     }
 }
 
+/* To wait for all is to commit, and then to leave no group. */
+static void order_copies(Interpreter *in, const Inst *inst) {
+    const Symbolic *left = read_operand(in, 0, inst->source_count ? inst->sources[0] : immediate(0), TY_U32);
+    uint32_t most = symbolic_is_fixed(left) ? 0 : UINT32_MAX;
+    for (unsigned t = 0; t < in->scope.threads; t++) {
+        in->may_have_missed_wait[t] |= !in->certain[t];
+        if (in->active[t] && most != UINT32_MAX) most = MAX(most, (uint32_t)symbolic_at(left, t));
+    }
+    if (!inst->source_count) add_event(in->analysis, &(Event){.kind = EVENT_COMMIT});
+    if (inst->op == OP_ASYNC_WAIT) add_event(in->analysis, &(Event){EVENT_WAIT, .groups_left = most});
+}
+
+static void start_copy(Interpreter *in, const Inst *access) {
+    unite(in, in->has_copied, in->active);
+    FOR_EACH (object, in->analysis->objects)
+        if (object->origins & access_origins(access) && stays_in_flight(object, access)) in->copied |= object->origins;
+}
+
+static void end_block(Interpreter *in) {
+    for (unsigned t = 0; t < in->scope.threads; t++)
+        if (in->has_copied[t] && in->may_have_missed_wait[t])
+            doubt(in->analysis, in->copied, PROPERTY_RACES, (Reason){.why = "threads may wait for different copies"});
+    end_copies(in->analysis, UINT32_MAX);
+    add_event(in->analysis, &(Event){.kind = EVENT_BARRIER});
+}
+
 static void access(Interpreter *in, const Inst *inst) {
+    if (inst->mods & MOD_ASYNC) start_copy(in, inst);
     Symbolic *address = read_operand(in, 0, inst->sources[0], TY_U64);
     symbolic_interpret(&in->scope, address, TY_S64);
     uint8_t certainty[MAX_BLOCK_THREADS];
@@ -151,6 +178,7 @@ static void perform(Interpreter *in, const Inst *inst) {
     if (inst_is(inst, ACCESS) && access_origins(inst)) access(in, inst);
     if (inst->op == OP_SYNCWARP) sync_warps(in, inst);
     if (inst->op == OP_BARRIER) pass_barrier(in, inst);
+    if (inst_is(inst, ORDERS_COPIES)) order_copies(in, inst);
     for (unsigned i = 0; i < inst->result_count; i++) assign_unknown(in, inst, i);
 }
 
@@ -253,7 +281,7 @@ static bool is_too_long(const Interpreter *in, const LoopProgress *progress) {
 static bool has_barrier(const Interpreter *in, const Loop *loop) {
     for (uint32_t b = loop->header; b <= loop->latch; b++)
         FOR_EACH (inst, in->function->blocks.items[b].insts)
-            if (inst->op == OP_BARRIER || inst->op == OP_SYNCWARP) return true;
+            if (inst->op == OP_BARRIER || inst->op == OP_SYNCWARP || inst_is(inst, ORDERS_COPIES)) return true;
     return false;
 }
 
@@ -348,7 +376,7 @@ bool interpret_partition(Analysis *analysis, const Partition *part, uint64_t max
     send(&in, 0, in.active);
     while (!bitset_is_empty(in.pending) && goes_on(&in)) run_block(&in, bitset_next(in.pending, 0));
     bool has_ended = !cut->count && bitset_is_empty(in.pending);
-    if (has_ended) add_event(analysis, &(Event){.kind = EVENT_BARRIER});
+    if (has_ended) end_block(&in);
     free(in.pending.words);
     free_histories(&in);
     arena_free(&in.arena);

@@ -61,6 +61,9 @@ typedef struct {
     LoopHistory *histories;
     OpenLoop open[LOOP_AXES];
     uint8_t active[MAX_BLOCK_THREADS], certain[MAX_BLOCK_THREADS], may_have_left[MAX_BLOCK_THREADS];
+    /* Groups of copies are counted for the whole block, which holds while no thread is in both of these. */
+    uint8_t has_copied[MAX_BLOCK_THREADS], may_have_missed_wait[MAX_BLOCK_THREADS];
+    OriginSet copied;                         /* to, or from if the kernel may write there */
     uint32_t last_certain[MAX_BLOCK_THREADS]; /* the block at which each thread was last certain to be */
 } Interpreter;
 

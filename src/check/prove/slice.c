@@ -37,6 +37,7 @@ static bool may_be_known(Inst *const *definitions, const Inst *inst) {
 /* How many of its sources, from the first, matter. */
 static unsigned sources_needed(const Slice *slice, Inst *const *definitions, const Inst *inst) {
     if (inst_is(inst, ACCESS) || inst->op == OP_BRANCH || inst->op == OP_SYNCWARP) return 1;
+    if (inst->op == OP_ASYNC_WAIT) return inst->source_count;
     bool is_needed = inst->result_count && bitset_has(slice->needed, inst->results[0]);
     return is_needed && may_be_known(definitions, inst) ? inst->source_count : 0;
 }
@@ -44,7 +45,7 @@ static unsigned sources_needed(const Slice *slice, Inst *const *definitions, con
 static bool matters(const Slice *slice, const Inst *inst) {
     for (unsigned i = 0; i < inst->result_count; i++)
         if (bitset_has(slice->needed, inst->results[i])) return true;
-    return !inst_is(inst, PURE | ORDERS_COPIES);
+    return !inst_is(inst, PURE);
 }
 
 static void keep_what_matters(Slice *slice) {

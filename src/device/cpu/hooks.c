@@ -59,6 +59,11 @@ HOOK(fence) {
     return 0;
 }
 
+HOOK(copies) {
+    if (resident_of(block)->checker) check_copy_order(resident_of(block)->checker, warp, site, mask);
+    return 0;
+}
+
 HOOK(collective) { return collective_arrive(resident_of(block), warp, site, mask, extra); }
 
 HOOK(service) {
@@ -120,4 +125,5 @@ HookFunction *const kernel_hooks[HOOK_COUNT] = {
     [HOOK_PROBE] = probe,      [HOOK_PRIVATE_SUM] = private_sum,
     [HOOK_SETTLE] = settle,    [HOOK_FLUSH] = flush_mode,
     [HOOK_BARRIER] = barrier,  [HOOK_RETRY] = retry,
+    [HOOK_COPIES] = copies,
 };
