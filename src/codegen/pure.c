@@ -145,6 +145,7 @@ static Value first_result(Emitter *e, const Inst *inst, int run, Value *sources,
     switch (inst->op) {
     case OP_MOV:
     case OP_LEADER:
+    case OP_UNSET:
     case OP_LOCAL: return sources[0];
     case OP_SPECIAL: return special_value(e, inst->index, run);
     case OP_ADDRESS: return widened(e, variable_address(e, inst->index), run);

@@ -43,7 +43,8 @@ static void make_arrays_private(Thread *t) {
     t->private_arrays = xcalloc(e->module->local_arrays.count + 1, sizeof(PrivateArray));
     FOR_EACH_IN_RANGE (inst, e->function, t->range) {
         if (inst->op != OP_LOCAL || t->private_arrays[inst->index].memory) continue;
-        uint64_t bytes = e->module->local_arrays.items[inst->index].size + WIDEST_ACCESS;
+        const Variable *array = &e->module->local_arrays.items[inst->index];
+        uint64_t bytes = array->offset + array->size + WIDEST_ACCESS; /* the offset is its shadow's */
         Value memory = stack_slot(e, LLVMArrayType2(int_type(e, 8), bytes));
         /* Or LLVM could make anything of a thread that reads what it never wrote. */
         LLVMBuildMemSet(e->builder, memory, constant(e, 8, 0), constant(e, 64, bytes), 1);

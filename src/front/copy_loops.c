@@ -45,6 +45,12 @@ static LLVMValueRef generic(LLVMBuilderRef builder, LLVMValueRef pointer) {
     return LLVMBuildPointerCast(builder, pointer, pointer_type(), "");
 }
 
+void copy_loops_fill(LLVMModuleRef module, LLVMValueRef before, LLVMValueRef to, LLVMValueRef unit, uint64_t count) {
+    LLVMValueRef function = loop_function(module, true, LLVMGetIntTypeWidth(LLVMTypeOf(unit)) / 8);
+    LLVMBuildCall2(builder_before(before), LLVMGlobalGetValueType(function), function,
+                   (LLVMValueRef[]){to, unit, constant(64, count)}, 3, "");
+}
+
 static void replace(LLVMModuleRef module, LLVMValueRef call, bool fill) {
     LLVMValueRef length = LLVMGetOperand(call, 2), source = LLVMGetOperand(call, 1);
     unsigned unit_bytes = 1;

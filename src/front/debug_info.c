@@ -165,6 +165,31 @@ bool type_holds(DebugNode type, TypeKind wanted) {
     return false;
 }
 
+static void mark_bits(uint64_t start, uint64_t count, uint8_t *bytes, uint64_t size) {
+    for (uint64_t bit = start; bit < MIN(start + count, 8 * size); bit++) bytes[bit / 8] |= 1U << bit % 8;
+}
+
+void type_mark_field_bits(DebugNode type, uint64_t start, uint8_t *bytes, uint64_t size) {
+    DebugNode element = type_element(type);
+    uint64_t step = 8 * type_size(element), end = start + 8 * type_size(type);
+    if (type_kind(element) != KIND_RECORD) {
+        mark_bits(start, end - start, bytes, size);
+        return;
+    }
+    DebugNode members = node_child(canonical(element), TYPE_MEMBERS);
+    for (; step && start < end; start += step)
+        for (unsigned i = 0; i < node_child_count(members); i++) {
+            DebugNode member = node_child(members, i);
+            if (tag_of(member) != TAG_MEMBER && tag_of(member) != TAG_INHERITANCE) continue;
+            LLVMDIFlags flags = LLVMDITypeGetFlags(member);
+            uint64_t at = start + LLVMDITypeGetOffsetInBits(member);
+            if (flags & LLVMDIFlagBitField)
+                mark_bits(at, LLVMDITypeGetSizeInBits(member), bytes, size);
+            else if (!(flags & (LLVMDIFlagStaticMember | LLVMDIFlagVirtual)))
+                type_mark_field_bits(node_child(member, TYPE_BASE), at, bytes, size);
+        }
+}
+
 void note_string(Text *note, const char *string) {
     text_printf(note, " \"");
     for (const char *c = string; *c; c++) {
@@ -203,4 +228,17 @@ void note_element(Text *note, DebugNode type) {
     bool is_padded = type_size(type) && has_padding(type);
     text_printf(note, " %llu %s", (unsigned long long)type_size(type), is_padded ? "padded" : "dense");
     text_free(&spelling);
+}
+
+void note_local(Text *note, const char *topic, uint64_t size, DebugNode variable) {
+    Text plain = {0};
+    text_printf(&plain, "%s %llu", topic, (unsigned long long)size);
+    note_string(&plain, variable_name(variable));
+    text_printf(&plain, " %u", LLVMDIVariableGetLine(variable));
+    note_element(&plain, variable_type(variable));
+    for (const char *c = text_string(&plain); *c; c++) {
+        if (*c == '$') text_printf(note, "$"); /* or it would name an operand */
+        text_append(note, c, 1);
+    }
+    text_free(&plain);
 }

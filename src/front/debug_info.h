@@ -30,6 +30,8 @@ DebugNode type_inner(DebugNode type);             /* what a pointer points to, o
 DebugNode type_element(DebugNode type);           /* the innermost element of an array, else the type itself */
 bool type_holds(DebugNode type, TypeKind wanted); /* itself, or in an element or a field */
 bool type_has_plain_fields(DebugNode record);     /* no union, and no bit-fields */
+/* Sets the bits that are no padding, in `size` bytes in which the type starts at bit `start`. */
+void type_mark_field_bits(DebugNode type, uint64_t start, uint8_t *bytes, uint64_t size);
 
 typedef struct {
     const char *name; /* "" for a base class or an anonymous member */
@@ -42,5 +44,7 @@ bool type_next_field(DebugNode record, unsigned *cursor, Field *field);
 /* The parts of a note, each with a space before it. */
 void note_string(Text *note, const char *string);
 void note_element(Text *note, DebugNode type);
+/* A whole note about a local variable, from its topic on, for use in inline assembly. */
+void note_local(Text *note, const char *topic, uint64_t size, DebugNode variable);
 
 #endif

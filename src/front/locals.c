@@ -8,17 +8,10 @@
 static const char waiting_note[] = "heddle.local";
 
 static char *marker_text(LLVMModuleRef module, LLVMValueRef storage, DebugNode variable) {
-    Text note = {0}, marker = {0};
-    note_string(&note, variable_name(variable));
-    text_printf(&note, " %u", LLVMDIVariableGetLine(variable));
-    note_element(&note, variable_type(variable));
-    text_printf(&marker, "mov.u64 $0, $1; //@ local %llu",
-                LLVMABISizeOfType(LLVMGetModuleDataLayout(module), LLVMGetAllocatedType(storage)));
-    for (const char *c = text_string(&note); *c; c++) {
-        if (*c == '$') text_printf(&marker, "$"); /* or it would name an operand */
-        text_append(&marker, c, 1);
-    }
-    text_free(&note);
+    Text marker = {0};
+    text_printf(&marker, "mov.u64 $0, $1; //@ ");
+    note_local(&marker, "local", LLVMABISizeOfType(LLVMGetModuleDataLayout(module), LLVMGetAllocatedType(storage)),
+               variable);
     return text_take(&marker);
 }
 
@@ -28,11 +21,6 @@ static void mark(LLVMValueRef storage, const char *marker) {
     LLVMValueRef address = build_assembly(builder_before(after), LLVMTypeOf(storage), marker, "=l,l", storage);
     LLVMReplaceAllUsesWith(storage, address);
     LLVMSetOperand(address, 0, storage);
-}
-
-static bool has_fixed_size(LLVMValueRef storage) {
-    LLVMValueRef count = LLVMIsAAllocaInst(storage) ? LLVMIsAConstantInt(LLVMGetOperand(storage, 0)) : NULL;
-    return count && LLVMConstIntGetZExtValue(count) == 1;
 }
 
 void locals_mark_arrays(LLVMModuleRef module) {

@@ -63,8 +63,9 @@ static int translate(LLVMModuleRef module, LLVMTargetMachineRef target, Text *pt
     Text notes = {0};
     notes_collect(module, &notes);
     layouts_collect(module, &notes);
-    locals_mark_arrays(module);
     accesses_widen_copies(module);
+    unset_declare(module);
+    locals_mark_arrays(module);
     accesses_tag_loads(module);
     floats_follow_cuda(module);
     calls_redirect_maths(module);
@@ -78,6 +79,7 @@ static int translate(LLVMModuleRef module, LLVMTargetMachineRef target, Text *pt
         run_passes(module, target, "always-inline,globaldce");
     run_passes(module, target, "always-inline,globaldce,function(sroa<preserve-cfg>)");
     locals_mark_structs(module);
+    unset_mark(module);
     copy_loops_insert(module);
     run_passes(module, target, "always-inline,globaldce,function(infer-address-spaces)");
     powers_shorten(module);

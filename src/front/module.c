@@ -19,6 +19,17 @@ Values module_instructions(LLVMModuleRef module) {
     return all;
 }
 
+bool values_hold(const Values *values, LLVMValueRef value) {
+    FOR_EACH (one, *values)
+        if (*one == value) return true;
+    return false;
+}
+
+bool has_fixed_size(LLVMValueRef storage) {
+    LLVMValueRef count = LLVMIsAAllocaInst(storage) ? LLVMIsAConstantInt(LLVMGetOperand(storage, 0)) : NULL;
+    return count && LLVMConstIntGetZExtValue(count) == 1;
+}
+
 const char *value_name(LLVMValueRef value) {
     size_t length = 0;
     const char *name = LLVMGetValueName2(value, &length);

@@ -27,6 +27,9 @@ static inline LLVMBasicBlockRef new_block(LLVMValueRef function) {
 Values module_instructions(LLVMModuleRef module);
 LLVMValueRef next_instruction(LLVMValueRef function, LLVMValueRef previous); /* NULL starts, and ends */
 
+bool values_hold(const Values *values, LLVMValueRef value);
+bool has_fixed_size(LLVMValueRef storage); /* and is an alloca */
+
 const char *value_name(LLVMValueRef value);
 char *source_name(LLVMValueRef symbol);            /* demangled; the caller frees it */
 const char *scalar_spelling(LLVMTypeRef type);     /* in C, and signed, since LLVM does not tell; else "" */

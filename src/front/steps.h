@@ -29,6 +29,12 @@ void locals_mark_arrays(LLVMModuleRef module);
 /* Marks the structs with an array inside that SROA had to leave in memory. Needs locals_mark_arrays. */
 void locals_mark_structs(LLVMModuleRef module);
 
+/* unset.c. The first needs clang's debug information, and the second locals_mark_structs. */
+void unset_declare(LLVMModuleRef module);
+void unset_mark(LLVMModuleRef module);
+/* first_writes.c: whether it is certain that after the declaration each byte that is read has been written. */
+bool is_written_before_read(LLVMModuleRef module, LLVMValueRef array, uint64_t size, LLVMValueRef declaration);
+
 /* accesses.c */
 void accesses_widen_copies(LLVMModuleRef module); /* an aligned 8- or 16-byte copy is one load and one store */
 void accesses_tag_loads(LLVMModuleRef module);    /* remembers which loads the source asked for */
@@ -36,6 +42,8 @@ void accesses_pin_loads(LLVMModuleRef module);    /* keeps instruction selection
 
 /* copy_loops.c: long copies and fills become calls to loops, which take the caller's line when they are inlined. */
 void copy_loops_insert(LLVMModuleRef module);
+/* Puts such a call before an instruction, to store an integer `count` times. */
+void copy_loops_fill(LLVMModuleRef module, LLVMValueRef before, LLVMValueRef to, LLVMValueRef unit, uint64_t count);
 
 /* powers.c: after inlining, powers with the usual constant exponents become products and roots. */
 void powers_shorten(LLVMModuleRef module);

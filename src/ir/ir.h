@@ -11,6 +11,8 @@
 #include "ir/opcodes.h"
 #include "ir/sites.h"
 
+#include <string.h>
+
 enum { WARP_SIZE = 32, MAX_ELEMENTS = 4 };
 
 /* Generic addresses of shared and local memory: far from any real address, with room for wild offsets. */
@@ -117,12 +119,17 @@ typedef struct {
     VEC(Relocation) relocations;
 } Variable;
 
+/* For local variables, which have an entry for each copy of their function. */
+static inline bool same_declaration(const Variable *a, const Variable *b) {
+    return a->name && b->name && a->size == b->size && a->place.line == b->place.line && strcmp(a->name, b->name) == 0;
+}
+
 typedef struct {
     Arena arena;
     const char *version, *target; /* as its directives have them; may be NULL */
     VEC(const char *) files;      /* by Place.file; may hold NULL */
     VEC(Variable) variables;
-    VEC(Variable) local_arrays; /* by the index of OP_LOCAL */
+    VEC(Variable) local_arrays; /* by the index of OP_LOCAL or OP_UNSET */
     VEC(Function) functions;
     VEC(Site) sites; /* these two are for the one kernel that is being compiled; the first of each is unused */
     VEC(Origin) origins;

@@ -39,18 +39,44 @@ static void parse_argument_note(Parser *p, Function *kernel) {
     VEC_ADD(kernel->notes, note);
 }
 
-static void parse_local_note(Parser *p) {
-    Module *module = p->build.module;
+static Variable parse_local(Parser *p) {
     Variable array = {.space = SPACE_LOCAL, .size = parser_expect_count(p)};
     array.name = parser_expect_string(p);
     array.place = (Place){.file = p->build.place.file, .line = parser_expect_count(p)};
     array.element = parse_element(p);
+    return array;
+}
+
+static Inst *noted_copy(const Parser *p) {
     Inst *copy = p->build.insts && p->build.insts->count ? &VEC_LAST(*p->build.insts) : NULL;
-    if (!copy || copy->op != OP_MOV || type_bits(copy->type) != 64) return;
+    return copy && copy->op == OP_MOV ? copy : NULL;
+}
+
+static void parse_local_note(Parser *p) {
+    Module *module = p->build.module;
+    Variable array = parse_local(p);
+    Inst *copy = noted_copy(p);
+    if (!copy || type_bits(copy->type) != 64) return;
     copy->op = OP_LOCAL;
     copy->type = TY_U64;
     copy->index = (uint32_t)module->local_arrays.count;
     VEC_ADD(module->local_arrays, array);
+}
+
+/* The pieces of one variable follow each other, and share its entry. */
+static void parse_unset_note(Parser *p) {
+    Module *module = p->build.module;
+    Variable variable = parse_local(p);
+    variable.element.has_padding = token_is(parser_take(p), "record");
+    Inst *copy = noted_copy(p);
+    if (!copy || !type_is(copy->type, T_BITS)) return;
+    const Inst *earlier = copy;
+    while (earlier > p->build.insts->items && earlier->op != OP_UNSET) earlier--;
+    if (earlier->op != OP_UNSET || earlier->index + 1 != module->local_arrays.count ||
+        !same_declaration(&variable, &VEC_LAST(module->local_arrays)))
+        VEC_ADD(module->local_arrays, variable);
+    copy->op = OP_UNSET;
+    copy->index = (uint32_t)module->local_arrays.count - 1;
 }
 
 /* A variable of a function may be declared in that function, whose scope has closed by now. */
@@ -84,6 +110,8 @@ void parse_note(Parser *p) {
     Token topic = parser_take(p);
     if (token_is(topic, "local"))
         parse_local_note(p);
+    else if (token_is(topic, "unset"))
+        parse_unset_note(p);
     else if (p->token.line == line)
         parse_symbol_note(p, topic);
     parser_skip_line(p, line);

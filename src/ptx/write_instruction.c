@@ -218,6 +218,7 @@ static void write_line(PtxWriter *w, const Inst *inst) {
     switch (inst->op) {
     case OP_OPAQUE: write_opaque(w, inst); break;
     case OP_MOV:
+    case OP_UNSET:
     case OP_LOCAL: write_move(w, inst); break;
     case OP_PACK:
     case OP_UNPACK: write_packing(w, inst); break;

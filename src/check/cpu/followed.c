@@ -55,8 +55,8 @@ static bool store_undefined(BlockChecker *b, const Access *a, const Object *obje
         !store_passes_on(taint, c->attempt.sites[taint & TAINT_SITE].kind == SITE_COLLECTIVE, is_shared))
         return false;
     if (!is_shared && !object->allocation->init.bits) return true;
-    want_to_follow(c, FOLLOW_COPIES);
-    if (c->attempt.follows & FOLLOW_COPIES) leave_unwritten(b, a, object, 0, taint, lanes);
+    want_to_follow(c, FOLLOW_UNWRITTEN | FOLLOW_COPIES);
+    if (c->attempt.follows & FOLLOW_COPIES && follows_unwritten(c)) leave_unwritten(b, a, object, 0, taint, lanes);
     return true;
 }
 

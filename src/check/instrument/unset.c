@@ -1,0 +1,438 @@
+#include "check/instrument/instrument.h"
+#include "check/instrument/unset_plan.h"
+#include "ir/passes.h"
+#include "options/groups.h"
+
+enum { FRAME_ALIGN = 16 };
+
+/* A shuffle ends its block, so what it carried is taken up in the next. */
+typedef struct {
+    uint32_t block;
+    Reg value, carrier;
+} Delivery;
+
+typedef struct {
+    UnsetPlan plan;
+    Builder *builder;
+    uint32_t block, first_site, shadow_offset;
+    VEC(Delivery) deliveries;
+    VEC(Reg) cleared; /* at the function's start */
+} Follower;
+
+static Type type_of(const Follower *f, Reg reg) {
+    return type_of_bits(type_bits(f->plan.function->registers.items[reg]));
+}
+static const Garbage *garbage_in(const Follower *f, Operand value) { return &f->plan.registers[value.reg]; }
+static Operand bits_of(const Follower *f, Operand value) { return from_reg(garbage_in(f, value)->bits); }
+static Operand zero_unless(const Follower *f, Operand condition, Operand taint) {
+    return build_select(f->builder, TY_U32, condition, taint, immediate(0));
+}
+static Operand greater(const Follower *f, Operand a, Operand b) {
+    return BUILD(f->builder, typed(OP_MAX, TY_U32), a, b);
+}
+static Operand is_nonzero(const Follower *f, Operand taint) {
+    return build_compare(f->builder, MODE_NE, TY_U32, taint, immediate(0));
+}
+
+static Reg cleared_register(Follower *f, Type type) {
+    return *VEC_PUSH(f->cleared, function_new_reg(f->plan.function, type));
+}
+
+/* The taint of garbage that this instruction is the first to use. Each pair of a use and a variable has a site. */
+static Operand used_here(const Follower *f, const Inst *user, Operand taint, uint64_t unused) {
+    for (; unused; unused &= unused - 1) {
+        uint32_t own = f->first_site + (uint32_t)__builtin_ctzll(unused);
+        Inst use = {.op = OP_UNSET, .index = f->plan.module->sites.items[own].index, .place = user->place};
+        taint = build_select(f->builder, TY_U32,
+                             build_compare(f->builder, MODE_EQ, TY_U32, taint, immediate(TAINT_UNDEFINED | own)),
+                             immediate(TAINT_UNDEFINED | module_add_site(f->plan.module, SITE_OTHER, &use)), taint);
+    }
+    return taint;
+}
+
+static Operand computed_here(const Follower *f, const Inst *user, const Garbage *source) {
+    Operand taint = used_here(f, user, from_reg(source->taint), source->unused);
+    return zero_unless(f, is_nonzero(f, taint),
+                       BUILD(f->builder, typed(OP_OR, TY_B32), taint, immediate(TAINT_COMPUTED)));
+}
+
+/* Once the shadow is assigned. */
+static void set_taint(const Follower *f, Reg reg, Operand taint) {
+    const Garbage *g = &f->plan.registers[reg];
+    if (g->taint)
+        build_move(f->builder, TY_U32, g->taint,
+                   zero_unless(f, has_unset_bits(f->builder, type_of(f, reg), from_reg(g->bits)), taint));
+}
+
+static void clear_results(const Follower *f, const Inst *inst) {
+    for (unsigned i = 0; i < inst->result_count; i++) {
+        const Garbage *g = &f->plan.registers[inst->results[i]];
+        if (g->bits) build_move(f->builder, type_of(f, g->bits), g->bits, immediate(0));
+        if (g->taint) build_move(f->builder, TY_U32, g->taint, immediate(0));
+    }
+}
+
+static Operand taint_if(const Follower *f, const Garbage *g, Operand condition) {
+    uint32_t guess = TAINT_UNDEFINED | (g->is_computed ? TAINT_COMPUTED : 0) | f->first_site;
+    return zero_unless(f, condition, g->taint ? from_reg(g->taint) : immediate(guess));
+}
+
+static Operand used_taint(const Follower *f, Operand value, Type type) {
+    return taint_if(f, garbage_in(f, value), has_unset_bits(f->builder, type, bits_of(f, value)));
+}
+
+static Operand is_wholly_unset(const Follower *f, Operand value, Type type) {
+    return build_compare(f->builder, MODE_EQ, type_of_bits(type_bits(type)), bits_of(f, value),
+                         immediate(truncate_bits(UINT64_MAX, type_bits(type))));
+}
+
+/* For a value that leaves the thread. A mere copy keeps its taint only if `copy_counts`. */
+static Operand passed_taint(const Follower *f, Operand value, Type type, Operand copy_counts) {
+    Operand taint = used_taint(f, value, type);
+    Operand is_computed =
+        build_compare(f->builder, MODE_GE, TY_U32, taint, immediate(TAINT_UNDEFINED | TAINT_COMPUTED));
+    return zero_unless(f, BUILD(f->builder, typed(OP_OR, TY_PRED), is_computed, copy_counts), taint);
+}
+
+static void use_taint(const Follower *f, const Inst *user, Operand taint) {
+    BUILD(f->builder, ((Inst){.op = OP_USE, .site = module_add_site(f->plan.module, SITE_OTHER, user)}), taint);
+}
+
+static void use_source(const Follower *f, const Inst *user, unsigned i) {
+    Operand value = user->sources[i];
+    if (!bits_of(f, value).reg) return;
+    Type type = inst_source_type(user, i) ? inst_source_type(user, i) : type_of(f, value.reg);
+    use_taint(f, user,
+              user->op == OP_CALL ? passed_taint(f, value, type, immediate(false)) : used_taint(f, value, type));
+}
+
+static void follow_pure(const Follower *f, const Inst *inst) {
+    Operand *shadows = xcalloc(inst->source_count + 1, sizeof *shadows), taint = immediate(0);
+    Reg *results = xcalloc(inst->result_count, sizeof *results);
+    bool is_reached = false, is_needed = false;
+    for (unsigned i = 0; i < inst->source_count; i++)
+        is_reached |= (shadows[i] = bits_of(f, inst->sources[i])).reg != 0;
+    for (unsigned i = 0; i < inst->result_count; i++)
+        is_needed |= (results[i] = f->plan.registers[inst->results[i]].bits) != 0;
+    for (unsigned i = 0; i < inst->source_count && is_needed && f->plan.is_trace; i++) {
+        const Garbage *source = garbage_in(f, inst->sources[i]);
+        if (!source->taint) continue;
+        bool computes = computes_with_bits(&f->plan, inst) || (inst->op == OP_SELP && i == 2);
+        taint = greater(f, taint, computes ? computed_here(f, inst, source) : from_reg(source->taint));
+    }
+    if (is_reached && is_needed) {
+        build_unset_bits(f->builder, inst, shadows, results);
+        for (unsigned i = 0; i < inst->result_count; i++) set_taint(f, inst->results[i], taint);
+    } else {
+        clear_results(f, inst);
+    }
+    free(shadows);
+    free(results);
+}
+
+/* A lane's rows of A give its own rows of the result. Its column of B is among its own results in eight lanes, which is
+ * enough to show a factor that was never loaded, and spares one that is padded. */
+static void follow_product(const Follower *f, const Inst *inst) {
+    unsigned tiles = inst->result_count / 2, from_a = inst->source_count / (tiles + 1) * tiles;
+    Builder *b = f->builder;
+    Operand lane = build_inst(b, (Inst){.op = OP_SPECIAL, .type = TY_U32, .index = SPECIAL_LANEID}, 0, NULL);
+    for (unsigned r = 0; r < inst->result_count; r++) {
+        const Garbage *result = &f->plan.registers[inst->results[r]];
+        if (!result->bits) continue;
+        uint32_t own_columns = 0;
+        for (uint32_t each = 0; each < WARP_SIZE; each++)
+            own_columns |= (uint32_t)(each / 4 == each % 4 * 2 + r % 2) << each;
+        Operand shifted = BUILD(b, typed(OP_SHR, TY_U32), immediate(own_columns), lane);
+        Operand has_column = is_nonzero(f, BUILD(b, typed(OP_AND, TY_B32), shifted, immediate(1))),
+                taint = immediate(0);
+        for (unsigned i = 0; i < inst->source_count; i++) {
+            const Garbage *source = garbage_in(f, inst->sources[i]);
+            if (!source->bits || (i < from_a && i % tiles != r / 2)) continue;
+            Operand own =
+                source->taint ? computed_here(f, inst, source) : used_taint(f, inst->sources[i], inst->source_type);
+            taint = greater(f, taint, i < from_a ? own : zero_unless(f, has_column, own));
+        }
+        Type type = type_of(f, result->bits);
+        build_move(b, type, result->bits,
+                   build_select(b, type, is_nonzero(f, taint), immediate(truncate_bits(UINT64_MAX, type_bits(type))),
+                                immediate(0)));
+        set_taint(f, inst->results[r], taint);
+    }
+}
+
+static Inst access_to_shadow(const Follower *f, const Inst *access) {
+    Inst twin = inst_copy(f->plan.module, access);
+    twin.sources[0] = BUILD(f->builder, typed(OP_ADD, TY_U64), access->sources[0], immediate(f->shadow_offset));
+    twin.site = 0;
+    twin.text = NULL;
+    twin.mods &= MOD_GUARDED;
+    if (type_is(twin.type, T_FLOAT)) twin.type = type_of_bits(type_bits(twin.type));
+    if (twin.frame_span.end)
+        twin.frame_span = (FrameSpan){twin.frame_span.start + f->shadow_offset, twin.frame_span.end + f->shadow_offset};
+    return twin;
+}
+
+/* An array keeps one taint for all its elements. A load is its first use, unless it may be part of a record's copy. */
+static void follow_array_access(const Follower *f, const Inst *access, const Garbage *array) {
+    Inst twin = access_to_shadow(f, access);
+    VEC_ADD(*f->builder->insts, *access);
+    for (unsigned i = 0; i < twin.result_count; i++) twin.results[i] = f->plan.registers[twin.results[i]].bits;
+    for (unsigned i = 1; twin.op == OP_ST && i <= access_elements(access); i++) {
+        Reg stored = garbage_in(f, access->sources[i])->taint;
+        if (stored) build_move(f->builder, TY_U32, array->taint, greater(f, from_reg(array->taint), from_reg(stored)));
+        twin.sources[i] = bits_of(f, access->sources[i]);
+    }
+    VEC_ADD(*f->builder->insts, twin);
+    if (twin.op != OP_LD || !array->taint) return;
+    Operand taint = used_here(f, access, from_reg(array->taint), array->is_record ? 0 : array->unused);
+    for (unsigned i = 0; i < access->result_count; i++) set_taint(f, access->results[i], taint);
+}
+
+static void start_array(const Follower *f, const Inst *start) {
+    const LocalArray *array = shadowed_array(&f->plan, from_reg(start->results[0]));
+    if (!array) return;
+    Variable *variable = &f->plan.module->local_arrays.items[start->index];
+    variable->offset = f->shadow_offset;
+    for (uint64_t at = 0; at < variable->size && !array->is_filled; at++)
+        BUILD(f->builder, ((Inst){.op = OP_ST, .type = TY_B8, .spaces = SPACE_LOCAL}),
+              BUILD(f->builder, typed(OP_ADD, TY_U64), from_reg(start->results[0]), immediate(f->shadow_offset + at)),
+              immediate(0));
+}
+
+/* Of one element of a store to memory that has no shadow. A word that is partly set counts as written, and in global
+ * memory so does a vector, since the `w` of a float4 is often only padding. In the frame lie printf's arguments. */
+static Operand stored_taint(const Follower *f, const Inst *store, unsigned element) {
+    Provenance address = provenance_of(f->plan.provenance, store->sources[0]);
+    Operand value = store->sources[1 + element], copy_counts = immediate(true);
+    if (!bits_of(f, value).reg ||
+        (store->spaces == SPACE_LOCAL && !(f->plan.prints && access_is_compilers_own(f->plan.module, store, address))))
+        return immediate(0);
+    for (unsigned i = 0; i < access_elements(store); i++)
+        if (i == element || store->spaces & SPACE_GLOBAL)
+            copy_counts = BUILD(f->builder, typed(OP_AND, TY_PRED), copy_counts,
+                                is_wholly_unset(f, store->sources[1 + i], store->type));
+    return passed_taint(f, value, store->type, copy_counts);
+}
+
+/* A trace hands the taints to the guard, which then also skips an access whose address is garbage. */
+static void follow_guard(const Follower *f, Inst *guard) {
+    const Inst *access = guard + 1;
+    while (!inst_is(access, ACCESS)) access++;
+    Operand *taint = &guard->sources[GUARD_ADDRESS_TAINT];
+    if (bits_of(f, access->sources[0]).reg) *taint = greater(f, *taint, used_taint(f, access->sources[0], TY_U64));
+    if (access->op != OP_ST || shadowed_array(&f->plan, access->sources[0])) return;
+    for (unsigned i = 0; i < access_elements(access); i++) {
+        Operand own = stored_taint(f, access, i);
+        taint = &guard->sources[GUARD_VALUES + 2 * i + 1];
+        if (own.reg) *taint = greater(f, *taint, own);
+    }
+}
+
+static void follow_access(const Follower *f, const Inst *access) {
+    for (unsigned i = f->plan.is_trace; i < (access->op == OP_ATOM ? access->source_count : 1); i++)
+        use_source(f, access, i);
+    const LocalArray *array = shadowed_array(&f->plan, access->sources[0]);
+    if (array) {
+        follow_array_access(f, access, &array->garbage);
+        return;
+    }
+    VEC_ADD(*f->builder->insts, *access);
+    clear_results(f, access);
+    for (unsigned i = 0; access->op == OP_ST && !f->plan.is_trace && i < access_elements(access); i++) {
+        Operand taint = stored_taint(f, access, i);
+        if (!taint.reg) continue;
+        if (access->spaces == SPACE_LOCAL || !access->site) {
+            use_taint(f, access, taint);
+            continue;
+        }
+        Operand at = BUILD(f->builder, typed(OP_ADD, TY_U64), access->sources[0],
+                           immediate((uint64_t)i * type_bytes(access->type)));
+        BUILD(f->builder, ((Inst){.op = OP_USE, .type = access->type, .site = access->site}), taint,
+              access->sources[1 + i], at);
+    }
+}
+
+/* The taint travels in the operands that a shuffle has for that. */
+static void follow_shuffle(Follower *f, Inst *shuffle) {
+    enum { VALUE = 1, TAINT_RESULT = 2, TAINT_SOURCE = 4 };
+    Module *module = f->plan.module;
+    for (unsigned i = 0; i < TAINT_SOURCE; i++)
+        if (i != VALUE) use_source(f, shuffle, i);
+    Operand value = shuffle->sources[VALUE];
+    if (bits_of(f, value).reg && shuffle->results[0]) {
+        Operand taint = passed_taint(f, value, shuffle->type, is_wholly_unset(f, value, shuffle->type));
+        if (shuffle->source_count == TAINT_SOURCE) inst_add_source(module, shuffle, immediate(0));
+        shuffle->sources[TAINT_SOURCE] = greater(f, shuffle->sources[TAINT_SOURCE], taint);
+        while (shuffle->result_count <= TAINT_RESULT) inst_add_result(module, shuffle, 0);
+        Reg *carrier = &shuffle->results[TAINT_RESULT];
+        if (!*carrier) *carrier = function_new_reg(f->plan.function, TY_U32);
+        VEC_ADD(f->cleared, *carrier);
+        VEC_ADD(f->deliveries,
+                (Delivery){f->plan.function->blocks.items[f->block].next[0], shuffle->results[0], *carrier});
+    }
+    clear_results(f, &(Inst){.result_count = 1, .results = shuffle->results});
+}
+
+static void add_garbage(const Follower *f, Reg reg, Operand condition, Operand bits, Operand taint) {
+    const Garbage *g = &f->plan.registers[reg];
+    Type type = type_of(f, reg);
+    Operand more = build_select(f->builder, type, condition, bits, immediate(0));
+    build_move(f->builder, type, g->bits, BUILD(f->builder, typed(OP_OR, type), from_reg(g->bits), more));
+    if (g->taint) set_taint(f, reg, greater(f, from_reg(g->taint), taint));
+}
+
+static Operand all_bits(const Follower *f, Reg reg) {
+    return immediate(truncate_bits(UINT64_MAX, type_bits(type_of(f, reg))));
+}
+
+/* Other taints stay in the carrier. */
+static void deliver(const Follower *f, const Delivery *delivery) {
+    Builder *b = f->builder;
+    Operand carried = from_reg(delivery->carrier);
+    Operand site = BUILD(b, typed(OP_SUB, TY_U32), BUILD(b, typed(OP_AND, TY_B32), carried, immediate(~TAINT_COMPUTED)),
+                         immediate(TAINT_UNDEFINED | f->first_site));
+    Operand is_unset = build_compare(b, MODE_LE, TY_U32, site, immediate(TAINT_SITE - f->first_site));
+    add_garbage(f, delivery->value, is_unset, all_bits(f, delivery->value), zero_unless(f, is_unset, carried));
+    build_move(b, TY_U32, delivery->carrier, build_select(b, TY_U32, is_unset, immediate(0), carried));
+}
+
+static void forget_condition(const Follower *f, const Garbage *condition) {
+    build_move(f->builder, TY_PRED, condition->bits, immediate(false));
+    if (condition->taint) build_move(f->builder, TY_U32, condition->taint, immediate(0));
+}
+
+static void end_choice(const Follower *f, const Fork *fork) {
+    for (size_t i = 0; i < fork->chosen.count; i++) {
+        Reg reg = fork->chosen.items[i], saved = fork->first_saved + 2 * (Reg)i;
+        Operand bits = all_bits(f, reg);
+        if (fork->first_saved)
+            bits = BUILD(f->builder, typed(OP_OR, type_of(f, reg)), from_reg(saved + 1),
+                         BUILD(f->builder, typed(OP_XOR, type_of(f, reg)), from_reg(saved), from_reg(reg)));
+        add_garbage(f, reg, from_reg(fork->condition.bits), bits, from_reg(fork->condition.taint));
+    }
+    forget_condition(f, &fork->condition);
+}
+
+static void start_choice(Follower *f, Fork *fork) {
+    fork->first_saved = (Reg)f->plan.function->registers.count;
+    FOR_EACH (reg, fork->chosen) {
+        build_move(f->builder, type_of(f, *reg), cleared_register(f, type_of(f, *reg)), from_reg(*reg));
+        build_move(f->builder, type_of(f, *reg), cleared_register(f, type_of(f, *reg)), bits_of(f, from_reg(*reg)));
+    }
+}
+
+/* A loop that garbage keeps going might never end, so a trace leaves it. */
+static int way_out_of_loop(const Follower *f) {
+    const uint32_t *next = f->plan.function->blocks.items[f->block].next;
+    int way = -1;
+    FOR_EACH (loop, f->plan.function->loops)
+        for (int i = 0; i < 2; i++)
+            if (f->block >= loop->header && f->block <= loop->latch && next[i] > loop->latch) way = i;
+    return way;
+}
+
+static void follow_branch(Follower *f, Inst *branch) {
+    Builder *b = f->builder;
+    Fork *fork = &f->plan.forks[f->block];
+    const Garbage *own = garbage_in(f, branch->sources[0]), *condition = &fork->condition;
+    if (!condition->bits) return;
+    Operand is_unset = from_reg(own->bits), taint = own->taint ? computed_here(f, branch, own) : immediate(0);
+    for (const Fork *first = f->plan.forks; first < fork; first++) {
+        if (first->role.kind != BRANCH_SHORTCUTS || first->role.end != f->block) continue;
+        Operand differs = branch->sources[0];
+        if (first->role.common_way == 0) differs = BUILD(b, typed(OP_NOT, TY_PRED), differs);
+        is_unset = BUILD(b, typed(OP_OR, TY_PRED), is_unset,
+                         BUILD(b, typed(OP_AND, TY_PRED), differs, from_reg(first->condition.bits)));
+        taint = greater(f, taint, from_reg(first->condition.taint));
+        forget_condition(f, &first->condition);
+    }
+    build_move(b, TY_PRED, condition->bits, is_unset);
+    if (condition->taint) build_move(b, TY_U32, condition->taint, zero_unless(f, is_unset, taint));
+    int way = fork->role.safe_way;
+    if (fork->role.kind == BRANCH_CHOOSES && way >= 0) start_choice(f, fork);
+    if (fork->role.kind == BRANCH_DECIDES) {
+        use_taint(f, branch, taint_if(f, condition, is_unset));
+        if (f->plan.is_trace) way = way_out_of_loop(f);
+    }
+    if (way >= 0) branch->sources[0] = build_select(b, TY_PRED, is_unset, immediate(way == 0), branch->sources[0]);
+}
+
+static void follow_inst(Builder *builder, Inst *inst, void *context) {
+    Follower *f = context;
+    f->builder = builder;
+    if (!builder->insts->count) {
+        FOR_EACH (delivery, f->deliveries)
+            if (delivery->block == f->block) deliver(f, delivery);
+        for (uint32_t b = f->block; b--;)
+            if (f->plan.forks[b].role.kind == BRANCH_CHOOSES && f->plan.forks[b].role.end == f->block)
+                end_choice(f, &f->plan.forks[b]);
+    }
+    if (inst_is(inst, ACCESS)) {
+        follow_access(f, inst);
+        return;
+    }
+    Reg result = inst->result_count ? inst->results[0] : 0;
+    if (inst->op == OP_UNSET && result) {
+        build_move(builder, type_of(f, result), f->plan.registers[result].bits, all_bits(f, result));
+        set_taint(f, result, immediate(TAINT_UNDEFINED | (f->first_site + variable_number(&f->plan, inst))));
+    } else if (inst_is(inst, PURE)) {
+        follow_pure(f, inst);
+    } else if (is_product(inst)) {
+        follow_product(f, inst);
+    } else if (inst->op == OP_SHFL) {
+        follow_shuffle(f, inst);
+    } else if (inst->op == OP_BRANCH) {
+        follow_branch(f, inst);
+    } else if (inst->op == OP_GUARD && f->plan.is_trace) {
+        follow_guard(f, inst);
+    } else {
+        bool uses = inst_is(inst, COLLECTIVE) || inst->op == OP_BARRIER || inst->op == OP_CALL ||
+                    (inst->op == OP_SERVICE && inst->index != SERVICE_MARK);
+        for (unsigned i = 0; uses && i < inst->source_count; i++) use_source(f, inst, i);
+        clear_results(f, inst);
+    }
+    VEC_ADD(*builder->insts, *inst);
+    if (inst->op == OP_LOCAL) start_array(f, inst);
+    f->block += inst_is(inst, ENDS_BLOCK);
+}
+
+static void give_registers(Follower *f, Garbage *g, Type type, bool starts_cleared) {
+    if (!g->is_reached) return;
+    if (type) g->bits = function_new_reg(f->plan.function, type);
+    if (f->plan.is_trace) g->taint = function_new_reg(f->plan.function, TY_U32);
+    if (starts_cleared && g->bits) VEC_ADD(f->cleared, g->bits);
+    if (starts_cleared && g->taint) VEC_ADD(f->cleared, g->taint);
+}
+
+static void clear_at_start(const Follower *f) {
+    Insts *entry = &f->plan.function->blocks.items[0].insts, insts = {0};
+    Builder builder = {f->plan.module, f->plan.function, &insts, entry->items[0].place};
+    FOR_EACH (reg, f->cleared) build_move(&builder, type_of(f, *reg), *reg, immediate(0));
+    FOR_EACH (inst, *entry) VEC_ADD(insts, *inst);
+    VEC_FREE(*entry);
+    *entry = insts;
+}
+
+void follow_unset(Module *module, Function *function, const PassOptions *options) {
+    Follower f = {.plan = {.module = module, .function = function, .is_trace = options->tracks_taint}};
+    UnsetPlan *plan = &f.plan;
+    if (!plan_unset(plan, function->is_kernel && options->checks & CHECK_MEMORY)) return;
+    FOR_EACH (variable, plan->variables) {
+        uint32_t site = module_add_site(module, SITE_OTHER, &(Inst){.op = OP_UNSET, .index = *variable});
+        if (!f.first_site) f.first_site = site;
+    }
+    for (Reg reg = (Reg)function->registers.count; --reg;)
+        give_registers(&f, &plan->registers[reg], type_of(&f, reg), !(plan->traits[reg] & ASSIGNED_ONCE));
+    for (size_t b = 0; b < function->blocks.count; b++) give_registers(&f, &plan->forks[b].condition, TY_PRED, true);
+    for (size_t id = 0; id < module->origins.count; id++) {
+        give_registers(&f, &plan->arrays[id].garbage, TY_NONE, true);
+        if (plan->arrays[id].has_shadow) f.shadow_offset = ROUND_UP(function->frame_bytes, (uint32_t)FRAME_ALIGN);
+    }
+    if (f.shadow_offset) function->frame_bytes = 2 * f.shadow_offset;
+    function_rewrite(module, function, follow_inst, &f);
+    clear_at_start(&f);
+    remove_dead_code(function);
+    VEC_FREE(f.deliveries);
+    VEC_FREE(f.cleared);
+    unset_plan_free(plan);
+}

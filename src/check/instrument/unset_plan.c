@@ -1,0 +1,178 @@
+#include "check/instrument/unset_plan.h"
+
+#include "ir/eval.h"
+#include "ir/liveness.h"
+
+enum { MAX_CLEARED_BYTES = 256 };
+
+size_t variable_number(const UnsetPlan *plan, const Inst *unset) {
+    size_t number = 0;
+    while (number < plan->variables.count && plan->variables.items[number] != unset->index) number++;
+    return number;
+}
+
+LocalArray *shadowed_array(const UnsetPlan *plan, Operand address) {
+    LocalArray *array = &plan->arrays[provenance_of(plan->provenance, address).origin];
+    return array->has_shadow ? array : NULL;
+}
+
+/* Masks and shifts put a field into a record, or take one out. In a plain word, only `(w & ~mask) | field` does, and it
+ * takes a trace to tell. */
+bool computes_with_bits(const UnsetPlan *plan, const Inst *pure) {
+    bool is_record = false;
+    for (unsigned i = 0; i < pure->source_count; i++) is_record |= plan->registers[pure->sources[i].reg].is_record;
+    switch (pure->op) {
+    case OP_MOV:
+    case OP_PACK:
+    case OP_UNPACK:
+    case OP_PRMT:
+    case OP_BFI: return false;
+    case OP_SELP: return plan->registers[pure->sources[2].reg].is_reached && !plan->is_trace;
+    case OP_CVT: return !is_integer_computation(pure);
+    case OP_AND: return !is_record && !(plan->is_trace && plan->traits[pure->results[0]] & FEEDS_OR);
+    case OP_OR:
+        for (unsigned i = 0; i < 2; i++)
+            if (plan->registers[pure->sources[i].reg].is_reached && plan->traits[pure->sources[i].reg] & MADE_BY_AND)
+                return !is_record && !plan->is_trace;
+        return !is_record;
+    case OP_SHL:
+    case OP_SHR:
+    case OP_BFE: return !is_record;
+    default: return true;
+    }
+}
+
+/* Whether every access through this source is known to be to its array. */
+static bool keeps_pointer(const UnsetPlan *plan, const Inst *inst, unsigned source, uint32_t origin) {
+    if (inst->op == OP_GUARD || inst->op == OP_USE || inst->op == OP_SETP || inst->op == OP_PROBE) return true;
+    if (inst->op == OP_LD || inst->op == OP_ST) return source == 0;
+    return inst_is(inst, PURE) && inst->result_count == 1 && plan->provenance[inst->results[0]].origin == origin;
+}
+
+static void choose_arrays(UnsetPlan *plan) {
+    const Module *module = plan->module;
+    for (uint32_t id = 1; id < module->origins.count; id++) {
+        if (module->origins.items[id].kind != ORIGIN_LOCAL) continue;
+        const Variable *array = &module->local_arrays.items[module->origins.items[id].index];
+        FOR_EACH (variable, plan->variables)
+            plan->arrays[id].is_filled |= same_declaration(array, &module->local_arrays.items[*variable]);
+        plan->arrays[id].has_shadow = plan->arrays[id].is_filled || array->size <= MAX_CLEARED_BYTES;
+    }
+    FOR_EACH_INST (inst, plan->function)
+        for (unsigned i = 0; i < inst->source_count; i++) {
+            uint32_t origin = provenance_of(plan->provenance, inst->sources[i]).origin;
+            plan->arrays[origin].has_shadow &= keeps_pointer(plan, inst, i, origin);
+        }
+}
+
+static bool spread(Garbage *to, Garbage from) {
+    Garbage before = *to;
+    to->is_reached |= from.is_reached;
+    to->is_computed |= from.is_computed;
+    to->is_record |= from.is_record;
+    to->unused |= from.unused;
+    return to->is_reached != before.is_reached || to->is_computed != before.is_computed ||
+           to->is_record != before.is_record || to->unused != before.unused;
+}
+
+static Garbage computed_from(Garbage source) {
+    return (Garbage){.is_reached = source.is_reached, .is_computed = source.is_reached};
+}
+
+static Garbage result_of(const UnsetPlan *plan, const Inst *inst) {
+    Garbage result = {0};
+    if (inst->op == OP_UNSET) {
+        size_t number = variable_number(plan, inst);
+        return (Garbage){.is_reached = true,
+                         .is_record = plan->module->local_arrays.items[inst->index].element.has_padding,
+                         .unused = number < 64 ? 1ULL << number : 0};
+    }
+    if (inst->op == OP_SHFL) return plan->registers[inst->sources[1].reg];
+    const LocalArray *array = inst->op == OP_LD ? shadowed_array(plan, inst->sources[0]) : NULL;
+    if (array) {
+        result = array->garbage;
+        if (!result.is_record) result.unused = 0;
+        return result;
+    }
+    if (!inst_is(inst, PURE) && !is_product(inst)) return result;
+    for (unsigned i = 0; i < inst->source_count; i++) spread(&result, plan->registers[inst->sources[i].reg]);
+    if (inst->op == OP_SELP) spread(&result, computed_from(plan->registers[inst->sources[2].reg]));
+    return result.is_reached && computes_with_bits(plan, inst) ? computed_from(result) : result;
+}
+
+static void list_chosen(const UnsetPlan *plan, uint32_t block, Fork *fork) {
+    for (uint64_t rest = fork->role.blocks; rest; rest &= rest - 1)
+        FOR_EACH (inst, plan->function->blocks.items[block + (uint32_t)__builtin_ctzll(rest)].insts)
+            for (unsigned i = 0; i < inst->result_count; i++)
+                if (inst->results[i] && !(plan->traits[inst->results[i]] & ASSIGNED_ONCE) &&
+                    (!plan->is_trace || inst->results[i] < plan->function->first_check_register))
+                    VEC_ADD(fork->chosen, inst->results[i]);
+}
+
+static bool spread_from_branch(UnsetPlan *plan, uint32_t block, const Inst *branch) {
+    Fork *fork = &plan->forks[block];
+    bool changed = spread(&fork->condition, plan->registers[branch->sources[0].reg]);
+    if (!fork->condition.is_reached) return changed;
+    if (!fork->role.end) {
+        fork->role = role_of_branch(plan->function, block);
+        list_chosen(plan, block, fork);
+    }
+    Garbage outcome = computed_from(fork->condition);
+    if (fork->role.kind == BRANCH_SHORTCUTS) changed |= spread(&plan->forks[fork->role.end].condition, outcome);
+    FOR_EACH (reg, fork->chosen) changed |= spread(&plan->registers[*reg], outcome);
+    return changed;
+}
+
+static bool spread_from(UnsetPlan *plan, uint32_t block, const Inst *inst) {
+    if (inst->op == OP_BRANCH) return spread_from_branch(plan, block, inst);
+    bool changed = false;
+    LocalArray *array = inst->op == OP_ST ? shadowed_array(plan, inst->sources[0]) : NULL;
+    for (unsigned i = 1; array && i <= access_elements(inst); i++)
+        changed |= spread(&array->garbage, plan->registers[inst->sources[i].reg]);
+    Garbage result = result_of(plan, inst);
+    for (unsigned i = 0; i < inst->result_count && (inst->op != OP_SHFL || !i); i++)
+        if (inst->results[i]) changed |= spread(&plan->registers[inst->results[i]], result);
+    return changed;
+}
+
+static void find_traits(UnsetPlan *plan) {
+    Inst **definitions = sole_definitions(plan->function);
+    for (Reg reg = 1; reg < plan->function->registers.count; reg++)
+        if (definitions[reg]) plan->traits[reg] = ASSIGNED_ONCE | (definitions[reg]->op == OP_AND ? MADE_BY_AND : 0);
+    free((void *)definitions);
+    FOR_EACH_INST (inst, plan->function) {
+        for (unsigned i = 0; inst->op == OP_OR && i < 2; i++) plan->traits[inst->sources[i].reg] |= FEEDS_OR;
+        plan->prints |= inst->op == OP_SERVICE && inst->index == SERVICE_PRINTF;
+    }
+}
+
+/* Marks are only added, so the loop ends. */
+bool plan_unset(UnsetPlan *plan, bool follows_arrays) {
+    Function *function = plan->function;
+    FOR_EACH_INST (inst, function)
+        if (inst->op == OP_UNSET && variable_number(plan, inst) == plan->variables.count)
+            VEC_ADD(plan->variables, inst->index);
+    if (!plan->variables.count) return false;
+    plan->provenance = trace_provenance(plan->module, function);
+    plan->traits = xcalloc(function->registers.count, 1);
+    plan->registers = xcalloc(function->registers.count, sizeof(Garbage));
+    plan->arrays = xcalloc(plan->module->origins.count, sizeof(LocalArray));
+    plan->forks = xcalloc(function->blocks.count, sizeof(Fork));
+    find_traits(plan);
+    if (follows_arrays) choose_arrays(plan);
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (uint32_t b = 0; b < function->blocks.count; b++)
+            FOR_EACH (inst, function->blocks.items[b].insts) changed |= spread_from(plan, b, inst);
+    }
+    for (size_t id = 0; id < plan->module->origins.count; id++)
+        plan->arrays[id].has_shadow &= plan->arrays[id].garbage.is_reached;
+    return true;
+}
+
+void unset_plan_free(UnsetPlan *plan) {
+    for (size_t b = 0; b < plan->function->blocks.count; b++) VEC_FREE(plan->forks[b].chosen);
+    VEC_FREE(plan->variables);
+    void *tables[] = {plan->provenance, plan->traits, plan->registers, plan->arrays, plan->forks};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) free(tables[i]);
+}

@@ -1,0 +1,53 @@
+/* unset_plan.h - where the bits of unset variables can go in a function. See unset.h. */
+#ifndef HEDDLE_CHECK_INSTRUMENT_UNSET_PLAN_H
+#define HEDDLE_CHECK_INSTRUMENT_UNSET_PLAN_H
+
+#include "check/instrument/unset.h"
+#include "ir/matrix.h"
+#include "ir/provenance.h"
+
+enum { ASSIGNED_ONCE = 1, MADE_BY_AND = 2, FEEDS_OR = 4 }; /* a register's traits */
+
+/* What a register, an array or a branch's condition may hold. */
+typedef struct {
+    bool is_reached, is_computed, is_record;
+    uint64_t unused; /* a bit for each of the first variables whose garbage nothing has used yet */
+    Reg bits, taint; /* the shadow; in a trace also the taint, which is 0 where the shadow is */
+} Garbage;
+
+typedef struct {
+    Garbage garbage; /* an array has no `bits` */
+    bool has_shadow;
+    bool is_filled; /* at its declaration, so that its shadow is too */
+} LocalArray;
+
+typedef struct {
+    BranchRole role;
+    Garbage condition; /* the registers keep it from the branch until the role's end */
+    VEC(Reg) chosen;   /* the registers that a choice assigns, and that outlive it */
+    Reg first_saved;   /* what each held at the branch and then its shadow, if there is a safe way */
+} Fork;
+
+typedef struct {
+    Module *module;
+    Function *function;
+    bool is_trace, prints;
+    VEC(uint32_t) variables; /* the index of each one's OP_UNSET */
+    Provenance *provenance;  /* these three are by Reg */
+    uint8_t *traits;
+    Garbage *registers;
+    LocalArray *arrays; /* by origin */
+    Fork *forks;        /* by block */
+} UnsetPlan;
+
+/* false: the function has no unset variable, and there is nothing to free. */
+bool plan_unset(UnsetPlan *plan, bool follows_arrays);
+void unset_plan_free(UnsetPlan *plan);
+size_t variable_number(const UnsetPlan *plan, const Inst *unset);
+LocalArray *shadowed_array(const UnsetPlan *plan, Operand address); /* NULL if it points into none */
+bool computes_with_bits(const UnsetPlan *plan, const Inst *pure);   /* or else it only copies them */
+static inline bool is_product(const Inst *inst) {
+    return inst->op == OP_MATRIX && (MatrixOperation){inst->index}.action == MATRIX_PRODUCT;
+}
+
+#endif
