@@ -90,3 +90,25 @@ class GridBarriers(KernelCase):
     def test_a_retry_puts_back_every_epoch(self):
         result = self.expect("out-of-bounds", count=1, twin=195)
         self.assertEqual(result.stdout, "195\n")
+
+    @program("""
+        __global__ void hop(const int *from, int *a) {
+            for (int step = 0; step < 200; step++) {
+                int next = a[from[id()]];
+                cg::this_grid().sync();
+                a[from[id()] % 1000] = next + 1; // here
+                cg::this_grid().sync();
+            }
+        }
+        MAIN {
+            int *from = ramp<int>(CELLS), *a = zeros<int>(1001), other = BUG(1000, 0);
+            void *arguments[] = {&from, &a};
+            for (int turn = 0; turn < 4; turn++) {
+                if (turn == 3) cudaMemcpy(from + BUG(70, 0), &other, sizeof other, cudaMemcpyHostToDevice);
+                cudaLaunchCooperativeKernel((void *)hop, 8, 64, arguments);
+            }
+            cudaFree(from), show(a, 1001);
+        }
+    """)
+    def test_a_precedent_ends_when_an_index_changes(self):
+        self.expect("data-race", "element 0", twin=800)

@@ -16,6 +16,26 @@ typedef struct {
     Determinants found;
 } Slicer;
 
+/* cooperative_groups.h says that a block is about to arrive, and then adds to the counter. */
+static OriginSet find_grid_counter(const Slicer *s) {
+    bool is_arriving = false;
+    FOR_EACH_INST (inst, s->function) {
+        if (is_arriving && inst->op == OP_ATOM)
+            return origins_of(provenance_of(s->provenance, inst->sources[0])) & ~origin_bit(0);
+        is_arriving |= inst->op == OP_SERVICE && inst->index == SERVICE_IS_COOPERATIVE && !inst->sources[0].reg &&
+                       inst->sources[0].bits;
+    }
+    return 0;
+}
+
+/* A fence or a wait does nothing without a flag, and a flag that decides an access is not repeatable. */
+static bool may_belong_to_grid_barrier(const Slicer *s, const Inst *inst) {
+    if (!s->found.grid_counter) return false;
+    if (inst->op == OP_ATOM) return origins_of(provenance_of(s->provenance, inst->sources[0])) == s->found.grid_counter;
+    return inst->op == OP_FENCE || inst->op == OP_YIELD ||
+           (inst->op == OP_SERVICE && inst->index == SERVICE_IS_COOPERATIVE);
+}
+
 static bool is_understood(const Inst *inst) {
     if (inst->mods & (MOD_ACQUIRE | MOD_RELEASE | MOD_WAVE | MOD_TILE | MOD_ASYNC | MOD_MBARRIER)) return false;
     switch (inst->op) {
@@ -123,6 +143,10 @@ static bool follow_taint(Slicer *s, const Inst *inst) {
 /* Says whether it matters which threads run it. */
 static bool follow(Slicer *s, const Inst *inst) {
     bool is_needed = has_needed_result(s, inst);
+    if (may_belong_to_grid_barrier(s, inst)) {
+        s->found.are_known &= !is_needed || inst->op == OP_SERVICE;
+        return inst->op == OP_SERVICE;
+    }
     s->found.are_known &= is_understood(inst) && (!is_needed || is_repeatable(inst));
     if (is_needed || inst->op == OP_SYNCWARP) need_sources(s, inst, inst->source_count);
     if (inst_is(inst, ACCESS)) follow_access(s, inst);
@@ -168,6 +192,7 @@ Determinants find_determinants(Module *module, const Function *function, unsigne
         if (origin_space(module, i) == SPACE_SHARED &&
             module->variables.items[module->origins.items[i].index].is_extern)
             s.dynamic_shared |= origin_bit(i);
+    s.found.grid_counter = find_grid_counter(&s);
     slice(&s);
     FOR_EACH_INST (inst, function)
         if (inst->op == OP_ARGUMENT && has_needed_result(&s, inst))

@@ -9,6 +9,7 @@ typedef struct {
     bool are_known;           /* false: the schedule or the clock has a say, or the kernel is beyond this analysis */
     bool decide_loops;        /* how many turns each takes */
     OriginSet loaded;         /* the origins whose contents count */
+    OriginSet grid_counter;   /* at which blocks meet for a barrier of the grid */
     VEC(Parameter) arguments; /* the bytes that do */
 } Determinants;
 

@@ -24,7 +24,7 @@ typedef struct {
     Footprint footprint;
     ByteRange changed;
     uint64_t id, clearings;
-    bool is_determinant;
+    bool is_determinant, is_grid_counter;
 } UsedBuffer;
 
 typedef struct {
@@ -99,7 +99,7 @@ static bool is_alike(const Precedent *precedent, const Launch *launch) {
     if (memcmp(&earlier->grid, &launch->grid, sizeof launch->grid) != 0 ||
         memcmp(&earlier->block, &launch->block, sizeof launch->block) != 0 ||
         earlier->dynamic_shared != launch->dynamic_shared || earlier->concurrent != launch->concurrent ||
-        earlier->checks != launch->checks)
+        earlier->checks != launch->checks || earlier->cooperative != launch->cooperative)
         return false;
     FOR_EACH (argument, precedent->determinants->arguments)
         if (memcmp(earlier->arguments + argument->offset, launch->arguments + argument->offset, argument->size) != 0)
@@ -153,6 +153,7 @@ static bool find_role(const Precedents *precedents, const Precedent *precedent, 
                                                            : precedents->kernel.variables[origin.index]);
         bool is_its_own = allocation == buffer->footprint.allocation;
         is_given |= is_its_own;
+        buffer->is_grid_counter |= is_its_own && precedent->determinants->grid_counter & origin_bit(i);
         if (precedent->determinants->loaded & origin_bit(i))
             buffer->is_determinant |= is_its_own || (!allocation && buffer->footprint.may_read);
     }
@@ -162,8 +163,9 @@ static bool find_role(const Precedents *precedents, const Precedent *precedent, 
 static void describe_use(UsedBuffer *buffer) {
     const Footprint *footprint = &buffer->footprint;
     bool writes = footprint_writes(footprint);
-    buffer->changed = footprint->may_write ? (ByteRange){0, footprint->allocation->size}
-                                           : range_around(footprint->written.hull, footprint->updated.hull);
+    buffer->changed = footprint->may_write || buffer->is_grid_counter
+                          ? (ByteRange){0, footprint->allocation->size}
+                          : range_around(footprint->written.hull, footprint->updated.hull);
     buffer->proved = (ProvedBuffer){.allocation = footprint->allocation,
                                     .changed = {&buffer->changed, writes, 1},
                                     .may_store_more = footprint->may_write,
@@ -179,8 +181,9 @@ static bool add_buffers(const Precedents *precedents, Precedent *precedent, cons
     FOR_EACH (footprint, result->footprints) {
         Allocation *allocation = footprint->allocation;
         UsedBuffer buffer = {.footprint = *footprint, .id = allocation->id, .clearings = allocation->init.clearings};
+        bool has_signals = !strided_set_is_empty(&footprint->polled) || !strided_set_is_empty(&footprint->signalled);
         if (!find_role(precedents, precedent, &buffer) || (buffer.is_determinant && footprint_writes(footprint)) ||
-            !strided_set_is_empty(&footprint->polled) || !strided_set_is_empty(&footprint->signalled))
+            (has_signals && !buffer.is_grid_counter))
             return false;
         buffer.footprint = (Footprint){.allocation = allocation};
         footprint_unite(&buffer.footprint, footprint);
