@@ -47,7 +47,8 @@ template <int WAY> __global__ void halo(const int *keep, const float *in, float 
     moved[t] = tile[t + 1]; // halo
     int next = moved[t];
     if (WAY == 0 && wanted) value = next;
-    if (WAY == 1) asm("{.reg .pred p; setp.ne.s32 p, %2, 0; selp.b32 %0, %1, 0, p;}" : "=r"(value) : "r"(next), "r"(wanted));
+    if (WAY == 1)
+        asm("{.reg .pred p; setp.ne.s32 p, %2, 0; selp.b32 %0, %1, 0, p;}" : "=r"(value) : "r"(next), "r"(wanted));
     if (WAY == 2) value = next * wanted;
     out[t] = value + 1;
 }

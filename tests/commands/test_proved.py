@@ -182,3 +182,37 @@ class Proofs(KernelCase):
     def test_pointers_and_sizes_in_a_struct(self):
         self.expect("out-of-bounds", twin=7)
         self.expect_proof("whole")
+
+    @program("""
+        __global__ void turn(const int *in, int *out, int width, int height) {
+            int row = id() / width, column = id() % width;
+            if (row < height) out[column * BUG(6, 7) + row] = in[id()]; // here
+        }
+        MAIN {
+            int *in = ramp<int>(350), *out = zeros<int>(350);
+            turn<<<6, 64>>>(in, out, 50, 7);
+            cudaFree(in);
+            show(out, 350, 8);
+        }
+    """)
+    def test_rows_that_do_not_end_with_blocks(self):
+        self.expect_race(twin=51)
+        self.expect_proof("whole")
+
+    @program("""
+        struct Tensor { int *cells, rank, sizes[3], strides[3]; };
+        __global__ void number(Tensor t) {
+            int rest = id(), offset = 0;
+            for (int d = 0; d < t.rank; d++) offset += rest % t.sizes[d] * t.strides[d], rest /= t.sizes[d];
+            t.cells[offset] = id(); // here
+        }
+        MAIN {
+            int *cells = fresh<int>(120);
+            number<<<3, 40>>>({cells, 2, {12, 10}, {1, 12}});
+            number<<<3, 40>>>({cells, 2, {12, 10}, {BUG(11, 10), 1}});
+            show(cells, 120, 1);
+        }
+    """)
+    def test_strides_in_a_struct_that_change(self):
+        self.expect("out-of-bounds", twin=12)
+        self.expect_proof("whole", "whole")

@@ -3,6 +3,7 @@
 #include "check/prove/affine.h"
 
 #include "check/prove/determinants.h"
+#include "check/prove/relocation.h"
 #include "ir/provenance.h"
 
 #include <string.h>
@@ -17,12 +18,20 @@ typedef struct {
     uint32_t pass; /* that made it. In any other it is unknown */
 } Form;
 
+/* An axis that counts rows of `length` steps along `root`. In a box, `root` then counts only the steps within a row. */
+typedef struct {
+    unsigned root;
+    int64_t length; /* 0: the axis is no such thing */
+} Fold;
+
 typedef struct {
     const Analysis *analysis;
     AffineAccesses *accesses;
     int64_t block[DIMENSIONS], grid[DIMENSIONS];
     unsigned separate, should_separate; /* a bit for each dimension whose two axes are not summed */
     bool is_inside_proved;
+    bool may_fold, should_fold, has_folded; /* the last, since the box was begun */
+    Fold folds[MAX_AXES];
     Form *registers;
     uint32_t pass, steps;
     Box box, later[MAX_BOXES + 1];
@@ -55,32 +64,73 @@ static bool add_reach(Interval *values, int64_t slope, int64_t first, int64_t la
     return true;
 }
 
+/* What a step along one of the box's axes adds. Where only one of two summed axes counts, it leaves those out. */
+static int64_t slope_along(const Follower *f, const Form *a, unsigned axis) {
+    Fold fold = f->folds[axis];
+    unsigned d = fold.root % DIMENSIONS;
+    return a->slopes[axis] +
+           (fold.length && (!is_summed(f, d) || follows_sum(f, a, d)) ? fold.length * a->slopes[fold.root] : 0);
+}
+
+/* The steps along an axis that the box takes, with those of its rows. */
+static Interval unfolded(const Follower *f, unsigned axis) {
+    Interval steps = {0};
+    for (unsigned i = 0; i < MAX_AXES; i++)
+        add_reach(&steps,
+                  i == axis                  ? 1
+                  : f->folds[i].root == axis ? f->folds[i].length
+                                             : 0,
+                  f->box.first[i], f->box.first[i] + f->box.count[i] - 1);
+    return steps;
+}
+
 /* Around its values in the box. false: they are too great to reckon with. */
 static bool find_interval(const Follower *f, const Form *a, Interval *values) {
     *values = (Interval){a->constant, a->constant};
     bool fits = is_moderate(a->constant);
     for (unsigned i = 0; i < MAX_AXES && fits; i++) {
-        if (!a->slopes[i]) continue;
+        int64_t slope = slope_along(f, a, i);
+        if (!slope) continue;
         unsigned d = i % DIMENSIONS, own = is_summed(f, d) ? d : i;
         int64_t first = f->box.first[own], last = first + f->box.count[own] - 1, size = f->block[d];
-        if (!is_summed(f, d) || follows_sum(f, a, d))
-            fits = i != own || add_reach(values, a->slopes[i], first, last);
-        else
-            fits = i == d ? add_reach(values, a->slopes[i], 0, size - 1)
-                          : add_reach(values, a->slopes[i], first / size, last / size);
+        if (!is_summed(f, d) || follows_sum(f, a, d)) {
+            fits = i != own || add_reach(values, slope, first, last);
+        } else {
+            Interval sums = unfolded(f, d);
+            fits = i == d ? add_reach(values, slope, 0, size - 1)
+                          : add_reach(values, slope, sums.low / size, sums.high / size);
+        }
     }
     return fits;
 }
 
 /* Its slopes along the box's own axes. */
 static bool project(Follower *f, const Form *a, int64_t slopes[MAX_AXES]) {
-    memcpy(slopes, a->slopes, sizeof a->slopes);
+    for (unsigned i = 0; i < MAX_AXES; i++) slopes[i] = slope_along(f, a, i);
     for (unsigned d = 0; d < DIMENSIONS; d++) {
         if (!is_summed(f, d)) continue;
         if (!follows_sum(f, a, d)) f->should_separate |= 1U << d;
         slopes[DIMENSIONS + d] = 0;
     }
     return !f->should_separate;
+}
+
+/* The form whose slopes along the box's own axes are these. */
+static Form unproject(const Follower *f, Form a) {
+    for (unsigned i = 0; i < MAX_AXES; i++) a.slopes[i] -= f->folds[i].length * a.slopes[f->folds[i].root];
+    for (unsigned d = 0; d < DIMENSIONS; d++)
+        if (is_summed(f, d)) a.slopes[DIMENSIONS + d] = a.slopes[d] * f->block[d];
+    return a;
+}
+
+/* Leaves the rest of the box for later. */
+static void cut_box(Follower *f, unsigned axis, int64_t kept) {
+    Box *rest = &f->later[f->later_count++];
+    *rest = f->box;
+    rest->first[axis] += kept;
+    rest->count[axis] -= kept;
+    f->box.count[axis] = kept;
+    f->cuts++;
 }
 
 /* Shrinks the box until the value is below the threshold in all of it or in none. */
@@ -96,12 +146,7 @@ static unsigned is_below(Follower *f, const Form *a, int64_t threshold) {
     if (moving != 1) return TRUTH_MAYBE;
     int64_t slope = slopes[axis];
     int64_t kept = slope > 0 ? (threshold - values.low + slope - 1) / slope : (values.high - threshold) / -slope + 1;
-    Box *rest = &f->later[f->later_count++];
-    *rest = f->box;
-    rest->first[axis] += kept;
-    rest->count[axis] -= kept;
-    f->box.count[axis] = kept;
-    f->cuts++;
+    cut_box(f, axis, kept);
     return slope > 0;
 }
 
@@ -140,6 +185,83 @@ static Form sum(const Follower *f, Form a, const Form *b, int64_t factor) {
 static Form scaled(const Follower *f, Form a, int64_t factor) {
     a.origin = 0;
     return sum(f, constant(f, 0), &a, factor);
+}
+
+/* An axis stands for the same rows in all boxes, so that a place in one is the same thread in any other. */
+static void fold_box(Follower *f, unsigned axis, int64_t period) {
+    Fold wanted = f->folds[axis].length ? f->folds[axis] : (Fold){axis, 1};
+    wanted.length *= period;
+    unsigned found = MAX_AXES;
+    for (unsigned i = 0; i < MAX_AXES; i++) {
+        bool is_free = !f->folds[i].length && (i < DIMENSIONS ? f->block : f->grid)[i % DIMENSIONS] == 1;
+        bool is_same = f->folds[i].root == wanted.root && f->folds[i].length == wanted.length && f->box.count[i] == 1;
+        if (is_same || (is_free && found == MAX_AXES)) found = i;
+    }
+    if (found == MAX_AXES) return;
+    f->folds[found] = wanted;
+    f->box.count[found] = f->box.count[axis] / period;
+    f->box.count[axis] = period;
+    f->has_folded = true;
+}
+
+/* Cuts and folds the box until only whole multiples of the divisor change the quotient. */
+static Form divided(Follower *f, Form *a, Type type, int64_t divisor) {
+    Interval values;
+    int64_t slopes[MAX_AXES];
+    f->should_fold = true;
+    if (!f->may_fold || divisor <= 0 || !is_moderate(divisor) || !interpret(f, a, type) ||
+        !find_interval(f, a, &values) || values.low < 0)
+        return (Form){0};
+    if (values.low / divisor == values.high / divisor) return constant(f, values.low / divisor);
+    if (!project(f, a, slopes)) return (Form){0};
+    Form quotient = constant(f, 0);
+    int64_t first = a->constant, reach = 0, slope = 0; /* the last two, along the axes that leave a remainder */
+    unsigned axis = 0;
+    for (unsigned i = 0; i < MAX_AXES; i++) {
+        first += slopes[i] * f->box.first[i];
+        if (f->box.count[i] == 1) continue;
+        if (slopes[i] % divisor == 0) {
+            quotient.slopes[i] = slopes[i] / divisor;
+            quotient.constant -= quotient.slopes[i] * f->box.first[i];
+            continue;
+        }
+        if (slopes[i] < 0) return (Form){0};
+        reach += slopes[i] * (f->box.count[i] - 1);
+        if (slopes[i] > slope) axis = i, slope = slopes[i];
+    }
+    quotient.constant += first / divisor;
+    if (!slope || first % divisor + reach < divisor) return unproject(f, quotient);
+    int64_t count = f->box.count[axis], period = divisor / slope, start = first % divisor / slope;
+    if (divisor % slope || first % slope + reach - slope * (count - 1) >= slope || f->cuts == MAX_BOXES)
+        return (Form){0};
+    if (start || count % period) {
+        cut_box(f, axis, start ? period - start : count - count % period);
+        return divided(f, a, type, divisor);
+    }
+    fold_box(f, axis, period);
+    return (Form){0};
+}
+
+static Form remainder_of(Follower *f, Form *a, Type type, int64_t divisor) {
+    Form quotient = divided(f, a, type, divisor);
+    a->origin = 0;
+    return sum(f, *a, &quotient, -divisor);
+}
+
+/* For the instructions that divide by a constant. */
+static Form evaluate_division(Follower *f, const Inst *inst, Form *a, const Form *b) {
+    if (!is_constant(f, b) || !is_known(f, a)) return (Form){0};
+    int64_t by = sign_extend((uint64_t)b->constant, inst->op == OP_SHR ? 32 : type_bits(inst->type));
+    if (inst->op == OP_DIV) return divided(f, a, inst->type, by);
+    if (inst->op == OP_REM) return remainder_of(f, a, inst->type, by);
+    if (inst->op == OP_SHR)
+        return by >= 0 && by < MIN(type_bits(inst->type), 56) ? divided(f, a, inst->type, 1LL << by) : (Form){0};
+    Interval values;
+    if (by > 0 && find_interval(f, a, &values) && values.low >= 0) by = simplest_mask(by, values.high);
+    int64_t low_bits = by < 0 ? ~by : by;
+    if (low_bits & (low_bits + 1)) return (Form){0};
+    Form low = remainder_of(f, a, inst->type, low_bits + 1);
+    return by < 0 ? sum(f, *a, &low, -1) : low;
 }
 
 static Form compare(Follower *f, Mode mode, Form *a, Form *b, Type type) {
@@ -184,6 +306,10 @@ static Form evaluate_forms(Follower *f, const Inst *inst, Form *a, Form *b) {
     case OP_SHL:
         if (!is_constant(f, b) || (uint32_t)b->constant >= MIN(type_bits(inst->type), 63)) return (Form){0};
         return scaled(f, *a, 1LL << (uint32_t)b->constant);
+    case OP_DIV:
+    case OP_REM:
+    case OP_SHR:
+    case OP_AND: return evaluate_division(f, inst, a, b);
     case OP_NEG: return scaled(f, *a, -1);
     case OP_NOT: return sum(f, constant(f, -1), a, -1);
     case OP_SETP:
@@ -260,6 +386,12 @@ static bool perform(Follower *f, const Inst *inst) {
         f->registers[inst->results[0]] = value;
         return true;
     }
+    Form address = inst->op == OP_LD ? read_operand(f, inst->sources[0]) : (Form){0};
+    int64_t bits = 0;
+    if (is_constant(f, &address) && read_parameter(f->analysis, inst, address.constant, &bits)) {
+        f->registers[inst->results[0]] = constant(f, bits);
+        return true;
+    }
     bool goes_on = !is_listed_or_stops(f, inst) || (inst_is(inst, ACCESS) && list_access(f, inst));
     forget_results(f, inst);
     return goes_on;
@@ -313,7 +445,7 @@ static bool follow_box(Follower *f) {
     uint32_t started = f->steps;
     for (f->pass++;;) {
         for (const Inst *inst = block->insts.items; inst != block_end(block); inst++)
-            if (!perform(f, inst) || f->should_separate) return false;
+            if (!perform(f, inst) || f->should_separate || f->has_folded) return false;
         f->steps += block->insts.count;
         if (f->steps > MAX_STEPS || block_end(block)->op == OP_TRAP) return false;
         if (!block->next_count) break;
@@ -333,6 +465,7 @@ static bool follow_box(Follower *f) {
 static bool follow_grid(Follower *f) {
     f->separate |= f->should_separate;
     f->should_separate = f->steps = f->cuts = 0;
+    memset(f->folds, 0, sizeof f->folds);
     f->accesses->count = 0;
     f->accesses->work = 0;
     f->later_count = 1;
@@ -343,7 +476,10 @@ static bool follow_grid(Follower *f) {
     }
     while (f->later_count) {
         f->box = f->later[--f->later_count];
-        if (!follow_box(f)) return false;
+        for (size_t first = f->accesses->count; !follow_box(f); f->has_folded = false) {
+            if (!f->has_folded) return false;
+            f->accesses->count = first;
+        }
     }
     return true;
 }
@@ -358,6 +494,10 @@ bool list_affine_accesses(const Analysis *analysis, bool is_inside_proved, Affin
     for (unsigned d = 0; d < DIMENSIONS; d++) f.separate |= (unsigned)(f.block[d] == 1 || f.grid[d] == 1) << d;
     f.registers = xcalloc(analysis->slice->function->registers.count, sizeof *f.registers);
     bool is_followed = follow_grid(&f);
+    while (!is_followed && f.should_separate) is_followed = follow_grid(&f);
+    /* Divisions cost cuts, and many kernels have only some that no address in global memory depends on. */
+    f.may_fold = !is_followed && f.should_fold;
+    if (f.may_fold) is_followed = follow_grid(&f);
     while (!is_followed && f.should_separate) is_followed = follow_grid(&f);
     free(f.registers);
     return is_followed;

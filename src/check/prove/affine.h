@@ -6,7 +6,8 @@
 #include "check/prove/analysis.h"
 
 /* The first three axes are threadIdx, and the others blockIdx. Where a kernel uses the two only as
- * `blockIdx * blockDim + threadIdx`, the first axis is that sum, and the second has one step. */
+ * `blockIdx * blockDim + threadIdx`, the first axis is that sum, and the second has one step. An axis that the
+ * launch leaves free may count the rows that a division makes of another. */
 typedef struct {
     int64_t first[MAX_AXES], count[MAX_AXES];
 } Box;

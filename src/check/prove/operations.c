@@ -157,6 +157,14 @@ static bool combine_low_bits(const Scope *s, Op op, Symbolic *a, const Symbolic 
     return true;
 }
 
+static bool clear_low_bits(const Scope *s, Symbolic *a, const Symbolic *mask, Type type) {
+    if (mask->varies || mask->at[0] <= 0) return false;
+    symbolic_interpret(s, a, type);
+    if (!a->is_known) return false;
+    int64_t simplest = simplest_mask(mask->at[0], symbolic_interval(s, a).high);
+    return combine_low_bits(s, OP_AND, a, &(Symbolic){.is_known = true, .at = &simplest});
+}
+
 /* `i ^ 1024`: the part is folded and cut until that one bit is the same throughout. */
 static bool combine_one_bit(const Scope *s, const Inst *inst, Symbolic *sources) {
     Symbolic *a = &sources[0], *low = &sources[2];
@@ -188,7 +196,7 @@ static bool combine_bits(const Scope *s, const Inst *inst, Symbolic *sources) {
     if (!symbolic_is_fixed(b)) return combine_intervals(s, inst, a, b);
     for (unsigned t = 0; t < symbolic_count(s, b); t++)
         b->at[t] = sign_extend((uint64_t)b->at[t], type_bits(inst->type));
-    if (combine_low_bits(s, inst->op, a, b)) return true;
+    if (combine_low_bits(s, inst->op, a, b) || (inst->op == OP_AND && clear_low_bits(s, a, b, inst->type))) return true;
     Interval masks = symbolic_interval(s, b);
     bool is_one_bit = masks.low > 0 && masks.low <= UINT32_MAX && !(masks.low & (masks.low - 1)) && settles(s, b);
     if (is_one_bit && combine_one_bit(s, inst, sources)) return true;

@@ -2,6 +2,8 @@
 
 #include "ir/provenance.h"
 
+#include <string.h>
+
 enum { GREATEST_ALIGNMENT = 256 };
 
 /* Whether it would do the same, were an object that its sources point into somewhere else. */
@@ -40,10 +42,32 @@ static bool gives_needed(Bitset needed, const Inst *inst) {
     return false;
 }
 
-/* To an analysis, what is loaded is unknown wherever it comes from. */
+/* To an analysis, what is loaded from memory is unknown wherever it comes from. */
 static unsigned inner_sources(Bitset needed, const Inst *inst) {
     if (inst_is(inst, ACCESS)) return !is_only_global(inst);
     return !inst_is(inst, PURE) || gives_needed(needed, inst) ? inst->source_count : 0;
+}
+
+/* The struct that it takes a number from at a computed place, as in `view.strides[d]`. NULL if it is no such load, or
+ * if the struct could pass for a pointer. */
+static const Variable *parameter_indexed(const Slice *slice, const Variable *variables, const Inst *inst) {
+    if (inst->op != OP_LD || inst->spaces != SPACE_PARAM || inst->result_count != 1 ||
+        !type_is(inst->type, T_BITS | T_INT) || !access_origins(inst) || !bitset_has(slice->needed, inst->results[0]))
+        return NULL;
+    Origin origin = slice->module->origins.items[facts_of(slice, inst)->origin];
+    const Variable *variable = origin.kind == ORIGIN_VARIABLE ? &variables[origin.index] : NULL;
+    return variable && variable->space == SPACE_PARAM && variable->size > sizeof(uint64_t) ? variable : NULL;
+}
+
+bool read_parameter(const Analysis *analysis, const Inst *load, int64_t address, int64_t *bits) {
+    const Variable *parameter = parameter_indexed(analysis->slice, analysis->kernel->module->variables.items, load);
+    if (!parameter) return false;
+    uint64_t offset = (uint64_t)address - origin_address(analysis, facts_of(analysis->slice, load)->origin), value = 0;
+    unsigned bytes = type_bytes(load->type);
+    if (bytes > sizeof value || offset > parameter->size - bytes || (parameter->offset + offset) % bytes) return false;
+    memcpy(&value, analysis->launch->arguments + parameter->offset + offset, bytes);
+    *bits = type_is_signed(load->type) ? sign_extend(value, 8 * bytes) : (int64_t)value;
+    return true;
 }
 
 void find_what_can_move(Slice *slice) {
@@ -55,7 +79,12 @@ void find_what_can_move(Slice *slice) {
         FOR_EACH_INST (inst, function) grew |= need(needed, inst, inner_sources(needed, inst));
     }
     FOR_EACH_INST (inst, function) {
+        const Variable *indexed = parameter_indexed(slice, slice->module->variables.items, inst);
+        Parameter whole =
+            indexed ? (Parameter){.offset = indexed->offset, .size = (uint32_t)indexed->size} : (Parameter){0};
+        if (indexed) VEC_ADD(slice->arguments, whole);
         if (!gives_needed(needed, inst)) continue;
+        if (indexed) VEC_ADD(slice->inner_arguments, whole);
         if (inst->op == OP_ARGUMENT)
             VEC_ADD(slice->inner_arguments, (Parameter){.offset = inst->index, .size = type_bytes(inst->type)});
         slice->has_inner_grid |=

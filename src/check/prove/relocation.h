@@ -13,4 +13,8 @@ void describe_inside(const Analysis *analysis, Text *key);
 /* Points its objects to the allocations of a launch with the same description. */
 void relocate_objects(Analysis *analysis, const Launch *launch);
 
+/* What a load takes from an array in a struct argument, which is then part of the keys. false: it is no such load, or
+ * is not sound. */
+bool read_parameter(const Analysis *analysis, const Inst *load, int64_t address, int64_t *bits);
+
 #endif

@@ -36,6 +36,11 @@ static inline int64_t symbolic_at(const Symbolic *a, unsigned thread) { return a
 bool symbolic_has_slope(const Symbolic *a);
 bool slopes_are_level(const int64_t *slopes, unsigned count);
 static inline int64_t common_divisor(int64_t a, int64_t b) { return b ? common_divisor(b, a % b) : a; }
+/* A compiler makes `x / 32 * 4` a shift and a mask. For numbers from 0 to `most`, that mask only clears low bits. */
+static inline int64_t simplest_mask(int64_t mask, int64_t most) {
+    int64_t above = ~(INT64_MAX >> (__builtin_clzll((uint64_t)mask | 1) - 1));
+    return mask > 0 && !(mask & 1) && !(most & above) ? mask | above : mask;
+}
 /* The same in every block, and certain. */
 static inline bool symbolic_is_fixed(const Symbolic *a) { return a->is_known && !a->spread && !symbolic_has_slope(a); }
 

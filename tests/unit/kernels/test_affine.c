@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum { CASES = 6000, WORDS = 4096, MAX_ACCESSES = 3 };
-enum { X, Y, THREAD_X, BLOCK_X, INDICES };
+enum { X, Y, THREAD_X, BLOCK_X, ROW, COLUMN, PLANE, ROW_IN_PLANE, INDICES };
 enum { LOAD, STORE, ATOMIC };
 
 typedef struct {
@@ -23,6 +23,7 @@ typedef struct {
     unsigned count;
     Dim3 grid, block;
     bool is_written;
+    int width, height, skew, spread; /* rows and planes are made of `x * spread + skew`, if there is a width */
 } Case;
 
 typedef struct {
@@ -62,6 +63,38 @@ static Case random_case(void) {
     return c;
 }
 
+/* Stores by row and column, with a pitch or transposed, and now and then too close together. */
+static Case dividing_case(void) {
+    Case c = random_case();
+    c.grid = (Dim3){1 + below(9), (uint32_t)PICK(1, 1, 1, 2), 1};
+    c.block.y = 1;
+    c.width = PICK(1, 3, 4, 5, 8, 12), c.height = PICK(2, 3, 4), c.skew = PICK(0, 0, 0, 2, 7, -3),
+    c.spread = PICK(1, 1, 2);
+    for (Access *a = c.accesses; a < c.accesses + c.count; a++) {
+        int pitch = c.width + PICK(0, 0, 1, 4, -1), way = PICK(0, 1, 2);
+        a->factors[X] = 0;
+        a->factors[Y] = 1000;
+        a->factors[COLUMN] = way == 1 ? PICK(80, 80, 5) : 1;
+        a->factors[ROW] = way == 2 ? 0 : way ? 1 : pitch;
+        a->factors[PLANE] = way == 2 ? pitch : 0;
+        a->factors[ROW_IN_PLANE] = way == 2 ? PICK(200, 200, 20) : 0;
+        if (!below(3)) a->tested = (unsigned)PICK(ROW, COLUMN, PLANE, ROW_IN_PLANE);
+    }
+    return c;
+}
+
+static unsigned index_register(unsigned index) { return index < ROW ? 4 + index : 10 + index - ROW; }
+
+static void write_divisions(Text *body, const Case *c) {
+    text_printf(body, "mad.lo.s32 %%r8, %%r4, %d, %d; ", c->spread, c->skew);
+    if (c->width & (c->width - 1) || c->skew < 0)
+        text_printf(body, "div.s32 %%r10, %%r8, %d; rem.s32 %%r11, %%r8, %d; ", c->width, c->width);
+    else
+        text_printf(body, "shr.s32 %%r10, %%r8, %d; and.b32 %%r11, %%r8, %d; ", __builtin_ctz((unsigned)c->width),
+                    c->width - 1);
+    text_printf(body, "div.s32 %%r12, %%r8, %d; rem.s32 %%r13, %%r10, %d;\n", c->width * c->height, c->height);
+}
+
 static char *case_text(const Case *c) {
     static const char *const actions[] = {"ld.global.u32 %r14, [%rd3]", "st.global.u32 [%rd3], %r4",
                                           "atom.global.add.u32 %r14, [%rd3], 1"};
@@ -70,13 +103,15 @@ static char *case_text(const Case *c) {
                 "mov.u32 %%r6, %%tid.x; mov.u32 %%r7, %%ctaid.x; mov.u32 %%r2, %%tid.y; mov.u32 %%r3, %%ctaid.y;\n"
                 "mad.lo.s32 %%r4, %%r7, %u, %%r6; mad.lo.s32 %%r5, %%r3, %u, %%r2;\n",
                 c->block.x, c->block.y);
+    if (c->width) write_divisions(&body, c);
     for (unsigned n = 0; n < c->count; n++) {
         const Access *a = &c->accesses[n];
         text_printf(&body, "sub.s32 %%r8, %%r%u, %d; setp.%s.%c32 %%p0, %%r8, %d; @%%p0 bra past%u; mov.u32 %%r9, %d;",
-                    4 + a->tested, a->shift, a->wants_equal ? "ne" : "ge", a->is_signed ? 's' : 'u', a->limit, n,
-                    a->offset);
+                    index_register(a->tested), a->shift, a->wants_equal ? "ne" : "ge", a->is_signed ? 's' : 'u',
+                    a->limit, n, a->offset);
         for (unsigned i = 0; i < INDICES; i++)
-            text_printf(&body, "mad.lo.s32 %%r9, %%r%u, %d, %%r9; ", 4 + i, a->factors[i]);
+            if (i < ROW || a->factors[i])
+                text_printf(&body, "mad.lo.s32 %%r9, %%r%u, %d, %%r9; ", index_register(i), a->factors[i]);
         text_printf(&body,
                     "mul.wide.s32 %%rd4, %%r9, 4; add.s64 %%rd3, %%rd0, %%rd4; %s;\npast%u: ", actions[a->action], n);
     }
@@ -87,7 +122,8 @@ static char *case_text(const Case *c) {
 
 /* false: it goes out of bounds. */
 static bool run_thread(const Case *c, int x, int y, Word *words) {
-    int indices[] = {x, y, x % (int)c->block.x, x / (int)c->block.x};
+    int place = x * c->spread + c->skew, width = MAX(c->width, 1), height = MAX(c->height, 1), row = place / width;
+    int indices[] = {x, y, x % (int)c->block.x, x / (int)c->block.x, row, place % width, row / height, row % height};
     unsigned thread = 1 + (unsigned)(y * 100 + x);
     for (const Access *a = c->accesses; a < c->accesses + c->count; a++) {
         int tested = indices[a->tested] - a->shift, index = a->offset;
@@ -136,11 +172,11 @@ static bool is_true(const Case *c, const ProvedBuffer *use) {
 static void what_is_proved_by_strides_is_true(void **state) {
     (void)state;
     static const uint32_t shared_offsets[4];
-    static Prover *provers[CASES];
-    unsigned proved = 0, in_place = 0;
-    for (unsigned number = 0; number < CASES; number++) {
+    static Prover *provers[2 * CASES];
+    unsigned proved = 0, in_place = 0, dividing = 0;
+    for (unsigned number = 0; number < 2 * CASES; number++) {
         seed = number * 0x9e3779b97f4a7c15ULL;
-        Case c = random_case();
+        Case c = number < CASES ? random_case() : dividing_case();
         Text error = {0};
         char *text = case_text(&c);
         Module *module = ptx_parse(text, &error);
@@ -155,14 +191,15 @@ static void what_is_proved_by_strides_is_true(void **state) {
         if (proof && proof->origins == ALL_ORIGINS && proof->buffers.count) {
             if (!is_true(&c, proof->buffers.items[0]))
                 fail_msg("case %u: %ux%u blocks of %ux%u\n%s", number, c.grid.x, c.grid.y, c.block.x, c.block.y, text);
-            proved++;
-            in_place += proof->buffers.items[0]->needs_restoring;
+            *(c.width ? &dividing : &proved) += 1;
+            in_place += !c.width && proof->buffers.items[0]->needs_restoring;
         }
         module_free(module);
         free(text);
     }
-    print_message("%u were proved, %u of them in place\n", proved, in_place);
-    assert_true(proved > CASES / 4 && in_place > CASES / 20); /* or the above would show little */
+    print_message("%u were proved, %u of them in place, and %u that divide\n", proved, in_place, dividing);
+    assert_true(proved > CASES / 4 && in_place > CASES / 20 &&
+                dividing > CASES / 5); /* or the above would show little */
 }
 
 int main(void) {
