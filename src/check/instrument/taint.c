@@ -327,6 +327,15 @@ static bool only_moves_pieces(const Instrumenter *in, const Inst *inst) {
     return is_piece(bits - by.bits) || !(in->roles[inst->results[0]] & ROLE_READ_WHOLE);
 }
 
+/* What the halves of a 64-bit value share, as after the two shuffles that move one. Only the CPU follows it. */
+static Operand of_both_words(const Instrumenter *in, Builder *builder, const Inst *pack) {
+    if (pack->source_count != 2 || type_bits(pack->type) != 64 || in->guards_values) return immediate(0);
+    Operand low = taint_of(in, pack->sources[0]), high = taint_of(in, pack->sources[1]);
+    if (!low.reg || !high.reg) return immediate(0);
+    return BUILD(builder, typed(OP_MIN, TY_U32), dropped_if_partial(in, builder, low),
+                 dropped_if_partial(in, builder, high));
+}
+
 /* A value that is only partly undefined is given the benefit of the doubt. */
 static Operand plain_taint(const Instrumenter *in, Builder *builder, const Inst *inst) {
     if (inst->op == OP_SELP) {
@@ -343,6 +352,7 @@ static Operand plain_taint(const Instrumenter *in, Builder *builder, const Inst 
     case OP_LOCAL:
     case OP_CVTA: return taint;
     case OP_PACK:
+        return greater_taint(builder, dropped_if(builder, taint, TAINT_UNDEFINED), of_both_words(in, builder, inst));
     case OP_BFI:
     case OP_PRMT: return dropped_if(builder, taint, TAINT_UNDEFINED);
     case OP_OR:
