@@ -149,7 +149,8 @@ static const Explanation explanations[KIND_COUNT] = {
             "barrier or fenced flag orders them. Sharing a warp orders nothing, nor does volatile. Storing the same "
             "value "
             "is\n"
-            "no race. One of the two accesses is blamed, even if this run gave the right answer.\n"),
+            "no race, except under --strict. One of the two accesses is blamed, even if this run gave the right "
+            "answer.\n"),
          N_("tile[t] = in[i];\nout[i] = tile[255 - t];   // another thread may not have stored it yet\n"),
          N_("Put `__syncthreads()` between writing shared memory and reading it, and again before reusing it.\n"
             "Update a shared counter with atomicAdd.\n"

@@ -177,8 +177,8 @@ static json_t *invocation_of(const json_t *report, const char *root) {
                          location_of(entry, root)));
         free(complaint);
     }
-    static const char *const facts[] = {"outcome",        "program_status", "device", "checks",
-                                        "partial_checks", "rank",           "runs",   NULL};
+    static const char *const facts[] = {"outcome", "program_status", "device", "checks", "partial_checks",
+                                        "strict",  "rank",           "runs",   NULL};
     json_object_set_new(invocation, "properties", members_among(report, facts));
     return invocation;
 }

@@ -37,6 +37,15 @@ enum {
     SITE_NEEDS_ONLY_BOUNDS = 1 << 26,
 };
 
+/* Only under --strict. */
+enum {
+    STRICT_APPLIES = 1,         /* to an access, unless it is a library's own */
+    STRICT_GUESSES = 2,         /* a plain load that seeds a compare-and-swap, and would otherwise count as atomic */
+    STRICT_HOLDS_LOCK = 4,      /* an access between the taking of a spin lock and its release */
+    STRICT_NO_FENCE = 8,        /* and with no fence since the taking, */
+    STRICT_NO_DEVICE_FENCE = 16 /* or none that reaches other blocks */
+};
+
 /* A bit for each of the first origins. The later ones share the bit of the unknown origin. */
 typedef uint32_t OriginSet;
 #define ALL_ORIGINS UINT32_MAX
@@ -62,6 +71,7 @@ typedef struct {
     Place place;
     uint8_t kind, op, type, mode; /* a SiteKind; then as in the instruction */
     uint32_t mods, flags, spaces;
+    uint32_t strict;          /* STRICT_* bits */
     uint32_t index;           /* the instruction's; for a barrier, its number */
     uint32_t elements, bytes; /* of an access, for one lane */
     uint32_t run;    /* of an access: how many lanes at a time should touch consecutive bytes; 0 if that is not known */

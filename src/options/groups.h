@@ -10,6 +10,7 @@ enum {
     CHECK_SYNC = 16,
     CHECK_NUMERIC = 32,
     CHECK_ALL = 63,
+    CHECK_STRICT = 64, /* no group: the CPU adds it to a launch's, for --strict */
 };
 
 #endif

@@ -132,6 +132,8 @@ static const char *parse_flag(const char *value, bool *flag) {
 
 static const char *set_profile(RunOptions *options, const char *value) { return parse_flag(value, &options->profile); }
 
+static const char *set_strict(RunOptions *options, const char *value) { return parse_flag(value, &options->strict); }
+
 static const char *set_gdb(RunOptions *options, const char *value) { return parse_flag(value, &options->gdb); }
 
 static const char *set_stop_at_finding(RunOptions *options, const char *value) {
@@ -167,6 +169,8 @@ const Option option_table[] = {
      N_("where kernels run (default: a usable NVIDIA GPU, else the CPU)"), set_device, false},
     {"check", running, {"all|none|LIST", TAKES_WORD, "all none api memory init race sync numeric"},
      N_("groups: api, memory, init, race, sync, numeric (default: all)"), set_check, false},
+    {"strict", running, {"", TAKES_NOTHING, NULL},
+     N_("also report the data races that working programs commonly hold"), set_strict, true},
     {"fail-on", running, {"LEVEL|KINDS", TAKES_KIND, "error warning unchecked none"},
      N_("what gives status 66: error (default), warning, unchecked, none, or kinds"), set_fail_on, false},
     {"report", running, {"FILE", TAKES_FILE, NULL},

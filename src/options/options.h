@@ -24,7 +24,7 @@ typedef struct {
     double started;
     unsigned warp_size; /* 32 or 64 */
     unsigned devices;   /* how many CPU devices the program sees */
-    bool profile;
+    bool profile, strict;
     char *dump;       /* a folder, as an absolute path; NULL: none */
     const char *lang; /* "en" or "zh"; NULL: LANGUAGE and LANG decide */
     bool gdb, stop_at_finding;

@@ -250,6 +250,7 @@ static int supervise(Session *session) {
     summary.outcome = judge(session, summary.journal, summary.program_status);
     if (summary.is_out_of_sight) summary.outcome = MIN(summary.outcome, OUTCOME_CANNOT_RUN);
     learn_device(session, &summary);
+    summary.is_strict = session->options->strict && summary.checks & CHECK_RACE && summary.device == DEVICE_CPU;
     if (session->options->profile) show_profile(&summary);
     account_for_suppressions(session, &summary);
     bool written = summary_write_reports(&summary, session->options);

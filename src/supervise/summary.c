@@ -26,6 +26,7 @@ static json_t *build_report(const Summary *summary, const RunOptions *options) {
     if (rank.count) json_object_set_new(report, "rank_count", json_integer(rank.count));
     json_object_set_new(report, "device", json_string(summary->device == DEVICE_GPU ? "gpu" : "cpu"));
     json_object_set_new(report, "checks", json_groups(summary->checks));
+    if (summary->is_strict) json_object_set_new(report, "strict", json_true());
     json_object_set_new(report, "findings", entries(summary, "finding"));
     static const char *const if_any[] = {"unchecked", "suppressed", "suppressions"};
     for (size_t i = 0; i < COUNT_OF(if_any); i++)
@@ -119,6 +120,7 @@ void summary_say_closing_line(const Summary *summary) {
 
     text_printf(&line, summary->checks ? _("; checks: ") : _("; checks: none"));
     append_groups(&line, summary->checks);
+    if (summary->is_strict) text_printf(&line, _(" (%s)"), "--strict");
     append_unchecked(&line, json_object_get(summary->journal, "unchecked"));
     if (summary->checks) append_counts(&line, summary);
 

@@ -16,6 +16,7 @@ typedef struct {
     DeviceChoice device;     /* DEVICE_AUTO: none was used */
     const char *device_name; /* may be NULL */
     unsigned checks;         /* the groups that ran */
+    bool is_strict;          /* and the further checks of --strict */
     json_t *journal;         /* from journal_read; may be NULL */
 } Summary;
 

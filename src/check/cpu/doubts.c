@@ -74,7 +74,7 @@ static bool is_open(const Doubt *doubt, uint8_t state) {
 
 /* Where a kernel has fences, what it both stores and loads is most likely handed from thread to thread. */
 static bool is_worth_comparing(const Checker *c, const Allocation *allocation) {
-    if (allocation->base % LINE_BYTES) return false;
+    if (allocation->base % LINE_BYTES || c->checks & CHECK_STRICT) return false;
     for (uint32_t i = 0; c->signalling.fences && i < c->attempt.origin_count; i++)
         if (c->origins[i].allocation == allocation && c->attempt.origins[i].is_read) return false;
     return true;

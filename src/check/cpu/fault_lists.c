@@ -42,7 +42,7 @@ void record_lane_fault(BlockChecker *b, const LaneFault *fault) {
     ThreadId thread = thread_id(b, fault->thread);
     FOR_EACH (known, b->faults) {
         if (known->site != fault->site || known->kind != fault->kind || known->object.base != base ||
-            known->other_site != fault->other_site)
+            known->other_site != fault->other_site || known->excuse)
             continue;
         if (known->first > thread || known->counted_block != b->number || b->listener || fault_observer) break;
         int64_t offset = fault->object ? (int64_t)(fault->addresses[lane] - base) : 0;

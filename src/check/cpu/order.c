@@ -42,6 +42,8 @@ typedef struct {
     NodeId known, acquired[SCOPE_COUNT], released[SCOPE_COUNT];
     uint64_t released_at;
     Fenced fenced[SCOPE_COUNT];
+    /* Under --strict, what a flag tells becomes knowledge only at the next fence. The other two only save nodes. */
+    NodeId heard[SCOPE_COUNT], last_heard[SCOPE_COUNT], taken_from_block[SCOPE_COUNT];
 } ThreadOrder;
 
 typedef struct BlockOrder {
@@ -54,7 +56,7 @@ typedef struct BlockOrder {
     ThreadOrder *threads;
     bool is_used;
     uint32_t used_warps, informed_warps; /* whose threads have any state, and any knowledge of their own */
-    NodeId known;
+    NodeId known, heard[SCOPE_COUNT];
     Fenced fenced[SCOPE_COUNT];
     uint64_t last_fence[SCOPE_COUNT];
 } BlockOrder;
@@ -156,11 +158,29 @@ static void fence_thread(BlockChecker *b, uint32_t thread, unsigned widest) {
 
 static unsigned scope_of(const Site *site) { return site->mods & MOD_BLOCK_SCOPE ? SCOPE_BLOCK : SCOPE_DEVICE; }
 
+/* A flag that another thread read before a barrier counts too, since __threadfence() is sequentially consistent. */
+static void acquire_heard(BlockChecker *b, uint32_t thread, unsigned widest) {
+    ThreadOrder *own = thread_order(b, thread);
+    for (unsigned scope = 0; scope <= widest; scope++) {
+        NodeId of_block = b->order->heard[scope];
+        NodeId news = join(b, own->taken_from_block[scope] == of_block ? NOTHING : of_block, own->heard[scope]);
+        own->taken_from_block[scope] = of_block;
+        own->heard[scope] = NOTHING;
+        if (!news) continue;
+        own->known = join(b, knowledge(b, thread), news);
+        b->order->informed_warps |= 1U << thread / WARP_SIZE;
+    }
+}
+
 void check_fence(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask) {
     if (!block->checker->follows_flags) return;
     block->worker->now++;
-    FOR_EACH_LANE (lane, mask)
-        fence_thread(block, warp * WARP_SIZE + lane, scope_of(&block->checker->attempt.sites[site]));
+    const Site *fence = &block->checker->attempt.sites[site];
+    bool acquires = block->checker->checks & CHECK_STRICT && (fence->mods & (MOD_ACQUIRE | MOD_RELEASE)) != MOD_RELEASE;
+    FOR_EACH_LANE (lane, mask) {
+        if (acquires) acquire_heard(block, warp * WARP_SIZE + lane, scope_of(fence));
+        fence_thread(block, warp * WARP_SIZE + lane, scope_of(fence));
+    }
 }
 
 void start_phase(BlockChecker *b, uint64_t time) {
@@ -170,12 +190,25 @@ void start_phase(BlockChecker *b, uint64_t time) {
     if (b->checker->orders_finely) overflow_clear(&b->shared_overflow);
 }
 
+/* Moves what these lanes have heard into `pool`. */
+static void pool_heard(BlockChecker *b, uint32_t first, uint32_t mask, NodeId pool[SCOPE_COUNT]) {
+    for (unsigned scope = 0; scope < SCOPE_COUNT && b->checker->checks & CHECK_STRICT; scope++) {
+        NodeId previous = NOTHING;
+        FOR_EACH_LANE (lane, mask) {
+            NodeId *heard = &b->order->threads[first + lane].heard[scope];
+            if (*heard != previous) pool[scope] = join(b, pool[scope], previous = *heard);
+            *heard = NOTHING;
+        }
+    }
+}
+
 /* Threads that fence and then meet may leave it to any one of them to raise the flag. */
 static void pool_knowledge(BlockChecker *block, uint64_t previous) {
     BlockOrder *order = block->order;
     uint64_t now = block->worker->now;
     if (!order || !order->is_used) return;
     FOR_EACH_LANE (warp, order->informed_warps) {
+        pool_heard(block, warp * WARP_SIZE, UINT32_MAX, order->heard);
         for (uint32_t thread = warp * WARP_SIZE; thread < (warp + 1) * WARP_SIZE; thread++) {
             order->known = join(block, order->known, order->threads[thread].known);
             order->threads[thread].known = NOTHING;
@@ -237,8 +270,9 @@ static void meet_in_pairs(BlockChecker *b, uint32_t first, uint32_t mask) {
 }
 
 static void share_knowledge(BlockChecker *b, uint32_t first, uint32_t mask, uint64_t since) {
-    NodeId known = NOTHING;
+    NodeId known = NOTHING, heard[SCOPE_COUNT] = {0};
     int widest = -1;
+    pool_heard(b, first, mask, heard);
     FOR_EACH_LANE (lane, mask) {
         const ThreadOrder *own = thread_order(b, first + lane);
         known = join(b, known, own->known);
@@ -247,6 +281,7 @@ static void share_knowledge(BlockChecker *b, uint32_t first, uint32_t mask, uint
     }
     FOR_EACH_LANE (lane, mask) {
         thread_order(b, first + lane)->known = known;
+        memcpy(thread_order(b, first + lane)->heard, heard, sizeof heard);
         if (widest >= 0) fence_thread(b, first + lane, (unsigned)widest);
     }
 }
@@ -289,13 +324,24 @@ static void release(BlockChecker *b, uint32_t thread, uint64_t address, unsigned
     own->released_at = address;
 }
 
-/* A fence after the flag is not required: NVIDIA's own guide leaves it out. */
-static void acquire(BlockChecker *b, uint32_t thread, uint64_t address, unsigned widest) {
+static void hear(BlockChecker *b, uint32_t thread, unsigned scope, NodeId node) {
+    ThreadOrder *own = thread_order(b, thread);
+    if (node == own->last_heard[scope]) return;
+    own->last_heard[scope] = node;
+    own->heard[scope] = join(b, own->heard[scope], node);
+}
+
+/* Only --strict requires a fence after the flag: NVIDIA's own guide leaves it out. */
+static void acquire(BlockChecker *b, const Site *site, uint32_t thread, uint64_t address, unsigned widest) {
     const Table *flags = &b->worker->graph->flags;
     for (unsigned scope = 0; scope <= widest; scope++) {
         NodeId node = flags->count >= MAX_NODES ? EVERYTHING : (NodeId)table_get(flags, address, flag_owner(b, scope));
         if (!node || node == thread_order(b, thread)->acquired[scope]) continue;
         b->order->informed_warps |= 1U << thread / WARP_SIZE;
+        if (site->strict && !(site->mods & MOD_ACQUIRE)) {
+            hear(b, thread, scope, node);
+            continue;
+        }
         b->order->threads[thread].acquired[scope] = node;
         b->order->threads[thread].known = join(b, knowledge(b, thread), node);
     }
@@ -316,19 +362,30 @@ static void cover_own_store(BlockChecker *b, uint32_t thread) {
     }
 }
 
+/* Only at this address: if the store was to data, a later flag needs a fence after it. */
+static void release_with_own_store(BlockChecker *b, uint32_t thread, uint64_t address, unsigned widest) {
+    Fenced *fenced = thread_order(b, thread)->fenced, before[SCOPE_COUNT];
+    memcpy(before, fenced, sizeof before);
+    cover_own_store(b, thread);
+    release(b, thread, address, widest);
+    memcpy(fenced, before, sizeof before);
+}
+
 void order_by_flag(BlockChecker *b, const Site *site, uint32_t thread, uint64_t address) {
     if (is_grid_counter(b, address)) return;
     unsigned widest = address >> WINDOW_SHIFT == SHARED_WINDOW >> WINDOW_SHIFT ? SCOPE_BLOCK : scope_of(site);
     bool reads = site->kind == SITE_LOAD || site->flags & SITE_OBSERVES;
-    if (reads && b->worker->graph) acquire(b, thread, address, widest);
+    if (reads && b->worker->graph) acquire(b, site, thread, address, widest);
     if (site->kind == SITE_LOAD) return;
     if (site->mods & MOD_RELEASE) {
         b->worker->now++;
         fence_thread(b, thread, scope_of(site));
     }
-    if (b->order && b->order->is_used && site->flags & SITE_SIGNALS && site->mods & MOD_VOLATILE)
-        cover_own_store(b, thread);
-    if (b->order && b->order->is_used) release(b, thread, address, widest);
+    if (!b->order || !b->order->is_used) return;
+    if (site->flags & SITE_SIGNALS && site->mods & MOD_VOLATILE)
+        release_with_own_store(b, thread, address, widest);
+    else
+        release(b, thread, address, widest);
 }
 
 static void learn(SyncGraph *graph, uint64_t who, unsigned level, uint64_t time) {
@@ -380,4 +437,15 @@ bool happened_before(BlockChecker *b, const Site *site, uint32_t thread, ThreadI
     if (!root || (root != EVERYTHING && !search_graph(b->worker->graph, root, earlier, time))) return false;
     if (root == EVERYTHING || !is_known(b->worker->graph, earlier, time)) give_up_on(b->checker, GAP_ORDER);
     return true;
+}
+
+bool needs_only_a_fence(BlockChecker *b, const Site *site, uint32_t thread, ThreadId earlier, uint64_t time) {
+    if (!b->order || !b->order->is_used || site->flags & SITE_UNCONDITIONAL) return false;
+    for (unsigned scope = 0; scope < SCOPE_COUNT; scope++) {
+        NodeId roots[] = {b->order->threads[thread].heard[scope], b->order->heard[scope]};
+        for (size_t i = 0; i < COUNT_OF(roots); i++)
+            if (roots[i] && (roots[i] == EVERYTHING || search_graph(b->worker->graph, roots[i], earlier, time)))
+                return true;
+    }
+    return false;
 }

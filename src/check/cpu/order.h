@@ -8,6 +8,8 @@
 
 /* Whether an access by another thread, at that time, comes before what `thread` does now at `site`. */
 bool happened_before(BlockChecker *b, const Site *site, uint32_t thread, ThreadId earlier, uint64_t time);
+/* Under --strict: whether it would, had `thread` run a fence since it heard of a flag. */
+bool needs_only_a_fence(BlockChecker *b, const Site *site, uint32_t thread, ThreadId earlier, uint64_t time);
 /* An atomic, or an access that may be to a flag: it passes on what its thread has fenced, and learns what others have.
  */
 void order_by_flag(BlockChecker *b, const Site *site, uint32_t thread, uint64_t address);

@@ -5,6 +5,7 @@
 #include "check/cpu/precedent.h"
 #include "check/cpu/shadow.h"
 #include "check/cpu/shadow_cells.h"
+#include "check/cpu/strict.h"
 
 #include <string.h>
 
@@ -109,6 +110,22 @@ static bool was_observed(const Visit *v, AccessRecord atomic) {
     return false;
 }
 
+static void record_race(const Visit *v, AccessRecord record, ThreadId other, Excuse excuse) {
+    const Access *a = v->access;
+    if (excuse)
+        record_fault(
+            v->block,
+            (Fault){FAULT_RACE, a->site_id, record_site(record), *v->object, .other_thread = other, .excuse = excuse},
+            a->warp, 1U << v->lane, a->addresses);
+    else
+        record_lane_fault(v->block, &(LaneFault){FAULT_RACE, a->site_id, record_site(record), v->thread, v->object,
+                                                 a->addresses, other});
+    if (v->object->kind == OBJECT_SHARED)
+        note_shared_race(v->block, v->object);
+    else
+        note_race(v->block->checker, v->object->allocation);
+}
+
 /* Reports a race with the earlier access if there is one. Returns whether the two are unordered, so that later accesses
  * must still be judged against it. */
 static bool judge(const Visit *v, AccessRecord record) {
@@ -117,18 +134,21 @@ static bool judge(const Visit *v, AccessRecord record) {
     ThreadId other = record_thread(v, record);
     if (other == thread_id(b, v->thread)) return false;
     const Site *site = v->access->site, *earlier = &b->checker->attempt.sites[record_site(record)];
-    if (may_overlap(site, earlier, other >> THREAD_BITS == b->number)) return true;
-    if (happened_before(b, site, v->thread, other, record >> TIME_SHIFT) || was_observed(v, record)) return false;
-    if (site->kind == SITE_STORE && (earlier->kind == SITE_STORE || record & READS_BACK) && stores_same_value(v)) {
+    Meeting meeting = {b, site, earlier, v->thread, other, record >> TIME_SHIFT};
+    bool overlaps = may_overlap(site, earlier, other >> THREAD_BITS == b->number);
+    Excuse excuse = overlaps && is_strict(&meeting) ? excuse_for_overlap(&meeting) : EXCUSE_NONE;
+    if (overlaps && !excuse) return true;
+    bool is_ordered = happened_before(b, site, v->thread, other, meeting.time) || was_observed(v, record);
+    if (!is_ordered && b->checker->checks & CHECK_STRICT) is_ordered = is_ordered_enough(&meeting, &excuse);
+    if (is_ordered && !(is_strict(&meeting) && lock_lacks_fence(&meeting))) return overlaps;
+    if (is_ordered) excuse = EXCUSE_NO_FENCE;
+    if (!excuse && site->kind == SITE_STORE && (earlier->kind == SITE_STORE || record & READS_BACK) &&
+        stores_same_value(v)) {
         note_equal_stores(b->checker);
-        return true;
+        if (!minds_equal_stores(&meeting)) return true;
+        excuse = EXCUSE_EQUAL_STORES;
     }
-    record_lane_fault(b, &(LaneFault){FAULT_RACE, v->access->site_id, record_site(record), v->thread, v->object,
-                                      v->access->addresses, other});
-    if (v->object->kind == OBJECT_SHARED)
-        note_shared_race(b, v->object);
-    else
-        note_race(b->checker, v->object->allocation);
+    record_race(v, record, other, excuse);
     return true;
 }
 

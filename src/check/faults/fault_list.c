@@ -3,7 +3,7 @@
 
 static bool is_same_fault(const Fault *a, const Fault *b) {
     bool pairs_sites = a->kind == FAULT_RACE || a->kind == FAULT_BARRIER;
-    return a->kind == b->kind && a->site == b->site && a->object.base == b->object.base &&
+    return a->kind == b->kind && a->site == b->site && a->object.base == b->object.base && a->excuse == b->excuse &&
            (!pairs_sites || a->other_site == b->other_site);
 }
 
@@ -45,7 +45,8 @@ static int compare_faults(const void *left, const void *right) {
                           {a->kind, b->kind},
                           {a->first, b->first},
                           {a->object.base, b->object.base},
-                          {a->other_site, b->other_site}};
+                          {a->other_site, b->other_site},
+                          {a->excuse, b->excuse}};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (keys[i][0] != keys[i][1]) return keys[i][0] < keys[i][1] ? -1 : 1;
     return 0;

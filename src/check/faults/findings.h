@@ -36,6 +36,16 @@ typedef struct {
     const Variable *variable; /* if it is shared or local, and known */
 } Object;
 
+/* Why a race is reported only under --strict. */
+typedef enum {
+    EXCUSE_NONE,
+    EXCUSE_EQUAL_STORES,
+    EXCUSE_GUESS,          /* the plain load before a compare-and-swap, atomicMin or atomicMax */
+    EXCUSE_NO_FENCE,       /* after a flag was read, or a lock taken */
+    EXCUSE_PLAIN_FLAG,     /* a plain store raises it */
+    EXCUSE_VOLATILE_STORE, /* against an atomic's store, and neither waited for anything */
+} Excuse;
+
 /* All that went wrong in one way at one site, with one object. */
 typedef struct {
     FaultKind kind;
@@ -46,6 +56,7 @@ typedef struct {
     int64_t low, high; /* the least and the greatest offset in the object */
     int64_t offset;    /* the first thread's */
     uint64_t detail;
+    Excuse excuse;
     bool object_may_be_written; /* by this launch */
     bool stopped_counting;      /* of a race: it was certain, and the rest of the launch may have had more */
     char *text;

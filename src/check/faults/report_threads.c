@@ -94,7 +94,7 @@ void report_race(Wording *w, const Fault *fault, bool *told) {
         told[other - w->faults->items] = true;
         all.low = MIN(all.low, other->low);
         all.high = MAX(all.high, other->high);
-        if (other->count > fault->count) fault = other;
+        if (!other->excuse == !fault->excuse ? other->count > fault->count : !other->excuse) fault = other;
     }
     bool writes = site_of(w, fault->site)->kind != SITE_LOAD;
     uint32_t write = writes ? fault->site : fault->other_site, other = writes ? fault->other_site : fault->site;
@@ -133,7 +133,10 @@ void report_race(Wording *w, const Fault *fault, bool *told) {
                     thread_phrase(w, other_thread), verb_of(site_of(w, other)));
     note_other_lines(w, finding, fault, &subject, phrase(w, " %u  %u ", at.line, other_at.line));
     note_launch(w, finding, NULL);
-    advise_on_race(w, finding, fault);
+    if (fault->excuse)
+        advise_on_strict_race(finding, fault->excuse);
+    else
+        advise_on_race(w, finding, fault);
     Place kernel = w->scene->kernel->function->place;
     finding_submit(finding, phrase(w, "%u %u %s", kernel.file, kernel.line,
                                    subject.name ? subject.name : phrase(w, "%u", at.line)));

@@ -51,6 +51,7 @@ void note_launch(Wording *w, Finding *finding, const ArgumentNote *argument); /*
 void report_invalid_access(Wording *w, const Fault *fault, bool *told);
 void report_bad_pointer(Wording *w, const Fault *fault, bool *told);
 void report_race(Wording *w, const Fault *fault, bool *told);
+void advise_on_strict_race(Finding *finding, Excuse excuse);
 void report_divergent_barrier(Wording *w, const Fault *fault, bool *told);
 void report_deadlock_fault(Wording *w, const Fault *fault, bool *told);
 void report_mask(Wording *w, const Fault *fault);

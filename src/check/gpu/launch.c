@@ -2,6 +2,7 @@
 #include "check/gpu/plan.h"
 #include "check/prove/precedents.h"
 #include "diag/unchecked.h"
+#include "options/options.h"
 #include "os/i18n.h"
 
 #include <string.h>
@@ -300,6 +301,8 @@ int launch_start(Pending *pending, const char *name, const char *why) {
     const Features *features = &plan->prepared->features;
     if (features->problem) return run_unchecked(plan, name, features->problem);
     FOR_EACH (message, features->unchecked) unchecked_note(name, *message);
+    if (plan->launch->checks & CHECK_RACE && run_options_inherited()->strict)
+        unchecked_note(NULL, _("the further data races of --strict, which heddle looks for only on the CPU"));
     plan->follows = follow_at_first(&plan->kernel->followed);
     if (stress_is_asked()) {
         plan->follows &= ~(unsigned)FOLLOW_ALL;

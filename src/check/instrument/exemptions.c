@@ -1,25 +1,8 @@
 /* exemptions.c - what the code alone says about races: which loads cannot have one, and which accesses are flags. */
-#include "check/instrument/instrumenter.h"
+#include "check/instrument/look_back.h"
+#include "options/groups.h"
 
-#include "ir/liveness.h"
-
-enum { MAX_STEPS = 2000 };
-
-typedef enum { LOOK_FURTHER, FOUND, RULED_OUT } Sighting;
-
-typedef struct Search {
-    const Instrumenter *in;
-    Inst **definitions;
-    Bitset predecessors, visited;
-    const Inst *subject;
-    Sighting (*look)(struct Search *, const Inst *);
-    VEC(const Inst *) found;
-    unsigned steps;
-} Search;
-
-static bool same_bytes(const Search *s, const Inst *inst) {
-    return access_same_bytes(s->definitions, inst, s->subject);
-}
+#include <string.h>
 
 static bool synchronises(const Inst *inst) {
     return inst->op == OP_BARRIER || inst->op == OP_SYNCWARP || inst->op == OP_FENCE || inst->op == OP_CALL ||
@@ -44,30 +27,19 @@ static Sighting look_for_fence(Search *s, const Inst *inst) {
                                                                   : LOOK_FURTHER;
 }
 
-static bool found_on_every_path(Search *s, uint32_t block, size_t before) {
-    const Insts *insts = &s->in->function->blocks.items[block].insts;
-    while (before--) {
-        Sighting sighting = ++s->steps > MAX_STEPS ? RULED_OUT : s->look(s, &insts->items[before]);
-        if (sighting == FOUND) VEC_ADD(s->found, &insts->items[before]);
-        if (sighting != LOOK_FURTHER) return sighting == FOUND;
-    }
-    FOR_EACH_BIT (previous, bitset_row(s->predecessors, block))
-        if (bitset_add(s->visited, previous) &&
-            !found_on_every_path(s, previous, s->in->function->blocks.items[previous].insts.count))
-            return false;
-    return block != 0;
-}
-
-static bool always_follows(Search *s, uint32_t block, const Inst *subject, Sighting (*look)(Search *, const Inst *)) {
-    bitset_clear(s->visited);
-    s->subject = subject;
-    s->look = look;
-    s->found.count = s->steps = 0;
-    return found_on_every_path(s, block, (size_t)(subject - s->in->function->blocks.items[block].insts.items));
-}
-
 static void flag(const Instrumenter *in, const Inst *access, unsigned flags) {
     if (access->site) in->module->sites.items[access->site].flags |= flags;
+}
+
+/* One at the atomic's own place is inside a library's function, which is no concern of --strict. */
+static void mark_guess(const Instrumenter *in, const Inst *load, const Inst *atomic) {
+    if (!load->site) return;
+    bool is_inside = load->place.line && memcmp(&load->place, &atomic->place, sizeof(Place)) == 0;
+    Site *site = &in->module->sites.items[load->site];
+    if (site->strict && !is_inside && !(load->mods & (MOD_VOLATILE | MOD_ATOMIC)))
+        site->strict |= STRICT_GUESSES;
+    else
+        site->flags |= SITE_POLLS;
 }
 
 static void mark_by_neighbours(Search *s, uint32_t block, const Inst *inst) {
@@ -82,7 +54,7 @@ static void mark_by_neighbours(Search *s, uint32_t block, const Inst *inst) {
     /* `old = *p` before a compare-and-swap loop, or `if (v > *p)` before atomicMax: a stale value does no harm. */
     bool tolerates_stale = inst->mode == MODE_CAS || inst->mode == MODE_MIN || inst->mode == MODE_MAX;
     if (inst->op == OP_ATOM && tolerates_stale && always_follows(s, block, inst, look_for_load))
-        FOR_EACH (load, s->found) flag(s->in, *load, SITE_POLLS);
+        FOR_EACH (load, s->found) mark_guess(s->in, *load, inst);
 }
 
 /* A bit for each shared variable that the access may touch. All dynamic shared arrays are one. */
@@ -158,21 +130,12 @@ static void mark_library_flags(const Instrumenter *in) {
 
 void mark_race_exemptions(const Instrumenter *in) {
     const Function *function = in->function;
-    size_t blocks = function->blocks.count;
-    Search s = {.in = in,
-                .definitions = sole_definitions(function),
-                .predecessors = bitsets_new(blocks, blocks),
-                .visited = bitsets_new(1, blocks)};
-    for (uint32_t b = 0; b < blocks; b++)
-        for (unsigned i = 0; i < function->blocks.items[b].next_count; i++)
-            bitset_add(bitset_row(s.predecessors, function->blocks.items[b].next[i]), b);
-    for (uint32_t b = 0; b < blocks; b++)
+    Search s = search_new(in);
+    if (in->checks & CHECK_STRICT) mark_strict_accesses(&s);
+    for (uint32_t b = 0; b < function->blocks.count; b++)
         FOR_EACH (inst, function->blocks.items[b].insts)
             if (inst_is(inst, ACCESS) && inst->spaces != SPACE_LOCAL) mark_by_neighbours(&s, b, inst);
     if (function->is_kernel) mark_by_phases(in, s.visited);
     if (function_is_cccls(function)) mark_library_flags(in);
-    VEC_FREE(s.found);
-    free((void *)s.definitions);
-    free(s.predecessors.words);
-    free(s.visited.words);
+    search_free(&s);
 }

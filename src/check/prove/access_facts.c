@@ -187,3 +187,13 @@ void find_access_facts(Slice *slice) {
     free((void *)definitions);
     free(provenance);
 }
+
+void withdraw_excuses(Slice *slice) {
+    FOR_EACH_INST (inst, slice->function) {
+        if (!inst_is(inst, ACCESS)) continue;
+        AccessFacts *facts = facts_of(slice, inst);
+        facts->value = 0;
+        facts->is_same_in_grid = false;
+        if (!(inst->mods & (MOD_VOLATILE | MOD_ATOMIC))) facts->op = (uint8_t)inst->op;
+    }
+}

@@ -49,10 +49,14 @@ static void forget(Remembered *launch) {
     *launch = (Remembered){0};
 }
 
-static const Slice *slice_for(Prover *prover, Dim3 block) {
+/* --strict holds for all of a process's launches, or for none. */
+static const Slice *slice_for(Prover *prover, const Launch *launch) {
+    Dim3 block = launch->block;
     FOR_EACH (slice, prover->slices)
         if (memcmp(&(*slice)->block, &block, sizeof block) == 0) return *slice;
-    return *VEC_PUSH(prover->slices, slice_new(&prover->kernel, block));
+    Slice *slice = *VEC_PUSH(prover->slices, slice_new(&prover->kernel, block));
+    if (slice->is_usable && launch->checks & CHECK_STRICT) withdraw_excuses(slice);
+    return slice;
 }
 
 static bool analyse_partitions(Prover *prover, Analysis *analysis) {
@@ -139,7 +143,7 @@ static const Remembered *analyse_launch(Prover *prover, const Slice *slice, cons
 const Proof *prove_launch(Prover *prover, const Launch *launch) {
     const Proof *by_precedent = prove_by_precedent(prover->precedents, launch);
     if (by_precedent) return by_precedent;
-    const Slice *slice = slice_for(prover, launch->block);
+    const Slice *slice = slice_for(prover, launch);
     if (!slice->is_usable) return no_proof(&prover->kernel, "it has an instruction that proofs do not know");
     prover->credit = MIN(prover->credit + CREDIT_PER_LAUNCH, prover->budget.credit);
     const Remembered *known = analyse_launch(prover, slice, launch);

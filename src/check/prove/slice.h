@@ -51,6 +51,7 @@ static inline AccessFacts *facts_of(const Slice *slice, const Inst *access) {
 
 /* access_facts.c: sets `accesses`, and all after it. */
 void find_access_facts(Slice *slice);
+void withdraw_excuses(Slice *slice); /* for --strict: of equal stores, and of an atomic's first guess */
 
 static inline bool is_only_global(const Inst *access) { return !(access->spaces & ~(SPACE_GLOBAL | SPACE_CONST)); }
 

@@ -9,7 +9,7 @@
 #include "device/cpu/size_limits.h"
 #include "diag/source.h"
 #include "diag/status.h"
-#include "options/groups.h"
+#include "options/options.h"
 #include "os/clock.h"
 #include "os/i18n.h"
 #include "os/workers.h"
@@ -282,6 +282,7 @@ void cpu_kernel_run(CpuKernel *kernel, const Launch *launch, LaunchResult *resul
         return;
     }
     Launch translated = *launch;
+    if (launch->checks & CHECK_RACE && run_options_inherited()->strict) translated.checks |= CHECK_STRICT;
     translated.concurrent |= kernel->summary.launches; /* with its children */
     uint8_t *arguments = translate_registered(kernel, launch->arguments);
     if (arguments) translated.arguments = arguments;

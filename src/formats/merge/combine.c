@@ -137,19 +137,21 @@ static json_t *overall(const Parts *parts) {
     Outcome outcome = OUTCOME_FINISHED;
     json_t *status = NULL;
     unsigned in_full = CHECK_ALL, at_all = CHECK_ALL;
-    bool on_gpu = false;
+    bool on_gpu = false, is_strict = true;
     FOR_EACH (part, *parts) {
         Outcome own = part->report ? outcome_parse(member_text(part->report, "outcome")) : OUTCOME_CANNOT_RUN;
         outcome = MIN(outcome, own);
         on_gpu |= member_is(part->report, "device", "gpu");
         if (!json_object_get(part->report, "program_status")) continue;
         if (!json_integer_value(status)) status = json_object_get(part->report, "program_status");
+        is_strict &= json_is_true(json_object_get(part->report, "strict"));
         in_full &= groups_in(part->report, "checks");
         at_all &= groups_in(part->report, "checks") | groups_in(part->report, "partial_checks");
     }
     json_t *report =
         json_pack("{sisssO?ssso}", "version", REPORT_VERSION, "outcome", outcome_name(outcome), "program_status",
                   status, "device", on_gpu ? "gpu" : "cpu", "checks", json_groups(status ? in_full : 0));
+    if (status && is_strict) json_object_set_new(report, "strict", json_true());
     if (at_all & ~in_full) json_object_set_new(report, "partial_checks", json_groups(at_all & ~in_full));
     return report;
 }
