@@ -29,6 +29,9 @@ bool report_copy_in_flight(Wording *w, const Fault *fault, bool *told) {
     finding_label(finding, access_width(at), _("%s %s %s of %s"), thread_phrase(w, race->first), verb_of(access),
                   elements_phrase(w, &subject, race->offset, race->offset), subject.quoted);
     note_threads(w, finding, race);
+    if (race->stopped_counting)
+        finding_fact(finding, "note",
+                     _("there were so many that heddle stopped counting, so more threads and elements may race"));
     finding_related(finding, location_of(w, race->other_site),
                     copy->kind == SITE_LOAD ? _("no wait has covered the copy from there, which %s started")
                                             : _("no wait has covered the copy to there, which %s started"),

@@ -11,7 +11,7 @@ static bool synchronises(const Inst *inst) {
 
 /* A thread that reads back its own store races only where that store does. */
 static Sighting look_for_own_store(Search *s, const Inst *inst) {
-    if (synchronises(inst)) return RULED_OUT;
+    if (synchronises(inst) || (inst->mods | s->subject->mods) & MOD_ASYNC) return RULED_OUT;
     return inst->op == OP_ST && same_bytes(s, inst) ? FOUND : LOOK_FURTHER;
 }
 
@@ -77,8 +77,52 @@ typedef struct {
     uint64_t written, plainly_used;
 } PhaseUses;
 
+/* The shared variables that asynchronous copies may still be writing. */
+typedef struct {
+    uint64_t uncommitted, committed;
+} Copying;
+
+static Copying copying_after(const Instrumenter *in, const Block *block, Copying now) {
+    FOR_EACH (inst, block->insts) {
+        if (inst->op == OP_ST && inst->mods & MOD_ASYNC) now.uncommitted |= shared_objects(in, inst);
+        if (inst->op == OP_CALL) now.uncommitted = UINT64_MAX;
+        if (inst_is(inst, ORDERS_COPIES) && !inst->source_count) now = (Copying){0, now.uncommitted | now.committed};
+        if (inst->op == OP_ASYNC_WAIT && (!inst->source_count || (!inst->sources[0].reg && !inst->sources[0].bits)))
+            now.committed = 0;
+    }
+    return now;
+}
+
+static bool may_copy(const Module *module) {
+    FOR_EACH (function, module->functions)
+        FOR_EACH_INST (inst, function)
+            if (inst->mods & MOD_ASYNC || inst_is(inst, ORDERS_COPIES)) return true;
+    return false;
+}
+
+/* Those that one may be writing when its thread reaches a barrier or returns. The sets only grow, so it ends. */
+static uint64_t copied_past_barriers(const Instrumenter *in) {
+    const Function *function = in->function;
+    Copying *at = xcalloc(function->blocks.count, sizeof *at);
+    uint64_t found = 0;
+    for (bool grew = may_copy(in->module); grew;) {
+        grew = false;
+        FOR_EACH (block, function->blocks) {
+            Copying after = copying_after(in, block, at[block - function->blocks.items]);
+            if (stops_whole_block(block) || !block->next_count) found |= after.uncommitted | after.committed;
+            for (unsigned i = 0; i < block->next_count; i++) {
+                Copying *next = &at[block->next[i]];
+                grew |= after.uncommitted & ~next->uncommitted || after.committed & ~next->committed;
+                *next = (Copying){next->uncommitted | after.uncommitted, next->committed | after.committed};
+            }
+        }
+    }
+    free(at);
+    return found;
+}
+
 /* Adds to each block that can run between `start` and the next barrier what any of them uses. */
-static void spread_uses(const Instrumenter *in, uint32_t start, Bitset phase, PhaseUses *uses) {
+static void spread_uses(const Instrumenter *in, uint32_t start, Bitset phase, PhaseUses *uses, uint64_t in_flight) {
     const Block *blocks = in->function->blocks.items;
     bitset_clear(phase);
     bitset_add(phase, start);
@@ -88,7 +132,7 @@ static void spread_uses(const Instrumenter *in, uint32_t start, Bitset phase, Ph
             for (unsigned i = 0; i < blocks[b].next_count && !stops_whole_block(&blocks[b]); i++)
                 grew |= bitset_add(phase, blocks[b].next[i]);
     }
-    PhaseUses all = {0};
+    PhaseUses all = {in_flight, in_flight};
     FOR_EACH_BIT (b, phase) {
         FOR_EACH (inst, blocks[b].insts) {
             uint64_t objects = inst->op == OP_CALL ? UINT64_MAX : inst_is(inst, ACCESS) ? shared_objects(in, inst) : 0;
@@ -103,9 +147,10 @@ static void spread_uses(const Instrumenter *in, uint32_t start, Bitset phase, Ph
 static void mark_by_phases(const Instrumenter *in, Bitset scratch) {
     const Function *function = in->function;
     PhaseUses *uses = xcalloc(function->blocks.count, sizeof *uses);
-    spread_uses(in, 0, scratch, uses);
+    uint64_t in_flight = copied_past_barriers(in);
+    spread_uses(in, 0, scratch, uses, 0);
     FOR_EACH (block, function->blocks)
-        if (stops_whole_block(block)) spread_uses(in, block->next[0], scratch, uses);
+        if (stops_whole_block(block)) spread_uses(in, block->next[0], scratch, uses, in_flight);
     for (size_t b = 0; b < function->blocks.count; b++) {
         FOR_EACH (inst, function->blocks.items[b].insts) {
             if (!inst_is(inst, ACCESS) || inst->spaces != SPACE_SHARED) continue;
