@@ -216,3 +216,20 @@ class Proofs(KernelCase):
     def test_strides_in_a_struct_that_change(self):
         self.expect("out-of-bounds", twin=12)
         self.expect_proof("whole", "whole")
+
+    @program("""
+        __global__ void look_up(const int *table, int *out, int width) {
+            int row = id() / width, column = id() % width, sum = 0;
+            for (int k = 0; k < table[column]; k++) sum += table[k];
+            out[row * BUG(49, 50) + column] = sum; // here
+        }
+        MAIN {
+            int *table = ramp<int>(50), *out = zeros<int>(400);
+            look_up<<<6, 64>>>(table, out, 50);
+            cudaFree(table);
+            show(out, 400, 54);
+        }
+    """)
+    def test_one_buffer_by_itself(self):
+        self.expect_race(twin=6)
+        self.expect_proof("bounds of table")

@@ -10,7 +10,7 @@
 
 /* A GPU runs a block far sooner than the host can follow one, but takes longer to compile a kernel again. */
 static const ProofBudget budget = {
-    .blocks_per_interpretation = 256, .credit = 1 << 19, .steps_before_skipping = 1 << 18};
+    .blocks_per_interpretation = 256, .credit = 1 << 19, .steps_before_skipping = 1 << 18, .takes_no_leftovers = true};
 
 /* All dynamic shared arrays are one object. */
 static void number_shared_objects(GuardedKernel *kernel) {

@@ -372,7 +372,8 @@ static void forget_results(const Follower *f, const Inst *inst) {
 
 static bool is_listed_or_stops(const Follower *f, const Inst *inst) {
     if (inst_is(inst, ACCESS))
-        return access_origins(inst) && (!f->is_inside_proved || inst->spaces & (SPACE_GLOBAL | SPACE_CONST));
+        return access_origins(inst) & ~f->analysis->doubts.of[PROPERTY_RACES] &&
+               (!f->is_inside_proved || inst->spaces & (SPACE_GLOBAL | SPACE_CONST));
     if (inst->op == OP_BARRIER) return !f->is_inside_proved;
     return !inst_is(inst, PURE | COLLECTIVE | ORDERS_COPIES) && inst->op != OP_JUMP && inst->op != OP_BRANCH;
 }

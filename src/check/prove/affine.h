@@ -28,7 +28,7 @@ typedef struct {
     double work;
 } AffineAccesses;
 
-/* affine.c. false: it could not follow the kernel. */
+/* affine.c: leaves out the origins that are in doubt already. false: it could not follow the kernel. */
 bool list_affine_accesses(const Analysis *analysis, bool is_inside_proved, AffineAccesses *accesses);
 
 /* affine_conflicts.c: fills in the analysis, if all of the launch is proved, and else leaves it alone.

@@ -1,5 +1,6 @@
 /* proof.c - analyses a launch part by part within a budget, and remembers the result for the next launch like it. */
 #include "check/prove/affine.h"
+#include "check/prove/leftovers.h"
 #include "check/prove/precedents.h"
 #include "check/prove/ranges.h"
 #include "check/prove/relocation.h"
@@ -137,6 +138,9 @@ static const Remembered *analyse_launch(Prover *prover, const Slice *slice, cons
     fresh->blocks = dim3_volume(launch->grid);
     find_objects(&fresh->analysis);
     fresh->is_complete = analyse_by_strides(prover, fresh) || analyse_partitions(prover, &fresh->analysis);
+    if (prover->budget.takes_no_leftovers) return fresh;
+    fresh->is_complete = fresh->is_complete || settle_for_inputs(&fresh->analysis);
+    if (fresh->is_complete) reconsider_buffers(&fresh->analysis);
     return fresh;
 }
 

@@ -46,6 +46,7 @@ typedef struct {
     unsigned blocks_per_interpretation, credit;
     unsigned steps_before_skipping; /* the rest of a long loop, whose own indices then go unproved */
     bool may_assume_apart;          /* see Proof, until the kernel shows otherwise */
+    bool takes_no_leftovers;        /* see leftovers.h */
 } ProofBudget;
 
 Prover *prover_new(const CheckedKernel *kernel, ProofBudget budget);
