@@ -219,7 +219,7 @@ class Proofs(KernelCase):
 
     @program("""
         __global__ void look_up(const int *table, int *out, int width) {
-            int row = id() / width, column = id() % width, sum = 0;
+            int place[2] = {id() / width, id() % width}, row = place[0], column = place[1], sum = 0;
             for (int k = 0; k < table[column]; k++) sum += table[k];
             out[row * BUG(49, 50) + column] = sum; // here
         }

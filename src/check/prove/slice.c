@@ -4,6 +4,7 @@
 #include "check/prove/relocation.h"
 #include "check/prove/symbolic.h"
 #include "ir/liveness.h"
+#include "ir/optimise.h"
 #include "ir/passes.h"
 
 static bool is_understood(const Inst *inst) {
@@ -85,6 +86,7 @@ Slice *slice_new(const CheckedKernel *kernel, Dim3 block) {
     run_passes(slice->module, slice->function, &(PassOptions){.consumer = FOR_PROVER, .block = block}, NULL);
     slice->is_usable = understands_all(slice->function);
     find_access_facts(slice);
+    promote_locals(slice->module, slice->function); /* so that indices are followed through small arrays */
     slice->live = live_registers(slice->function);
     keep_what_matters(slice);
     find_what_can_move(slice);

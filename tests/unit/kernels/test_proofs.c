@@ -349,7 +349,7 @@ static const Proof *prove_case(const Case *c, const Module *module, bool is_conc
     if (c->is_written) init_map_fill(&buffer.init);
     *prover =
         prover_new(&(CheckedKernel){module, kernel_of(module), NULL, shared_offsets, SHARED_WORDS * sizeof(uint32_t)},
-                   (ProofBudget){16, 1 << 16, c->skips_loops ? 0 : 1 << 23, false});
+                   (ProofBudget){16, 1 << 16, c->skips_loops ? 0 : 1 << 23, .may_assume_apart = false});
     return prove_launch(*prover, &(Launch){c->grid, c->block, .arguments = (const uint8_t *)&arguments,
                                            .checks = CHECK_ALL, .concurrent = is_concurrent});
 }
