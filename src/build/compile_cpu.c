@@ -25,6 +25,13 @@ static const char lenient_flags[] =
     "-Wno-reserved-user-defined-literal -Wno-error=non-pod-varargs -Wno-error=address-of-temporary "
     "-Wno-missing-template-arg-list-after-template-kw -Wno-invalid-source-encoding -Wno-cuda-compat "
     "-Wno-error=return-mismatch";
+/* clang warns of these unasked, in code that works, and nvcc does not. -Wall brings most of them back. */
+static const char quiet_flags[] =
+    "-Wno-implicit-const-int-float-conversion -Wno-literal-conversion -Wno-literal-range -Wno-absolute-value "
+    "-Wno-parentheses -Wno-switch -Wno-empty-body -Wno-format -Wno-string-plus-int -Wno-comment -Wno-c99-designator "
+    "-Wno-constant-logical-operand -Wno-pointer-bool-conversion -Wno-tautological-constant-out-of-range-compare "
+    "-Wno-xor-used-as-pow -Wno-shift-negative-value -Wno-inconsistent-missing-override -Wno-undefined-var-template "
+    "-Wno-delete-abstract-non-virtual-dtor";
 static const char lenient_c_flags[] = "-Wno-error=implicit-function-declaration -Wno-error=implicit-int "
                                       "-Wno-error=int-conversion -Wno-error=incompatible-function-pointer-types";
 
@@ -115,6 +122,7 @@ static Words start_command(const Unit *unit, Side side, const char *dependency_l
               "-MD", "-MT", "object", "-MF", dependency_list);
     words_split(&command, HEDDLE_CLANG_FLAGS, " ");
     words_split(&command, lenient_flags, " ");
+    words_split(&command, quiet_flags, " ");
     if (has_kernels(unit->input))
         words_split(&command, cuda_flags, " ");
     else

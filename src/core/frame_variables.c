@@ -1,5 +1,7 @@
 #include "core/frame_variables.h"
 
+#include "base/text.h"
+
 enum { DW_OP_reg0 = 0x50, DW_OP_breg0 = 0x70, DW_OP_fbreg = 0x91, DW_OP_call_frame_cfa = 0x9c };
 enum { DEEPEST_TYPE = 32 };
 
@@ -33,6 +35,8 @@ static void measure(FrameVariable *variable, DwarfEntry entry) {
             break;
     }
     variable->size = count * size;
+    const char *type = size ? dwarf_name(&entry) : NULL;
+    if (!is_array && type && starts_with(type, "vector<")) variable->shape = VARIABLE_VECTOR;
     if (!is_array && entry.tag == DW_TAG_base_type) variable->shape = VARIABLE_SCALAR;
     if (!is_array && entry.tag == DW_TAG_pointer_type) variable->shape = VARIABLE_POINTER;
 }

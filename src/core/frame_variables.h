@@ -10,7 +10,7 @@ enum { FRAME_POINTER = 29 }; /* as DWARF numbers registers */
 enum { FRAME_POINTER = 6 };
 #endif
 
-typedef enum { VARIABLE_AGGREGATE, VARIABLE_SCALAR, VARIABLE_POINTER } VariableShape;
+typedef enum { VARIABLE_AGGREGATE, VARIABLE_VECTOR, VARIABLE_SCALAR, VARIABLE_POINTER } VariableShape;
 
 typedef struct {
     const char *name;

@@ -44,8 +44,9 @@ static bool follows(const char *text, const char *at, const char *word) {
     return (size_t)(at - text) >= strlen(word) && strncmp(at - strlen(word), word, strlen(word)) == 0;
 }
 
-/* A compiler lends a variable's place to temporaries until its first use, and may say that a scalar lives wherever its
- * value does. So the source must show that the variable is in memory by the end of the statement that now runs. */
+/* A compiler lends a variable's place to temporaries until its first use. And gcc, which counts from the CFA, may say
+ * that a scalar lives wherever its value does. So the source must show that the variable is in memory by the end of the
+ * statement that now runs. */
 static bool is_in_memory(const FrameVariable *variable, SrcLoc now) {
     Text source = {0};
     if (!now.file || !variable->line || variable->line > now.line || !source_text(now.file, &source)) return false;
@@ -57,10 +58,10 @@ static bool is_in_memory(const FrameVariable *variable, SrcLoc now) {
     const char *line_start = last;
     last += strcspn(last, "\n");
     if (!memchr(line_start, ';', (size_t)(last - line_start))) last += strcspn(last, ";");
-    bool is_used = false;
+    bool is_used = false, may_be_a_value = variable->shape >= VARIABLE_SCALAR && variable->is_from_cfa;
     const char *at = source_find_word(first, variable->name); /* its declaration */
     while (at && !is_used && (at = source_find_word(at + strlen(variable->name), variable->name)) && at < last)
-        is_used = variable->shape == VARIABLE_AGGREGATE ? !follows(text, at, "sizeof") : follows(text, at, "&");
+        is_used = may_be_a_value ? follows(text, at, "&") : !follows(text, at, "sizeof");
     text_free(&source);
     return is_used;
 }

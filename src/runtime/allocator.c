@@ -87,7 +87,9 @@ static cudaError_t submit_free(Buffer *buffer, Stream *stream) {
 cudaError_t memory_release(Buffer *buffer) { return submit_free(buffer, NULL); }
 
 static bool is_freed_by(const Buffer *buffer, MemoryKind family) {
-    return buffer->allocation.kind == family || (family == MEMORY_DEVICE && buffer->allocation.kind == MEMORY_MANAGED);
+    MemoryKind kind = buffer->allocation.kind;
+    bool is_amds_way = kind == MEMORY_PINNED && strcmp(api_thread.name, "hipFree") == 0;
+    return kind == family || is_amds_way || (family == MEMORY_DEVICE && kind == MEMORY_MANAGED);
 }
 
 cudaError_t memory_free(const void *pointer, MemoryKind kind, Stream *stream) {

@@ -80,8 +80,7 @@ bool host_side_check(TransferRequest *request, unsigned side, bool is_for_later)
     if (!object.kind || span <= room || !(runtime.checks & (object.is_gone ? CHECK_MEMORY : CHECK_API))) return false;
     bool is_mapped = range_is_mapped(region->address, span);
     check_bad_host_side(runtime.checker, request, side, &object, is_mapped);
-    /* Which bytes of a frame are the variable's is not known, and a pointer was not meant at all. */
-    if (object.kind == HOST_FRAME || object.shape == VARIABLE_POINTER) room = 0;
+    if (object.kind != HOST_BLOCK) room = 0; /* the variable may be a pointer, and not be meant at all */
     if (!side || !is_mapped) request->extent = part_that_fits(region, request->extent, room);
     return true;
 }

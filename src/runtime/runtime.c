@@ -133,7 +133,7 @@ static void start_device(void) {
     char *name =
         device->kind == DEVICE_GPU
             ? display_valid_utf8(runtime.identity.name)
-            : format_string(PLURAL_("%u thread", "%u threads", runtime.settings.threads), runtime.settings.threads);
+            : format_string(PLURAL_("%u worker", "%u workers", runtime.settings.threads), runtime.settings.threads);
     journal_add("device", json_pack("{sisiss}", "device", device->kind, "checks", runtime.checks, "name", name));
     free(name);
 }

@@ -101,7 +101,15 @@ static const char *why_nothing_was_checked(const Summary *summary) {
     return NULL;
 }
 
+/* Under `heddle exec`, a command that only compiled was not meant to check anything. */
+static bool only_built(const Summary *summary) {
+    const json_t *journal = summary->journal;
+    return json_object_get(journal, "nothing-ran") && summary->outcome != OUTCOME_TIMEOUT &&
+           member_number(journal, "work_seen") && !member_count(journal, "unchecked");
+}
+
 void summary_say_closing_line(const Summary *summary) {
+    if (only_built(summary)) return;
     Text line = {0};
     const char *reason = why_nothing_was_checked(summary);
     if (reason) {

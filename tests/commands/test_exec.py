@@ -78,7 +78,8 @@ class Commands(Exec):
         built = self.shell("cd src; nvcc -arch=sm_13 -o fill fill.cu")
         self.assert_status(built, 0)
         self.assertEqual(built.report["checks"], [])
-        self.assertIn("nothing was checked", built.stderr)
+        self.assertEqual(built.stderr, "")
+        self.assertIn("nothing was checked", self.shell("true").stderr)
 
         # Python closes its descriptors before it starts a program.
         script = "import subprocess as s; s.run(['src/fill']); s.run(['src/fill', 'one more'])"

@@ -1,6 +1,26 @@
 """Hints and notes claim only what is so."""
 
-from harness import Case
+from harness import ROOT, Case
+
+# For each finding of runtime/slips.cu, in order: what it says, and what it must not.
+SLIPS = [
+    ("never reads blockIdx.x", "grid is"),
+    ("`last_pass` last stored", "grid is"),
+    ("never reads blockIdx.x", "atomic"),
+    ("use an atomic", "blockIdx.x,"),
+    ("write `||` in place of `&&`", "spare"),
+    ("write `&&` in place of `||`", "spare"),
+    ("do not return before __syncthreads()", "garbage"),
+    ("starts as garbage", "do not return"),
+    ("put __syncwarp()", "__syncthreads"),
+    ("put __syncthreads()", "__syncwarp"),
+    ("second buffer", "put __sync"),
+    ("read, wait, then write", "__syncthreads"),
+    ("comes too late", "__syncthreads"),
+    ("of `tile`", "help: put"),
+    ("of `cube`", "__sync"),
+    ("likewise any other", "pinned[1]`"),
+]
 
 
 class Hints(Case):
@@ -24,3 +44,26 @@ class Hints(Case):
         result = self.run_source(source, "--check", "init")
         self.assertEqual(result.findings, [("uninitialized-read", 1)])
         self.assertNotIn("only the first", result.stderr)
+
+    def test_each_slip_gets_the_advice_that_mends_it(self):
+        result = self.run_file(ROOT / "tests/commands/runtime/slips.cu")
+        findings = result.stderr.split("\n\n")[:-1]
+        findings = [finding for finding in findings if "[unread-result]" not in finding]
+        self.assertEqual(len(findings), len(SLIPS), result.stderr)
+        for finding, (said, unsaid) in zip(findings, SLIPS, strict=True):
+            self.assertIn(said, finding)
+            self.assertNotIn(unsaid, finding)
+
+    def test_working_code_draws_no_warning_and_hip_frees_pinned_memory(self):
+        source = """
+            #include <hip/hip_runtime.h>
+            #include <stdio.h>
+            int main(int count, char **) {
+                int whole = 1.5, *pinned;
+                if (count) if ((float)rand() / RAND_MAX > 2) whole = count << whole + 1; else printf("%d", 4L);
+                return hipHostMalloc(&pinned, 4) || hipFree(pinned);
+            }
+            """
+        result = self.run_source(source, name="program.hip")
+        self.assert_prints(result, "4")
+        self.assertEqual(len(result.stderr.splitlines()), 1, result.stderr)

@@ -51,10 +51,12 @@ void record_lane_fault(BlockChecker *b, const LaneFault *fault) {
         known->high = MAX(known->high, offset);
         known->count += ~known->counted[warp] >> lane & 1;
         known->counted[warp] |= 1U << lane;
+        if (known->kind == FAULT_RACE) known->detail |= reach_between(thread, fault->other_thread);
         return;
     }
     Fault whole = {
         .kind = fault->kind, .site = fault->site, .other_site = fault->other_site, .other_thread = fault->other_thread};
+    if (whole.kind == FAULT_RACE) whole.detail = reach_between(thread, fault->other_thread);
     if (fault->object) whole.object = *fault->object;
     record_fault(b, whole, warp, 1U << lane, fault->addresses);
 }

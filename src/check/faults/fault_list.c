@@ -15,6 +15,7 @@ Fault *faults_find(const Faults *faults, const Fault *like) {
 
 /* The details that are kept are those of the lowest thread. */
 static void absorb(Fault *into, const Fault *more) {
+    uint64_t reach = into->kind == FAULT_RACE ? (into->detail | more->detail) & REACH_ANY : 0;
     if (more->first < into->first) {
         into->first = more->first;
         into->offset = more->offset;
@@ -22,6 +23,7 @@ static void absorb(Fault *into, const Fault *more) {
         into->other_thread = more->other_thread;
         into->detail = more->detail;
     }
+    into->detail |= reach;
     into->last = MAX(into->last, more->last);
     into->low = MIN(into->low, more->low);
     into->high = MAX(into->high, more->high);

@@ -17,7 +17,7 @@ bool report_copy_in_flight(Wording *w, const Fault *fault, bool *told) {
     FOR_EACH (other, *w->faults) { /* a missing wait also lets the next copy meet this one, but a read says more */
         bool is_better =
             !race || (site_of(w, race->site)->kind != SITE_LOAD && site_of(w, other->site)->kind == SITE_LOAD);
-        if (is_better && is_race_on(other, &fault->object) && other->detail == RACE_WITH_COPY_IN_FLIGHT) race = other;
+        if (is_better && is_race_on(other, &fault->object) && other->detail & RACE_WITH_COPY_IN_FLIGHT) race = other;
     }
     if (!race) return false;
     FOR_EACH (other, *w->faults) told[other - w->faults->items] |= is_race_on(other, &race->object);

@@ -1,5 +1,5 @@
 /* report_memory.c - words for accesses outside their object, and through pointers that lead nowhere. */
-#include "check/faults/wording.h"
+#include "check/faults/slips.h"
 
 #include <string.h>
 
@@ -198,7 +198,8 @@ static void explain_overrun(Wording *w, Finding *finding, const Fault *fault, co
         finding_help(finding, _("an unsigned index went below zero and wrapped round (threadIdx and blockIdx are "
                                 "unsigned); test it before subtracting"));
     } else if (fault->kind == FAULT_PAST_END) {
-        explain_past_end(w, finding, fault, subject);
+        if (is_sized_in_elements(w, fault, subject) || !hint_at_guard_operator(w, finding, fault))
+            explain_past_end(w, finding, fault, subject);
     } else if (element_at_offset(subject, fault->low) >= -SMALL_OVERRUN) {
         finding_help(finding,
                      _("the threads at the start have no neighbour before them; check that the index is at least 0"));

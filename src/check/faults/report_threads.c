@@ -1,6 +1,7 @@
 /* report_threads.c - words for what goes wrong between threads: races, barriers, masks and deadlocks. */
 #include "check/exchange.h"
-#include "check/faults/wording.h"
+#include "check/faults/slips.h"
+#include "ir/specials.h"
 #include "ir/waves.h"
 
 #include <string.h>
@@ -29,16 +30,62 @@ static bool uses_flags(const Wording *w) {
     return found;
 }
 
-static void advise_on_race(Wording *w, Finding *finding, const Fault *race) {
-    bool same_block = true, same_warp = true;
+/* A GPU keeps one pair of threads for each fault, and the CPU stops counting in time. Others may reach further. */
+static unsigned reach_of_races(const Wording *w, const Object *object, bool *is_complete) {
+    unsigned reach = 0;
     FOR_EACH (fault, *w->faults) {
-        same_block &=
-            !is_racing_on(fault, &race->object) || fault->first >> THREAD_BITS == fault->other_thread >> THREAD_BITS;
-        same_warp &= !is_racing_on(fault, &race->object) || fault->first / WARP_SIZE == fault->other_thread / WARP_SIZE;
+        if (!is_racing_on(fault, object)) continue;
+        reach |= (fault->detail & REACH_ANY) | reach_between(fault->first, fault->other_thread);
+        *is_complete &= fault->detail & REACH_ANY && !(fault->stopped_counting && object->kind == OBJECT_GLOBAL);
     }
+    return reach;
+}
+
+/* A race between a load and a store of one line, or NULL. */
+static const Fault *reads_and_writes(const Wording *w, const Object *object) {
+    FOR_EACH (fault, *w->faults)
+        if (is_racing_on(fault, object) && site_of(w, fault->site)->kind != site_of(w, fault->other_site)->kind &&
+            same_line(location_of(w, fault->site), location_of(w, fault->other_site)))
+            return fault;
+    return NULL;
+}
+
+static bool is_followed_by_syncwarp(const Wording *w, const Site *access) {
+    for (const Site *site = w->scene->sites; site < w->scene->sites + w->scene->site_count; site++)
+        if (site->op == OP_SYNCWARP && site->place.file == access->place.file &&
+            site->place.line - access->place.line <= 1)
+            return true;
+    return false;
+}
+
+static void advise_within_warp(Wording *w, Finding *finding, const Fault *race) {
+    const Fault *step = reads_and_writes(w, &race->object);
+    if (step && is_followed_by_syncwarp(w, site_of(w, step->site)))
+        finding_help(finding, _("a __syncwarp() after the line comes too late: in the line itself, one thread writes "
+                                "what another has yet to read"));
+    else if ((site_of(w, race->site)->mods | site_of(w, race->other_site)->mods) & MOD_VOLATILE)
+        finding_help(finding,
+                     _("a warp's threads need not run in step, and `volatile` orders nothing; put __syncwarp() "
+                       "between each write and the reads of it"));
+    else
+        finding_help(finding, _("these threads share a warp, but need not run in step; put __syncwarp() between the "
+                                "two, where every thread of the warp reaches it"));
+    if (step)
+        finding_help(finding, _("read, wait, then write, as in `v = s[t] + s[t + d]; __syncwarp(); s[t] = v; "
+                                "__syncwarp();`"));
+}
+
+static void advise_on_race(Wording *w, Finding *finding, const Fault *race) {
+    bool is_complete = true;
+    unsigned reach = reach_of_races(w, &race->object, &is_complete);
+    bool same_block = !(reach & REACH_GRID);
     const Site *a = site_of(w, race->site), *b = site_of(w, race->other_site);
     bool is_one_line = same_line(location_of(w, race->site), location_of(w, race->other_site));
-    if (site_is_atomic(a) && site_is_atomic(b)) {
+    const Launch *launch = w->scene->launch;
+    const char *ignored = ignored_block_index(w->scene->kernel->function, launch->grid);
+    if (ignored && reach == REACH_GRID && race->low != race->high) {
+        hint_at_block_index(finding, ignored);
+    } else if (site_is_atomic(a) && site_is_atomic(b)) {
         finding_help(finding,
                      _("an atomic of block scope is atomic only within its block; use the one without `_block`"));
     } else if ((a->mods | b->mods) & MOD_ASYNC && same_block && a->kind != b->kind) {
@@ -53,15 +100,17 @@ static void advise_on_race(Wording *w, Finding *finding, const Fault *race) {
         finding_help(
             finding,
             _("each thread reads, changes and writes back, so updates get lost; use an atomic such as atomicAdd"));
+    } else if (a->kind == SITE_STORE && b->kind == SITE_STORE && is_one_line && !reads_and_writes(w, &race->object)) {
+        finding_help(finding, _("give each thread an element of its own, or let only one thread write"));
     } else if (!same_block) {
         finding_help(finding, _("blocks run in any order, and __syncthreads() does not reach across them; write to a "
                                 "second buffer, or do the rest in a second kernel"));
-    } else if (same_warp && (a->mods | b->mods) & MOD_VOLATILE) {
-        finding_help(finding,
-                     _("a warp's threads need not run in step, and `volatile` orders nothing; put __syncwarp() "
-                       "between each write and the reads of it"));
-    } else if (a->kind == SITE_STORE && b->kind == SITE_STORE && is_one_line) {
-        finding_help(finding, _("give each thread an element of its own, or let only one thread write"));
+    } else if (!is_complete && race->object.kind == OBJECT_GLOBAL && dim3_volume(launch->grid) > 1) {
+        finding_help(finding, _("write to a second buffer, or do the rest in a second kernel; __syncthreads() helps "
+                                "only if no other block uses these elements"));
+    } else if (!(reach & REACH_BLOCK) &&
+               (is_complete || dim3_volume(launch->block) <= WARP_SIZE || (a->mods | b->mods) & MOD_VOLATILE)) {
+        advise_within_warp(w, finding, race);
     } else if (is_one_line) {
         finding_help(finding, _("put __syncthreads() between the two (read into a variable, wait, then write), where "
                                 "every thread of the block reaches it"));
@@ -135,7 +184,7 @@ void report_race(Wording *w, const Fault *fault, bool *told) {
     note_launch(w, finding, NULL);
     if (fault->excuse)
         advise_on_strict_race(finding, fault->excuse);
-    else
+    else if (!hint_at_guard_operator(w, finding, fault))
         advise_on_race(w, finding, fault);
     Place kernel = w->scene->kernel->function->place;
     finding_submit(finding, phrase(w, "%u %u %s", kernel.file, kernel.line,

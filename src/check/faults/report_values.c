@@ -1,5 +1,5 @@
 /* report_values.c - words for values that nothing wrote, and for infinities and NaNs. */
-#include "check/faults/wording.h"
+#include "check/faults/slips.h"
 
 /* Known only if the launch itself has not been writing there. */
 static bool has_written_between(const Fault *load) {
@@ -53,7 +53,7 @@ void report_unwritten(Wording *w, const Fault *use, const Fault *load) {
     note_launch(w, finding, NULL);
     if (load->object.allocation)
         advise_on_unwritten_buffer(w, finding, load, &subject);
-    else
+    else if (!hint_at_early_return(w, finding, load, &subject))
         finding_help(finding, _("shared memory starts as garbage in every block; write each element that will be read "
                                 "(threads without data can write a neutral value), then __syncthreads()"));
     finding_submit(finding, NULL);

@@ -1,1 +1,1 @@
-heddle_library(USES check)
+heddle_library(USES check/faults)

@@ -52,7 +52,8 @@ static Finding *free_of_buffer(const HostChecker *c, CallSite call, const char *
     } else {
         finding = finding_new(KIND_BAD_FREE, at, _("%s is given %s, which came from %s"), call.name, name,
                               buffer->made.name ? buffer->made.name : _("malloc in a kernel"));
-        finding_help(finding, _("release it with %s"), release_call(c, buffer).text);
+        finding_help(finding, _("release it with %s, and likewise any other such buffer"),
+                     release_call(c, buffer).text);
     }
     relate_buffer(finding, buffer);
     return finding;
@@ -67,7 +68,9 @@ void check_bad_free(HostChecker *c, uint64_t address, MemoryKind family, Buffer 
                               : free_of_untracked(call, name.text, address, family);
     finding_fact(finding, "note", _("the call fails and frees nothing"));
     note_ignored_status(finding, call);
-    finding_submit(finding, NULL);
+    /* Whoever takes one call for the other does so for every buffer. */
+    bool is_mix_up = buffer && !buffer->freed && !offset && !buffer_is_variable(buffer);
+    finding_submit(finding, is_mix_up ? phrase_of("%s of kind %d", call.name, buffer->allocation.kind).text : NULL);
     if (buffer) buffer->leak_is_explained = true;
 }
 

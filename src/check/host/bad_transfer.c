@@ -244,6 +244,8 @@ static Finding *host_overrun(const TransferRequest *request, unsigned side, cons
     uint64_t ratio = room == object->size && room && span % room == 0 ? span / room : 0;
     if (object->shape == VARIABLE_POINTER)
         finding_help(finding, _("`%s` is a pointer already; pass it with no `&`"), object->name);
+    else if (object->shape == VARIABLE_VECTOR)
+        finding_help(finding, _("a vector keeps its elements elsewhere; pass `%s.data()`"), object->name);
     else if (object->kind == HOST_BLOCK && (ratio == 4 || ratio == 8))
         finding_help(finding,
                      _("the size is exactly %" PRIu64 " times the block's: malloc counts bytes, while `new` and "

@@ -53,7 +53,9 @@ typedef struct {
     CallSite call; /* no name: nothing has written */
     const char *kernel;
     Dim3 grid, block;
-    uint64_t bytes; /* of a copy or memset */
+    uint64_t bytes;       /* of a copy or memset */
+    const void *function; /* the kernel's; see KernelTraits */
+    bool follows_others;  /* something other than the same launch wrote the buffer before */
 } LastWrite;
 
 typedef struct History {

@@ -126,6 +126,17 @@ static void check_peer_use(const HostChecker *c, const Operation *launch, const 
     finding_submit(finding, NULL);
 }
 
+static void note_writer(LastWrite *write, const Operation *launch) {
+    bool is_repeat = write->function == launch->traits->function && is_same_line(write->call.at, launch->call.at) &&
+                     dim3_volume(write->grid) == dim3_volume(launch->launch.grid);
+    *write = (LastWrite){.call = launch->call,
+                         .kernel = launch->traits->name,
+                         .grid = launch->launch.grid,
+                         .block = launch->launch.block,
+                         .function = launch->traits->function,
+                         .follows_others = write->follows_others || (write->call.name && !is_repeat)};
+}
+
 static void enter_launch(HostChecker *c, const Operation *launch, LaunchResult *result) {
     if (result->reads_unseen || result->writes_unseen)
         for_all_buffers(result->writes_unseen ? mark_as_written : unread_consume);
@@ -138,9 +149,7 @@ static void enter_launch(HostChecker *c, const Operation *launch, LaunchResult *
         if (!is_followed(buffer)) continue;
         if (!(launch->reachable >> buffer->device & 1)) check_peer_use(c, launch, footprint);
         if (footprint->may_read) note_read_after_error(buffer, launch->traits->name);
-        if (footprint_writes(footprint))
-            history_of(buffer)->last_write =
-                (LastWrite){launch->call, launch->traits->name, launch->launch.grid, launch->launch.block, 0};
+        if (footprint_writes(footprint)) note_writer(&history_of(buffer)->last_write, launch);
         if (buffer_whole(buffer)->watch.last_given < launch->epoch.number &&
             (footprint->may_read || footprint_writes(footprint)))
             buffer_whole(buffer)->watch.is_reached = true;

@@ -1,7 +1,9 @@
 /* unwritten.c - keeps each buffer's InitMap true through copies and memsets, and reports unwritten-output. */
+#include "check/faults/slips.h"
 #include "check/host/context.h"
 #include "check/host/words.h"
 #include "diag/unchecked.h"
+#include "ir/specials.h"
 
 /* Without a type, or with bytes that may hold anything, a shorter hole may be a struct's padding. */
 enum { MIN_HOLE_OF_UNKNOWN_TYPE = 64, MIN_HOLE_OF_BYTES = 16 };
@@ -47,17 +49,25 @@ static void find_holes(Holes *holes, const Buffer *buffer, uint64_t begin, uint6
 static void explain_launch(Finding *finding, const Buffer *buffer, const LastWrite *write, const Holes *holes,
                            uint64_t copied) {
     finding_related(finding, write->call.at,
-                    holes->bytes < copied ? _("kernel `%s` wrote the rest, launched with %s")
-                                          : _("kernel `%s` last stored to the buffer, launched with %s"),
+                    holes->bytes < copied && !write->follows_others
+                        ? _("kernel `%s` wrote the rest, launched with %s")
+                        : _("kernel `%s` last stored to the buffer, launched with %s"),
                     write->kernel, launch_shape(write->grid, write->block).text);
     uint64_t unit = buffer->allocation.element.size;
     uint64_t block = dim3_volume(write->block);
     uint64_t threads = dim3_volume(write->grid) * block;
     uint64_t elements = unit ? copied / unit : 0;
     bool is_flat = block == write->block.x && dim3_volume(write->grid) == write->grid.x;
+    uint64_t written = unit && !write->follows_others ? (copied - holes->bytes) / unit : 0;
+    const char *ignored = written > 1 && threads >= elements ? ignored_block_index(write->function, write->grid) : NULL;
+    /* More blocks help only if each thread wrote one element, by its place in the grid and not by the grid's size. */
     bool is_one_each =
-        unit && threads < elements && (copied - holes->bytes) / unit <= threads && (holes->count == 1 || !is_flat);
-    if (!is_one_each)
+        threads < elements && write->function && function_reads_special(write->function, SPECIAL_CTAID_X) &&
+        (is_flat ? written == threads && holes->count == 1 && !function_reads_special(write->function, SPECIAL_NCTAID_X)
+                 : written <= threads && written > threads / 2);
+    if (ignored)
+        hint_at_block_index(finding, ignored);
+    else if (!is_one_each)
         finding_help(finding, _("check the kernel's index and guard; if these are left alone on purpose, clear the "
                                 "buffer first or copy less"));
     else if (!is_flat)
