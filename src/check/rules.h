@@ -27,6 +27,7 @@ typedef enum {
     FAULT_MASK_ABSENTEE, /* `detail` is the mask, and above 32 bits the live lanes that did not come */
     FAULT_DEADLOCK,
     FAULT_RACE,          /* `detail` may be RACE_WITH_COPY_IN_FLIGHT */
+    FAULT_ALIASING,      /* `other_site` is the store */
     FAULT_UNDEFINED_USE, /* at `other_site`, of a value from `site` */
     FAULT_NONFINITE,     /* likewise stored; `detail` says whether it is a NaN */
     FAULT_UNWRITTEN,     /* these two are no fault until the value is used */

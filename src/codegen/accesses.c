@@ -182,6 +182,7 @@ static void load_lane_by_lane(Emitter *e, const Access *a, Lanes *values) {
 }
 
 void emit_load(Emitter *e, const Inst *inst) {
+    if (inst->tests_index) return;
     Access a = describe(e, inst);
     Form form = form_of(e, &a);
     Lanes values[MAX_ELEMENTS] = {0};

@@ -96,6 +96,13 @@ static DebugNode canonical(DebugNode type) {
     return type;
 }
 
+bool type_is_users(DebugNode record) { return file_is_users(LLVMDIScopeGetFile(canonical(record))); }
+
+bool type_is_restricted(DebugNode pointer) {
+    while (pointer != canonical(pointer) && tag_of(pointer) != TAG_RESTRICT) pointer = node_child(pointer, TYPE_BASE);
+    return tag_of(pointer) == TAG_RESTRICT;
+}
+
 /* The C API does not give a base type's encoding, but its name tells as much. */
 static TypeKind base_kind(const char *name) {
     if (strstr(name, "unsigned") || strcmp(name, "bool") == 0) return KIND_UNSIGNED;

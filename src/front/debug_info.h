@@ -22,6 +22,9 @@ const char *subprogram_name(DebugNode subprogram);
 const char *file_name(DebugNode file);
 bool file_is_users(DebugNode file); /* not one of heddle's, the compiler's or the system's headers */
 
+bool type_is_users(DebugNode record);       /* declared in one of the user's files */
+bool type_is_restricted(DebugNode pointer); /* by `__restrict__` */
+
 /* These see through typedefs and qualifiers. */
 TypeKind type_kind(DebugNode type);
 const char *type_name(DebugNode type);

@@ -63,6 +63,8 @@ static int translate(LLVMModuleRef module, LLVMTargetMachineRef target, Text *pt
     Text notes = {0};
     notes_collect(module, &notes);
     layouts_collect(module, &notes);
+    members_mark(module);
+    lifetimes_keep_names(module);
     accesses_widen_copies(module);
     unset_declare(module);
     locals_mark_arrays(module);
@@ -75,9 +77,13 @@ static int translate(LLVMModuleRef module, LLVMTargetMachineRef target, Text *pt
     options.quiet = true; /* under --twins there is a second round */
     /* Inlining folds the branches on constant arguments once the callee's variables are in registers. */
     run_passes(module, target, "function(lower-expect,lower-constant-intrinsics,mem2reg)");
+    lifetimes_mark(module);
     for (unsigned round = 0; inlining_plan_round(module, round); round++)
         run_passes(module, target, "always-inline,globaldce");
-    run_passes(module, target, "always-inline,globaldce,function(sroa<preserve-cfg>)");
+    run_passes(module, target, "always-inline,globaldce");
+    members_test(module);
+    run_passes(module, target, "function(sroa<preserve-cfg>)");
+    if (lifetimes_test(module)) run_passes(module, target, "function(sroa<preserve-cfg>)");
     locals_mark_structs(module);
     unset_mark(module);
     copy_loops_insert(module);

@@ -35,6 +35,15 @@ void unset_mark(LLVMModuleRef module);
 /* first_writes.c: whether it is certain that after the declaration each byte that is read has been written. */
 bool is_written_before_read(LLVMModuleRef module, LLVMValueRef array, uint64_t size, LLVMValueRef declaration);
 
+/* members.c */
+void members_mark(LLVMModuleRef module); /* needs the declarations, which locals_mark_arrays drops */
+void members_test(LLVMModuleRef module); /* after inlining, and before SROA */
+
+/* lifetimes.c */
+void lifetimes_keep_names(LLVMModuleRef module); /* needs the declarations too */
+void lifetimes_mark(LLVMModuleRef module);       /* after mem2reg, and before inlining */
+bool lifetimes_test(LLVMModuleRef module);       /* after SROA, which must run again if it says so */
+
 /* accesses.c */
 void accesses_widen_copies(LLVMModuleRef module); /* an aligned 8- or 16-byte copy is one load and one store */
 void accesses_tag_loads(LLVMModuleRef module);    /* remembers which loads the source asked for */

@@ -43,7 +43,7 @@ static void copy_body(Module *module, Function *to, const Function *from) {
 
 Module *module_copy(const Module *module, Function *kernel) {
     Module *copy = xcalloc(1, sizeof *copy);
-    *copy = (Module){.version = module->version, .target = module->target};
+    *copy = (Module){.version = module->version, .target = module->target, .checks_names = module->checks_names};
     COPY_ITEMS(copy->files, module->files);
     COPY_ITEMS(copy->local_arrays, module->local_arrays);
     FOR_EACH (original, module->variables) {

@@ -50,6 +50,8 @@ typedef struct {
     ByteSpan tested;      /* of an access: what must be in bounds before it; see check/instrument/optimistic.h */
     Place place;
     uint8_t named_spaces, effects; /* the spaces that its PTX names; of an OP_OPAQUE, its Effect bits */
+    bool is_read_only;             /* a load by `__ldg` or `.nc` */
+    bool tests_index;              /* see check/instrument/index_tests.h */
     /* Its name and modifiers in the PTX, or the symbol that it calls: for messages and the writer, never for a pass. */
     const char *text;
     const struct Statement *statement; /* of an OP_OPAQUE that was parsed; see ptx/parser.h */
@@ -74,7 +76,7 @@ typedef struct {
 typedef struct {
     const char *name;
     uint32_t offset, size; /* in the arguments */
-    bool is_pointer, is_signed;
+    bool is_pointer, is_signed, is_restricted;
     Element element;
 } ArgumentNote;
 
@@ -112,8 +114,10 @@ typedef struct {
     unsigned space;
     uint64_t size;
     uint32_t align;
-    uint32_t offset; /* in its function's frame, or in the shared memory of the kernel last laid out */
-    bool is_extern;  /* dynamic, if it is shared */
+    uint32_t offset;           /* in its function's frame, or in the shared memory of the kernel last laid out */
+    bool is_extern;            /* dynamic, if it is shared */
+    bool is_index_range;       /* see check/instrument/index_tests.h. It stands for a member array, or else */
+    const char *returned_from; /* for a local of this function */
     Element element;
     VEC(uint8_t) initial; /* the bytes after these are zero */
     VEC(Relocation) relocations;
@@ -133,6 +137,8 @@ typedef struct {
     VEC(Function) functions;
     VEC(Site) sites; /* these two are for the one kernel that is being compiled; the first of each is unused */
     VEC(Origin) origins;
+    bool checks_names; /* its proofs are for the CPU's checker, which alone tests member arrays, dead locals and aliases
+                        */
 } Module;
 
 void module_free(Module *module); /* accepts NULL */

@@ -220,8 +220,9 @@ Field *find_records(const Module *module, const Function *function, const Block 
                 xcalloc(function->registers.count, sizeof(uint32_t)),
                 .fields = xcalloc(block->insts.count, sizeof(Field))};
     FOR_EACH (inst, block->insts) {
-        bool is_access = (inst->op == OP_LD || inst->op == OP_ST) && !(inst->mods & ~(unsigned)MOD_GUARDED);
-        bool is_inert = inst_is(inst, PURE) || inst->op == OP_GUARD || inst->op == OP_USE;
+        bool is_access =
+            (inst->op == OP_LD || inst->op == OP_ST) && !(inst->mods & ~(unsigned)MOD_GUARDED) && !inst->tests_index;
+        bool is_inert = inst_is(inst, PURE) || inst->tests_index || inst->op == OP_GUARD || inst->op == OP_USE;
         if (is_access) add_access(&f, inst, (uint32_t)(inst - block->insts.items));
         if (!is_access && !is_inert) f.open.count = 0;
         f.stores += !is_inert && !(is_access && (inst->op == OP_LD || inst->spaces == SPACE_LOCAL));

@@ -77,6 +77,9 @@ typedef struct {
     uint32_t run;    /* of an access: how many lanes at a time should touch consecutive bytes; 0 if that is not known */
     uint32_t origin; /* of an access's pointer, if that is always the same; else 0 */
     OriginSet origins; /* all that it can come from */
+    /* Of a load: the origins whose stores to the same object, earlier in the launch, can make it `aliasing`. */
+    OriginSet rivals;
+    uint32_t is_read_only; /* that is because of `__ldg` or `.nc` */
 } Site;
 
 typedef enum { ORIGIN_UNKNOWN, ORIGIN_ARGUMENT, ORIGIN_VARIABLE, ORIGIN_LOCAL } OriginKind;

@@ -155,6 +155,7 @@ static void parse_access(Parser *p, Spelling *s) {
         inst->spaces = variable->space;
     else if (inst->spaces == SPACE_PARAM && !p->build.function->is_kernel)
         inst->spaces = SPACE_LOCAL;
+    inst->is_read_only = inst->op == OP_LD && (p->read_only_block == p->block + 1 || strstr(inst->text, ".nc"));
     inst->sources[0] = generic_address(p, inst, is_named ? parser_value_of(p, name) : immediate(0), offset);
     if (index.reg) inst->sources[0] = BUILD(&p->build, typed(OP_ADD, TY_U64), inst->sources[0], index);
     VEC_ADD(*p->build.insts, *inst);

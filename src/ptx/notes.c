@@ -32,6 +32,7 @@ static void parse_argument_note(Parser *p, Function *kernel) {
         note.element = parse_element(p);
     else
         note.size = parser_expect_count(p);
+    note.is_restricted = token_is(p->token, "restrict");
     if (parameter >= kernel->parameters.count || note.size > sizeof(uint64_t)) return;
     Parameter slot = kernel->parameters.items[parameter];
     if (note.offset + note.size > slot.size) return;
@@ -79,6 +80,32 @@ static void parse_unset_note(Parser *p) {
     copy->index = (uint32_t)module->local_arrays.count - 1;
 }
 
+/* The tests of one function share their ranges, which carry its symbol. */
+static uint32_t add_range(Module *module, Variable range) {
+    for (size_t i = module->variables.count; i--;) {
+        const Variable *known = &module->variables.items[i];
+        if (!known->is_index_range) continue;
+        if (known->symbol != range.symbol) break;
+        if (same_declaration(known, &range)) return (uint32_t)i;
+    }
+    VEC_ADD(module->variables, range);
+    return (uint32_t)module->variables.count - 1;
+}
+
+static void parse_index_note(Parser *p, bool is_member) {
+    Variable range = {.space = SPACE_PARAM, .size = is_member ? parser_expect_count(p) : 1, .is_index_range = true};
+    range.name = parser_expect_string(p);
+    if (!is_member) {
+        range.returned_from = parser_expect_string(p);
+        range.place = parse_place(p);
+    }
+    Inst *copy = noted_copy(p);
+    if (!copy || type_bits(copy->type) != 64 || p->failed) return;
+    range.symbol = p->build.function->symbol;
+    copy->tests_index = true;
+    copy->index = add_range(p->build.module, range);
+}
+
 /* A variable of a function may be declared in that function, whose scope has closed by now. */
 static Variable *variable_named(const Module *module, Token symbol) {
     FOR_EACH (variable, module->variables)
@@ -112,6 +139,10 @@ void parse_note(Parser *p) {
         parse_local_note(p);
     else if (token_is(topic, "unset"))
         parse_unset_note(p);
+    else if (token_is(topic, "member") || token_is(topic, "returned"))
+        parse_index_note(p, token_is(topic, "member"));
+    else if (token_is(topic, "read_only"))
+        p->read_only_block = token_is(p->token, "begin") ? p->block + 1 : 0;
     else if (p->token.line == line)
         parse_symbol_note(p, topic);
     parser_skip_line(p, line);

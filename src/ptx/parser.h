@@ -54,6 +54,7 @@ typedef struct {
     uint32_t scope;
     Builder build; /* its function is the one being read */
     uint32_t block;
+    uint32_t read_only_block; /* one more than the block in which a `read_only` note is open, or 0 */
     VEC(PendingJump) jumps;
     VEC(Token) branch_targets; /* of the last `.branchtargets` */
     bool *users_files;         /* once a `.loc` is inlined */

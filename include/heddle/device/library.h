@@ -31,7 +31,13 @@ HEDDLE_DEVICE void *memset(void *dst, int byte, size_t bytes) { return __builtin
 #define HEDDLE_HINTED_STORE(name)                                                                                      \
     template <class _T, class _Value> HEDDLE_DEVICE void name(_T *address, _Value value) { *address = value; }
 
-HEDDLE_HINTED_LOAD(__ldg)
+/* The notes tell the checks that the kernel must not have changed what it loads. */
+template <class _T> HEDDLE_DEVICE _T __ldg(const _T *address) {
+    asm volatile("//@ read_only begin");
+    _T value = *address;
+    asm volatile("//@ read_only end");
+    return value;
+}
 HEDDLE_HINTED_LOAD(__ldca)
 HEDDLE_HINTED_LOAD(__ldcg)
 HEDDLE_HINTED_LOAD(__ldcs)

@@ -1,5 +1,6 @@
 /* access.c - a guard's work: find each lane's object, turn away the lanes that are outside it, and pass the others on
  * to the shadows. */
+#include "check/cpu/aliasing.h"
 #include "check/cpu/copies.h"
 #include "check/cpu/doubts.h"
 #include "check/cpu/order.h"
@@ -112,6 +113,7 @@ static void track(BlockChecker *b, const Access *a, const Object *object, uint32
             try_shared_limit(b, a, object);
         }
     }
+    if (b->checker->aliasing && watch_aliases(b, a, object, lanes)) may_route = false;
     bool may_get_holes = b->checker->attempt.follows & FOLLOW_COPIES && object->kind == OBJECT_GLOBAL &&
                          object->allocation->init.bits && object->allocation->shadow->is_all_written;
     if (may_route && !may_get_holes) route_open(b, a, object, filters); /* a route would take it to stay written */

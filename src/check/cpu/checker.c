@@ -1,3 +1,4 @@
+#include "check/cpu/aliasing.h"
 #include "check/cpu/copies.h"
 #include "check/cpu/doubts.h"
 #include "check/cpu/epochs.h"
@@ -27,6 +28,7 @@ Checker *checker_new(const CheckedKernel *kernel, const Launch *launch, bool is_
 
 static void block_checker_free(BlockChecker *b) {
     faults_free(&b->faults);
+    free(b->name_cells);
     VEC_FREE(b->shared_limits);
     VEC_FREE(b->shared_log.words);
     block_order_free(b->order);
@@ -100,6 +102,7 @@ void checker_begin(Checker *checker, const Attempt *attempt) {
     resolve_origins(c);
     classify_sites(c);
     shadow_plan(c);
+    aliasing_begin(c);
     order_begin(c, attempt->exact || has_needed_flags(c));
     doubts_begin(c);
 }
@@ -167,6 +170,7 @@ void checker_finish(Checker *checker, LaunchResult *result) {
         shadow_clear(*buffer, true);
     }
     doubts_finish(c);
+    aliasing_end(c);
     free_workers(c);
     VEC_FREE(c->buffers);
     pthread_mutex_destroy(&c->enlisting);

@@ -58,6 +58,7 @@ struct BlockChecker {
     uint32_t *shared_taints, *local_taints; /* by word, under taint tracking */
 
     struct Tile *shared_tiles;
+    struct NameCell *name_cells; /* once dynamic shared memory is watched for aliasing */
     SharedLog shared_log;
     uint64_t *shared_cells;
     uint64_t barrier_time, resume_time; /* accesses before the first are ordered with all that follow */
@@ -112,6 +113,7 @@ struct Checker {
     Object *origins;
     SiteLimit *limits;
     WorkerChecker *workers;
+    struct Aliasing *aliasing;
 
     pthread_mutex_t enlisting;
     VEC(Allocation *) buffers; /* those that the launch uses */

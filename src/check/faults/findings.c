@@ -1,5 +1,6 @@
 /* findings.c - turns a launch's faults into findings, one for each cause. */
 #include "check/faults/report_copies.h"
+#include "check/faults/report_names.h"
 #include "os/i18n.h"
 
 typedef struct {
@@ -117,6 +118,7 @@ static void report(Wording *w, const Fault *fault, Damage damage, bool *told) {
     case FAULT_RACE:
         if (!damage.barriers_diverged && !report_copy_in_flight(w, fault, told)) report_race(w, fault, told);
         break;
+    case FAULT_ALIASING: report_aliasing(w, fault, told); break;
     case FAULT_UNDEFINED_USE: report_undefined_use(w, fault, damage); break;
     case FAULT_NONFINITE: /* after any error, the numbers mean nothing */
         if (!damage.has_errors && !findings_reported(true)) report_nonfinite(w, fault);
@@ -129,6 +131,7 @@ void submit_findings(const Scene *scene, const Faults *faults, LaunchResult *res
     Wording w = {.scene = scene, .faults = faults, .kernel = scene->kernel->function->name};
     Damage damage = assess(&w);
     bool *told = xcalloc(faults->count, sizeof *told);
+    report_failed_index_tests(&w, told);
     for (size_t i = 0; i < faults->count; i++)
         if (!told[i]) report(&w, &faults->items[i], damage, told);
     free(told);

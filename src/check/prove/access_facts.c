@@ -1,6 +1,7 @@
 /* access_facts.c - what the code alone says about each access: its object, whether it is a flag, and what it stores. */
 #include "check/conflicts.h"
 #include "check/instrument/instrument.h"
+#include "check/instrument/rivals.h"
 #include "check/prove/slice.h"
 #include "ir/liveness.h"
 #include "ir/provenance.h"
@@ -167,6 +168,7 @@ void find_access_facts(Slice *slice) {
     slice->waits = may_wait(function, definitions);
     bool has_flags = slice->waits || has_fences(function);
     describe_accesses(module, function);
+    mark_rivals(module, function);
     FOR_EACH_INST (inst, function) {
         slice->syncs_warps |= inst->op == OP_SYNCWARP;
         if (!inst_is(inst, ACCESS)) continue;
@@ -177,6 +179,7 @@ void find_access_facts(Slice *slice) {
         const Site *site = &module->sites.items[inst->site];
         inst->site = site->origins;
         facts->origin = address.points == POINTS_INTO ? address.origin : 0;
+        facts->rivals = site->rivals;
         if (site->flags & SITE_POLLS) facts->op = OP_ATOM;
         facts->is_flag = has_flags && (may_be_flag(site) || inst->mods & (MOD_ACQUIRE | MOD_RELEASE));
         facts->is_signal = inst->mods & (MOD_VOLATILE | MOD_ATOMIC | MOD_SYSTEM_SCOPE | MOD_POLLS);

@@ -208,6 +208,7 @@ void note_access(Analysis *analysis, const Scope *scope, const Inst *access, con
     analysis->vague_accesses += is_vague;
     r.event.access = (RangeAccess){.fields = fields_accessed(&r), .value = facts->value, .op = facts->op};
     r.event.is_async = stays_in_flight(object, access);
+    r.event.access.names = !object->is_contested ? 0 : facts->op == OP_LD ? facts->rivals : access_origins(access);
     if (facts->op != OP_LD) note_change(object, facts, r.event.access.fields);
     if (is_global) judge_footprint(&r, is_vague, around);
     r.event.pattern = pattern_with(object, is_by_thread ? address->slopes : level);

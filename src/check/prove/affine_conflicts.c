@@ -202,6 +202,8 @@ bool analyse_affine(Analysis *analysis, bool is_inside_proved) {
     AffineAccesses accesses;
     Uses uses;
     uses.count = 0;
+    FOR_EACH (object, analysis->objects)
+        if (object->is_contested) return false;
     if (!list_affine_accesses(analysis, is_inside_proved, &accesses)) return false;
     FOR_EACH (access, accesses) {
         if (!is_sound_alone(analysis, access)) return false;

@@ -18,6 +18,7 @@ typedef enum {
 typedef struct {
     ByteRange bytes;            /* in the part's first block */
     uint64_t fields;            /* of its object's records: a bit for each stretch that it may touch */
+    OriginSet names;            /* a load's rivals, or else its own origins */
     uint32_t order;             /* of the access */
     uint32_t until;             /* of an asynchronous one: the order that it lasts to. Else 0 */
     uint32_t phase, warp_phase; /* how many barriers, and how many __syncwarp, came before */
@@ -53,6 +54,7 @@ typedef struct {
     uint64_t base, size;
     OriginSet origins; /* all that point into it */
     bool may_be_written;
+    bool is_contested;          /* some load of it has a rival that leads here too */
     bool is_shared_with_others; /* with streams or the host, so the bytes that it reads must be known too */
     VEC(Pattern) patterns;      /* of the part being followed */
     InitMap written_so_far, written_by_barrier; /* if it is shared memory */
@@ -112,6 +114,7 @@ typedef struct {
 
 /* tracked_objects.c */
 void find_objects(Analysis *analysis);
+void doubt_contested(Analysis *analysis, unsigned spaces, Reason reason);
 void free_objects(Analysis *analysis);
 uint64_t origin_address(const Analysis *analysis, uint32_t origin);
 Allocation *origin_allocation(const Analysis *analysis, uint32_t origin); /* NULL unless there is a live one */

@@ -30,7 +30,12 @@ static bool meet(const Analysis *analysis, const RangeAccess *a, const RangeAcce
            (!is_by_one && (a->step != b->step || (first - a->bytes.begin) % a->step));
 }
 
+static bool reads_rival(const RangeAccess *store, const RangeAccess *load) {
+    return store->names & load->names && load->op == OP_LD && store->op != OP_LD && store->order < load->order;
+}
+
 static bool conflict(const Analysis *analysis, TrackedObject *object, const RangeAccess *a, const RangeAccess *b) {
+    if (reads_rival(a, b) || reads_rival(b, a)) return true;
     if (a == b ? a->op != OP_ST || a->step : !meet(analysis, a, b)) return false;
     if (!a->value || a->value != b->value) return true;
     object->value_origins |= analysis->slice->value_origins[a->value];

@@ -163,7 +163,8 @@ void repeat_events(Analysis *analysis, size_t first, uint32_t turns) {
     bool has_barriers = false;
     for (size_t i = first; i < analysis->events.count; i++) {
         const Event *event = VEC_PUSH(r.events, analysis->events.items[i]);
-        has_barriers |= event->kind >= EVENT_BARRIER || event->is_async; /* so their order counts */
+        has_barriers |= event->kind >= EVENT_BARRIER || event->is_async;    /* so their order counts */
+        has_barriers |= event->kind == EVENT_ACCESS && event->access.names; /* their order matters as much */
     }
     analysis->events.count = first;
     size_t count = has_barriers ? r.events.count : join_what_can_be(&r), added = 0;

@@ -253,6 +253,7 @@ static void branch(Interpreter *in, uint32_t index) {
 }
 
 static void widen(Interpreter *in, const Loop *loop) {
+    doubt_contested(in->analysis, SPACE_GLOBAL, (Reason){.why = "a later turn may load what an alias stored"});
     in->analysis->is_brief = false;
     for (uint32_t b = loop->header; b <= loop->latch; b++)
         FOR_EACH (inst, in->function->blocks.items[b].insts)

@@ -12,10 +12,11 @@ enum { MAX_VALUES = 64 };
 /* What the code alone says about an access. */
 typedef struct {
     Place place;
-    uint32_t origin; /* of its pointer, if that is always the same; else 0 */
-    uint8_t op;      /* a load that counts as atomic is an OP_ATOM */
-    bool is_flag;    /* it may order other accesses, or end a wait */
-    bool is_signal;  /* the host or another stream may rightly use the same bytes meanwhile */
+    uint32_t origin;  /* of its pointer, if that is always the same; else 0 */
+    OriginSet rivals; /* see Site */
+    uint8_t op;       /* a load that counts as atomic is an OP_ATOM */
+    bool is_flag;     /* it may order other accesses, or end a wait */
+    bool is_signal;   /* the host or another stream may rightly use the same bytes meanwhile */
     /* The rest is for stores. */
     uint32_t compared; /* its row of `inevitable` */
     /* Those with one number, unless it is 0, store the same bits in all threads of a block, provided that nothing races

@@ -51,6 +51,20 @@ static bool is_same_object(const TrackedObject *a, const TrackedObject *b) {
     return a->space & (SPACE_GLOBAL | SPACE_SHARED) && a->space == b->space && a->base == b->base && a->size == b->size;
 }
 
+void doubt_contested(Analysis *analysis, unsigned spaces, Reason reason) {
+    FOR_EACH (object, analysis->objects)
+        if (object->is_contested && object->space & spaces) doubt_all(analysis, object->origins, reason);
+}
+
+static void find_contested(Analysis *analysis) {
+    FOR_EACH_INST (inst, analysis->slice->function) {
+        OriginSet rivals = inst_is(inst, ACCESS) ? facts_of(analysis->slice, inst)->rivals : 0;
+        FOR_EACH (object, analysis->objects)
+            object->is_contested |= object->origins & rivals && object->origins & access_origins(inst);
+    }
+    doubt_contested(analysis, SPACE_SHARED, (Reason){.why = "it is stored under two names"});
+}
+
 void find_objects(Analysis *analysis) {
     size_t count = analysis->slice->module->origins.count;
     analysis->object_of = xcalloc(count, sizeof *analysis->object_of);
@@ -65,6 +79,7 @@ void find_objects(Analysis *analysis) {
         object->may_be_written = object->origins & analysis->slice->written;
     }
     FOR_EACH (object, analysis->objects) VEC_ADD(analysis->linked, object->origins);
+    if (analysis->kernel->module->checks_names && analysis->launch->checks & CHECK_MEMORY) find_contested(analysis);
 }
 
 void free_objects(Analysis *analysis) {

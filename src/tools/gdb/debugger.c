@@ -214,6 +214,7 @@ static FindingKind finding_for(FaultKind fault) {
     case FAULT_HOST_POINTER: return KIND_HOST_POINTER;
     case FAULT_INVALID_POINTER: return KIND_INVALID_POINTER;
     case FAULT_FREED: return KIND_USE_AFTER_FREE;
+    case FAULT_ALIASING: return KIND_ALIASING;
     case FAULT_BAD_FREE: return KIND_BAD_FREE;
     case FAULT_ASSERT:
     case FAULT_TRAP: return KIND_ASSERT;
