@@ -1,5 +1,6 @@
 #include "check/cpu/order.h"
 
+#include "check/cpu/copies.h"
 #include "check/cpu/epochs.h"
 #include "check/cpu/table.h"
 
@@ -30,6 +31,7 @@ typedef struct SyncGraph {
     uint64_t steps;
     VEC(NodeId) unvisited;
     Table times;
+    NodeId last_joined; /* neighbouring lanes mostly join the same two, and can then share a search */
 } SyncGraph;
 
 /* What a fence has made ready to be released. Its node is made when first needed. */
@@ -46,13 +48,20 @@ typedef struct {
     NodeId heard[SCOPE_COUNT], last_heard[SCOPE_COUNT], taken_from_block[SCOPE_COUNT];
 } ThreadOrder;
 
+/* What some threads bring to a barrier for part of a block or of a warp. */
+typedef struct {
+    NodeId known, heard[SCOPE_COUNT];
+    unsigned fenced_scopes; /* how many of them, from the narrowest, some thread's fence had */
+} Pool;
+
 typedef struct BlockOrder {
     uint64_t whole_warp[MAX_WARPS], any_lanes[MAX_WARPS]; /* when each last met at __syncwarp */
     uint64_t (*pairs)[WARP_SIZE];                         /* by thread and lane, for partial masks */
     /* For barriers that only some warps meet at: by warp, then by barrier, the time before which each warp's accesses
      * are over for it. */
     uint64_t (*clocks)[MAX_WARPS];
-    uint64_t partial_time; /* when the last of them opened */
+    NodeId met[MAX_WARPS]; /* the same as a warp's clock. It is made when first needed */
+    Pool pools[UNNUMBERED_BARRIER + 1];
     ThreadOrder *threads;
     bool is_used;
     uint32_t used_warps, informed_warps; /* whose threads have any state, and any knowledge of their own */
@@ -133,7 +142,10 @@ static NodeId add_node(BlockChecker *b, Node node) {
 
 static NodeId join(BlockChecker *b, NodeId older, NodeId newer) {
     if (!older || !newer || older == newer) return older ? older : newer;
-    return add_node(b, (Node){.parents = {older, newer}});
+    SyncGraph *graph = b->worker->graph;
+    const NodeId *last = graph->nodes.items[graph->last_joined].parents;
+    if (last[0] != older || last[1] != newer) graph->last_joined = add_node(b, (Node){.parents = {older, newer}});
+    return graph->last_joined;
 }
 
 static NodeId knowledge(const BlockChecker *b, uint32_t thread) {
@@ -142,14 +154,25 @@ static NodeId knowledge(const BlockChecker *b, uint32_t thread) {
     return order->threads[thread].known ? order->threads[thread].known : order->known;
 }
 
-/* For flags, a barrier for part of the block counts as one for all of it. */
-static uint64_t last_reconvergence(const BlockChecker *b) { return MAX(b->barrier_time, b->order->partial_time); }
+static NodeId warps_met(BlockChecker *b, uint32_t warp) {
+    BlockOrder *order = b->order;
+    if (!order->clocks || order->met[warp]) return order->met[warp];
+    for (uint32_t other = 0; other * WARP_SIZE < b->checker->threads_per_block; other++)
+        if (order->clocks[warp][other] > b->barrier_time)
+            order->met[warp] = add_node(
+                b,
+                (Node){{order->met[warp]}, thread_id(b, other * WARP_SIZE), .warp_time = order->clocks[warp][other]});
+    return order->met[warp];
+}
 
 static void fence_thread(BlockChecker *b, uint32_t thread, unsigned widest) {
     ThreadOrder *own = thread_order(b, thread);
-    Node node = {{knowledge(b, thread)}, thread_id(b, thread),
-                 b->worker->now,         b->order->any_lanes[thread / WARP_SIZE],
-                 last_reconvergence(b),  0};
+    Node node = {{join(b, knowledge(b, thread), warps_met(b, thread / WARP_SIZE))},
+                 thread_id(b, thread),
+                 b->worker->now,
+                 b->order->any_lanes[thread / WARP_SIZE],
+                 b->barrier_time,
+                 0};
     for (unsigned scope = 0; scope <= widest; scope++) {
         own->fenced[scope] = (Fenced){node, NOTHING};
         b->order->last_fence[scope] = b->worker->now;
@@ -236,6 +259,34 @@ void check_launch(BlockChecker *block, uint32_t thread) {
 
 bool checker_may_race_children(const Checker *checker) { return checker->may_race_children; }
 
+static uint32_t lanes_of_warp(const BlockChecker *b, uint32_t warp) {
+    return (uint32_t)truncate_bits(UINT32_MAX, MIN(b->checker->threads_per_block - warp * WARP_SIZE, WARP_SIZE));
+}
+
+static void draw_from_pool(BlockChecker *b, uint32_t warp, uint32_t mask, const Pool *pool) {
+    if (pool->known || pool->heard[SCOPE_BLOCK] || pool->heard[SCOPE_DEVICE]) b->order->informed_warps |= 1U << warp;
+    FOR_EACH_LANE (lane, mask & lanes_of_warp(b, warp)) {
+        ThreadOrder *own = thread_order(b, warp * WARP_SIZE + lane);
+        own->known = pool->known;
+        memcpy(own->heard, pool->heard, sizeof own->heard);
+        if (pool->fenced_scopes) fence_thread(b, warp * WARP_SIZE + lane, pool->fenced_scopes - 1);
+    }
+}
+
+static Pool share_knowledge(BlockChecker *b, uint32_t warp, uint32_t mask, uint64_t since) {
+    Pool pool = {0};
+    NodeId previous = NOTHING;
+    pool_heard(b, warp * WARP_SIZE, mask, pool.heard);
+    FOR_EACH_LANE (lane, mask & lanes_of_warp(b, warp)) {
+        const ThreadOrder *own = thread_order(b, warp * WARP_SIZE + lane);
+        if (own->known != previous) pool.known = join(b, pool.known, previous = own->known);
+        for (unsigned scope = 0; scope < SCOPE_COUNT; scope++)
+            if (own->fenced[scope].pending.thread_time > since) pool.fenced_scopes = MAX(pool.fenced_scopes, scope + 1);
+    }
+    draw_from_pool(b, warp, mask, &pool);
+    return pool;
+}
+
 static void merge_clock(uint64_t *into, const uint64_t *from) {
     for (unsigned warp = 0; warp < MAX_WARPS; warp++) into[warp] = MAX(into[warp], from[warp]);
 }
@@ -245,17 +296,29 @@ void check_arrival(BlockChecker *block, uint32_t barrier, uint32_t warp) {
     if (!order->clocks) order->clocks = xcalloc(MAX_WARPS + UNNUMBERED_BARRIER + 1, sizeof *order->clocks);
     merge_clock(order->clocks[MAX_WARPS + barrier], order->clocks[warp]);
     order->clocks[MAX_WARPS + barrier][warp] = ++block->worker->now;
+    if (!order->is_used) return;
+    Pool brought = share_knowledge(block, warp, UINT32_MAX, block->barrier_time), *pool = &order->pools[barrier];
+    pool->known = join(block, pool->known, brought.known);
+    pool->fenced_scopes = MAX(pool->fenced_scopes, brought.fenced_scopes);
+    for (unsigned scope = 0; scope < SCOPE_COUNT; scope++)
+        pool->heard[scope] = join(block, pool->heard[scope], brought.heard[scope]);
 }
 
+/* Other warps may use its number next, and learn nothing of these. */
 void check_partial_barrier(BlockChecker *block, uint32_t barrier, uint32_t warps) {
     FOR_EACH_LANE (warp, warps) check_arrival(block, barrier, warp);
     BlockOrder *order = block_order(block);
     if (!order->clocks) return;
-    FOR_EACH_LANE (warp, warps) merge_clock(order->clocks[warp], order->clocks[MAX_WARPS + barrier]);
-    if (barrier == UNNUMBERED_BARRIER) memset(order->clocks[MAX_WARPS + barrier], 0, sizeof *order->clocks);
-    order->partial_time = ++block->worker->now;
-    pool_knowledge(block, block->barrier_time);
-    if (order->is_used && block->checker->checks & CHECK_RACE) give_up_on(block->checker, GAP_PARTIAL_BARRIER);
+    block->worker->now++;
+    Pool *pool = &order->pools[barrier];
+    if (pool->known) pool->known = join(block, order->known, pool->known); /* it may be older than the last barrier */
+    FOR_EACH_LANE (warp, warps) {
+        merge_clock(order->clocks[warp], order->clocks[MAX_WARPS + barrier]);
+        order->met[warp] = NOTHING;
+        if (order->is_used) draw_from_pool(block, warp, UINT32_MAX, pool);
+    }
+    memset(order->clocks[MAX_WARPS + barrier], 0, sizeof *order->clocks);
+    *pool = (Pool){0};
 }
 
 static void meet_in_pairs(BlockChecker *b, uint32_t first, uint32_t mask) {
@@ -269,23 +332,6 @@ static void meet_in_pairs(BlockChecker *b, uint32_t first, uint32_t mask) {
     FOR_EACH_LANE (lane, mask) memcpy(order->pairs[first + lane], times, sizeof times);
 }
 
-static void share_knowledge(BlockChecker *b, uint32_t first, uint32_t mask, uint64_t since) {
-    NodeId known = NOTHING, heard[SCOPE_COUNT] = {0};
-    int widest = -1;
-    pool_heard(b, first, mask, heard);
-    FOR_EACH_LANE (lane, mask) {
-        const ThreadOrder *own = thread_order(b, first + lane);
-        known = join(b, known, own->known);
-        for (int scope = 0; scope < SCOPE_COUNT; scope++)
-            if (own->fenced[scope].pending.thread_time > since) widest = MAX(widest, scope);
-    }
-    FOR_EACH_LANE (lane, mask) {
-        thread_order(b, first + lane)->known = known;
-        memcpy(thread_order(b, first + lane)->heard, heard, sizeof heard);
-        if (widest >= 0) fence_thread(b, first + lane, (unsigned)widest);
-    }
-}
-
 void check_syncwarp(BlockChecker *block, uint32_t warp, uint32_t mask) {
     if (!(block->checker->checks & CHECK_RACE)) return;
     BlockOrder *order = block_order(block);
@@ -295,10 +341,7 @@ void check_syncwarp(BlockChecker *block, uint32_t warp, uint32_t mask) {
         order->whole_warp[warp] = block->worker->now;
     else
         meet_in_pairs(block, warp * WARP_SIZE, mask);
-    if (order->is_used)
-        share_knowledge(
-            block, warp * WARP_SIZE,
-            mask & (uint32_t)truncate_bits(UINT32_MAX, block->checker->threads_per_block - warp * WARP_SIZE), previous);
+    if (order->is_used) share_knowledge(block, warp, mask, previous);
 }
 
 static NodeId node_of(BlockChecker *b, Fenced *fenced) {
@@ -371,11 +414,29 @@ static void release_with_own_store(BlockChecker *b, uint32_t thread, uint64_t ad
     memcpy(fenced, before, sizeof before);
 }
 
+/* A wait tells of the arrivals up to the end of the last phase, and of none since. Returns the address that keeps
+ * those, which like the one for the phase's parity lies inside the mbarrier. */
+static uint64_t ended_phases(BlockChecker *b, uint64_t mbarrier) {
+    Table *flags = &b->worker->graph->flags;
+    uint64_t owner = flag_owner(b, SCOPE_BLOCK), ended = mbarrier + 1, parity = mbarrier + 2;
+    if (table_get(flags, parity, owner) != mbarrier_parity(b, mbarrier)) {
+        table_set(flags, parity, owner, mbarrier_parity(b, mbarrier));
+        table_set(flags, ended, owner, table_get(flags, mbarrier, owner));
+    }
+    return ended;
+}
+
 void order_by_flag(BlockChecker *b, const Site *site, uint32_t thread, uint64_t address) {
     if (is_grid_counter(b, address)) return;
     unsigned widest = address >> WINDOW_SHIFT == SHARED_WINDOW >> WINDOW_SHIFT ? SCOPE_BLOCK : scope_of(site);
     bool reads = site->kind == SITE_LOAD || site->flags & SITE_OBSERVES;
-    if (reads && b->worker->graph) acquire(b, site, thread, address, widest);
+    uint64_t source = address;
+    if (reads && b->worker->graph && site->mods & MOD_MBARRIER &&
+        address >> WINDOW_SHIFT == SHARED_WINDOW >> WINDOW_SHIFT) {
+        source = ended_phases(b, address);
+        reads = site->kind == SITE_LOAD && !(site->mods & MOD_ASYNC);
+    }
+    if (reads && b->worker->graph) acquire(b, site, thread, source, widest);
     if (site->kind == SITE_LOAD) return;
     if (site->mods & MOD_RELEASE) {
         b->worker->now++;

@@ -1,0 +1,35 @@
+"""Asynchronous copies, barriers for part of a block, and shuffles that reach too far. Only the CPU checks these."""
+
+import re
+from pathlib import Path
+
+from harness import SharedFolderCase
+
+PROGRAMS = Path(__file__).with_name("order")
+
+
+class Mistakes(SharedFolderCase):
+    def expect_marks(self, name):
+        """Clean as it is. With an argument, one finding on each marked line."""
+        source = PROGRAMS / name
+        right = self.run_file(source, env={"HEDDLE_PRINT_PROOFS": "1"})
+        self.assert_prints(right, "0 wrong\n")
+        self.assertIn("; no findings\n", right.stderr)
+        marks = {"in flight": "data-race", "races": "data-race", "too far": "warp-mask"}
+        wanted = [
+            (marks[mark[1]], number, mark[1] == "in flight")
+            for number, line in enumerate(source.read_text(encoding="utf-8").splitlines(), 1)
+            if (mark := re.search(f"// ({'|'.join(marks)})$", line))
+        ]
+        wrong = self.run_file(source, arguments=["bug"])
+        found = [(f["kind"], f["line"], "in flight" in f["message"]) for f in wrong.report["findings"]]
+        self.assertEqual(found, wanted, wrong.stderr)
+        return right.stderr
+
+    def test_a_copy_lasts_until_its_wait(self):
+        proofs = self.expect_marks("copies.cu")
+        for kernel in ["last_stage", "group_stages", "thread_pipeline"]:
+            self.assertIn(f"proof of {kernel}: whole", proofs)
+
+    def test_only_participants_are_ordered(self):
+        self.expect_marks("participants.cu")
