@@ -24,7 +24,10 @@ static const Explanation explanations[KIND_COUNT] = {
                        N_("The direction of a copy contradicts its pointers, or a copy or memset runs past the end of "
                           "an allocation or\n"
                           "uses memory that was never allocated. CUDA refuses most such calls and copies nothing. The "
-                          "call is blamed.\n"),
+                          "call is blamed.\n"
+                          "The host's side counts too: a block from malloc or new, an array or a variable. So does a "
+                          "memset of a\n"
+                          "value that is neither a byte nor one byte repeated.\n"),
                        N_("cudaMemcpy(h_c, d_c, bytes, cudaMemcpyHostToDevice);   // h_c is on the host\n"),
                        N_("Put the destination first, and make the direction match; cudaMemcpyDefault works it out.\n"
                           "Give the allocation and the copy the same size, in bytes: `n * sizeof(float)`.\n")},
@@ -173,7 +176,7 @@ static const Explanation explanations[KIND_COUNT] = {
             "still uses, or the program ended with a kernel's printf output pending. The host's access is blamed, or "
             "at "
             "exit\n"
-            "the launch.\n"),
+            "the launch. Asking for the time of an event that nothing has waited for counts too.\n"),
          N_("scale<<<blocks, 256>>>(managed, n);\nprintf(\"%f\\n\", managed[0]);   // the kernel may not have run\n"),
          N_("Call cudaDeviceSynchronize, or wait for the stream or an event, first.\n"
             "Wait for an upload before refilling its pinned buffer, or use two buffers.\n")},

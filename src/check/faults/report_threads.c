@@ -41,6 +41,14 @@ static unsigned reach_of_races(const Wording *w, const Object *object, bool *is_
     return reach;
 }
 
+/* If another array needs __syncthreads(), that is most likely the one missing barrier. */
+static bool needs_block_barrier(const Wording *w) {
+    FOR_EACH (fault, *w->faults)
+        if (fault->kind == FAULT_RACE && fault->object.kind == OBJECT_SHARED && fault->detail & REACH_BLOCK)
+            return true;
+    return false;
+}
+
 /* A race between a load and a store of one line, or NULL. */
 static const Fault *reads_and_writes(const Wording *w, const Object *object) {
     FOR_EACH (fault, *w->faults)
@@ -109,7 +117,8 @@ static void advise_on_race(Wording *w, Finding *finding, const Fault *race) {
         finding_help(finding, _("write to a second buffer, or do the rest in a second kernel; __syncthreads() helps "
                                 "only if no other block uses these elements"));
     } else if (!(reach & REACH_BLOCK) &&
-               (is_complete || dim3_volume(launch->block) <= WARP_SIZE || (a->mods | b->mods) & MOD_VOLATILE)) {
+               ((is_complete && !needs_block_barrier(w)) || dim3_volume(launch->block) <= WARP_SIZE ||
+                (a->mods | b->mods) & MOD_VOLATILE)) {
         advise_within_warp(w, finding, race);
     } else if (is_one_line) {
         finding_help(finding, _("put __syncthreads() between the two (read into a variable, wait, then write), where "
