@@ -1,4 +1,5 @@
 // Kernels whose accesses no proof covers, so that checks cost what their guards do. Prints the milliseconds of each.
+// The last needs no guards as long as its division is proved.
 #include "../bench.h"
 
 const int N = 1 << 23, WIDTH = 1000;

@@ -218,6 +218,27 @@ class Proofs(KernelCase):
         self.expect_proof("whole", "whole")
 
     @program("""
+        struct Taps { int count, offsets[3]; };
+        __global__ void blur(Taps taps, int *out) {
+            __shared__ int tile[64];
+            tile[threadIdx.x] = threadIdx.x;
+            __syncthreads();
+            int sum = 0;
+            for (int k = 0; k < taps.count && threadIdx.x < 60; k++) sum += tile[threadIdx.x + taps.offsets[k]]; // here
+            out[threadIdx.x] = sum;
+        }
+        MAIN {
+            int *out = fresh<int>(64);
+            blur<<<1, 64>>>({3, {0, 1, 2}}, out);
+            blur<<<1, 64>>>({3, {0, 1, BUG(5, 4)}}, out);
+            show(out, 64, 1);
+        }
+    """)
+    def test_offsets_in_a_struct_that_index_shared_memory(self):
+        self.expect("out-of-bounds", twin=8)
+        self.expect_proof("whole", "whole")
+
+    @program("""
         __global__ void look_up(const int *table, int *out, int width) {
             int place[2] = {id() / width, id() % width}, row = place[0], column = place[1], sum = 0;
             for (int k = 0; k < table[column]; k++) sum += table[k];

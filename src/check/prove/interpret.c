@@ -2,6 +2,7 @@
  * blocks that they chose and the earliest runs next. Where a branch depends on data, a thread goes both ways, and
  * nothing that it does is certain until it is in one place again. */
 #include "check/prove/interpreter.h"
+#include "check/prove/relocation.h"
 #include "ir/provenance.h"
 
 #include <string.h>
@@ -167,6 +168,18 @@ static void pass_barrier(Interpreter *in, const Inst *barrier) {
         add_event(analysis, &(Event){.kind = EVENT_BARRIER});
 }
 
+static bool load_parameter(Interpreter *in, const Inst *inst) {
+    if (inst->op != OP_LD || inst->spaces != SPACE_PARAM) return false;
+    Symbolic *value = read_operand(in, 0, inst->sources[0], TY_U64);
+    symbolic_interpret(&in->scope, value, TY_S64);
+    Interval address = value->is_known ? symbolic_interval(&in->scope, value) : (Interval){0, 1};
+    int64_t bits = 0;
+    if (address.low != address.high || !read_parameter(in->analysis, inst, address.low, &bits)) return false;
+    symbolic_set(value, (Interval){bits, bits});
+    assign(in, inst->results[0], value);
+    return true;
+}
+
 static void perform(Interpreter *in, const Inst *inst) {
     if ((is_integer_computation(inst) || is_float_computation(inst)) && evaluate(in, inst)) {
         Type type = inst_result_type(inst, 0);
@@ -175,6 +188,7 @@ static void perform(Interpreter *in, const Inst *inst) {
         assign(in, inst->results[0], &in->scratch[0]);
         return;
     }
+    if (load_parameter(in, inst)) return;
     if (inst_is(inst, ACCESS) && access_origins(inst)) access(in, inst);
     if (inst->op == OP_SYNCWARP) sync_warps(in, inst);
     if (inst->op == OP_BARRIER) pass_barrier(in, inst);
