@@ -16,7 +16,8 @@ enum {
     FOLLOW_NONFINITE = 16,    /* infinities and NaNs, but not through the terms of a running sum or product */
     FOLLOW_SUMS = 32,         /* those too */
     FOLLOW_ALL = 64,          /* a trace */
-    FOLLOW_KINDS = 7,
+    FOLLOW_HAZARDS = 128,     /* the results of bad arithmetic; see ir/hazards.h */
+    FOLLOW_KINDS = 8,
     /* Partial masks that are constants. A GPU compiles slowly, so it follows these from the start. */
     FOLLOW_CONSTANT_MASKS = 1 << FOLLOW_KINDS,
 };

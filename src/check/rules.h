@@ -30,6 +30,7 @@ typedef enum {
     FAULT_ALIASING,      /* `other_site` is the store */
     FAULT_UNDEFINED_USE, /* at `other_site`, of a value from `site` */
     FAULT_NONFINITE,     /* likewise stored; `detail` says whether it is a NaN */
+    FAULT_ARITHMETIC,    /* likewise used; the site is that of a hazard */
     FAULT_UNWRITTEN,     /* these two are no fault until the value is used */
     FAULT_ABSENT_SOURCE,
 } FaultKind;

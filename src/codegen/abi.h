@@ -3,6 +3,7 @@
 #define HEDDLE_CODEGEN_ABI_H
 
 #include "check/exchange.h"
+#include "ir/hazards.h"
 
 #include <stdatomic.h>
 
@@ -13,6 +14,7 @@ typedef struct {
     uint32_t flags;
     OriginSet proved; /* see check/prove/proof.h */
     ProvedProperties partly;
+    HazardSet safe_hazards; /* see check/prove/arithmetic.h */
 } Variant;
 
 enum {
@@ -100,7 +102,7 @@ typedef enum {
 } Hook;
 
 /* What a kernel notes as it goes, for the runtime to act on when its block stops. */
-enum { ALERT_MISALIGNED = 1, ALERT_STORED_NONFINITE = 2 };
+enum { ALERT_MISALIGNED = 1, ALERT_STORED_NONFINITE = 2, ALERT_HAZARD = 4 };
 
 /* Kernels may load this many bytes before and after any buffer or shared array, and must not use them. */
 enum { READABLE_MARGIN = 4096 };

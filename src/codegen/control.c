@@ -169,7 +169,7 @@ void emit_operation(Emitter *e, const Inst *inst) {
         call_hook(e, HOOK_STOP, module_add_site(e->module, SITE_OTHER, inst), e->mask, NULL);
         LLVMBuildUnreachable(e->builder);
         break;
-    default: emit_pure(e, inst);
+    default: note_hazard(e, inst); emit_pure(e, inst);
     }
 }
 
@@ -380,8 +380,8 @@ static void clear_unassigned(Emitter *e) {
     }
 }
 
-static void raise_alert(Emitter *e, Value slot, uint32_t alert) {
-    Label done = begin_rare(e, compare_with(e, LLVMIntEQ, read_slot(e, slot), 0));
+static void raise_alert(Emitter *e, Value unless_zero, uint32_t alert) {
+    Label done = begin_rare(e, compare_with(e, LLVMIntEQ, unless_zero, 0));
     Value alerts = CONTEXT_FIELD(e, alerts);
     store(e, binary_with(e, LLVMOr, load(e, int_type(e, 32), alerts, REGION_STATE), alert), alerts, REGION_STATE);
     fall_into(e, done);
@@ -394,6 +394,7 @@ void emit_body(Emitter *e, Value mask) {
     e->retry = &(Label){NULL};
     e->misaligned = spill(e, zero);
     e->nonfinite = spill(e, zero);
+    begin_hazards(e);
     e->blends = false;
     e->pointers =
         function->is_kernel && !(e->variant.flags & VARIANT_ALIASED) ? trace_provenance(e->module, function) : NULL;
@@ -408,8 +409,9 @@ void emit_body(Emitter *e, Value mask) {
     enter_body(&f, 0, mask, true);
     for (uint32_t b = 0; b < function->blocks.count; b++) emit_block(&f, b);
     start_at(e, f.exit);
-    raise_alert(e, e->misaligned, ALERT_MISALIGNED);
-    raise_alert(e, e->nonfinite, ALERT_STORED_NONFINITE);
+    raise_alert(e, read_slot(e, e->misaligned), ALERT_MISALIGNED);
+    raise_alert(e, read_slot(e, e->nonfinite), ALERT_STORED_NONFINITE);
+    raise_alert(e, hazards_noted(e), ALERT_HAZARD);
     LLVMBuildRetVoid(e->builder);
     saved_state_free(&f.state);
     free(f.blocks);

@@ -91,6 +91,7 @@ typedef struct {
     Value part_start;            /* the number in its warp of a vector's first lane, in 32 bits */
     Lanes *registers;            /* the stack slots of each, once used */
     Value misaligned, nonfinite; /* nonzero once any lane has made such an access */
+    Value hazards[2];            /* negative once one has occurred: a scalar, and a short vector */
 
     /* The block being written. */
     uint32_t block;
@@ -306,6 +307,12 @@ void receive_parameters(Emitter *e);
  * lanes in other branches, and `staying` those of them whose absence is a fault. */
 void emit_collective(Emitter *e, const Inst *inst, Value waiting, Value staying, Label pause);
 void collect_results(Emitter *e, const Inst *inst);
+
+/* hazards.c */
+Value compute_hazard(Emitter *e, const Inst *inst, Value *sources);
+void begin_hazards(Emitter *e);
+void note_hazard(Emitter *e, const Inst *inst); /* before the instruction, if it has one */
+Value hazards_noted(Emitter *e);                /* zero if none has occurred */
 
 /* halves.c: 16-bit floats, which registers hold as integers */
 Value half_to_float(Emitter *e, Value bits, Type type);

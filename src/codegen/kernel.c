@@ -6,8 +6,13 @@
 #include "ir/gdb_abi.h"
 #include "ir/interior.h"
 #include "ir/passes.h"
+#include "ir/ranges.h"
+#include "options/groups.h"
 
 static bool prepare(Module *module, Function *kernel, Variant variant, Text *error) {
+    drop_hazards(kernel, variant.safe_hazards);
+    FOR_EACH (each, module->functions)
+        if (!(variant.checks & CHECK_NUMERIC)) drop_hazards(each, UINT64_MAX);
     module_lay_out_shared(module, kernel, &(uint32_t){0});
     PassOptions options = {.consumer = FOR_CPU,
                            .block = variant.block,
@@ -23,6 +28,8 @@ static bool prepare(Module *module, Function *kernel, Variant variant, Text *err
                            .probes_lines = variant.flags & VARIANT_PROFILED};
     options.optimises = !(variant.flags & (VARIANT_PLAIN | VARIANT_BASELINE | VARIANT_TAINT | VARIANT_PROBED));
     if (!run_passes(module, kernel, &options, error)) return false;
+    if (options.optimises) drop_impossible_hazards(kernel);
+    after_pass(module, kernel, "drop_impossible_hazards");
     if (!options.optimises || masks_every_access(variant)) return true;
     WarpModel model = {variant.block, .is_huge = variant.flags & VARIANT_HUGE};
     add_interior_versions(module, kernel, &model, variant.flags & VARIANT_STRESSED);

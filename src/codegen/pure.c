@@ -159,6 +159,7 @@ static Value first_result(Emitter *e, const Inst *inst, int run, Value *sources,
     case OP_SELP: return choose(e, sources[2], sources[0], sources[1]);
     case OP_SLCT: return choose(e, is_not_negative(e, inst, sources[2]), sources[0], sources[1]);
     case OP_SET: return set_result(e, inst, sources);
+    case OP_HAZARD: return compute_hazard(e, inst, sources);
     case OP_PACK: return packed(e, inst, sources);
     case OP_SETP: {
         Value test = comparison(e, inst, sources[0], sources[1]);

@@ -33,6 +33,7 @@ static LLVMValueRef converted(LLVMValueRef call, bool is_signed) {
         is_small_constant(real)
             ? LLVMBuildFPToSI(builder_before(call), real, int_type(64), "")
             : call_intrinsic(call, names[is_double][LLVMGetIntTypeWidth(type) > 32][is_signed], &real, 1);
+    hazards_tag_conversion(whole, is_signed, LLVMGetIntTypeWidth(type));
     return LLVMBuildTrunc(builder_before(call), whole, type, "");
 }
 

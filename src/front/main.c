@@ -69,6 +69,7 @@ static int translate(LLVMModuleRef module, LLVMTargetMachineRef target, Text *pt
     unset_declare(module);
     locals_mark_arrays(module);
     accesses_tag_loads(module);
+    hazards_tag(module);
     floats_follow_cuda(module);
     calls_redirect_maths(module);
     calls_prepare_inlining(module);
@@ -89,6 +90,7 @@ static int translate(LLVMModuleRef module, LLVMTargetMachineRef target, Text *pt
     copy_loops_insert(module);
     run_passes(module, target, "always-inline,globaldce,function(infer-address-spaces)");
     powers_shorten(module);
+    hazards_add_notes(module);
     accesses_pin_loads(module);
     bool within_limits = rules_check_limits(module, !options.hip, errors);
     lines_move_to_user(module);

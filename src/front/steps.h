@@ -61,6 +61,11 @@ void powers_shorten(LLVMModuleRef module);
  * its own file. Before inlining. */
 void floats_follow_cuda(LLVMModuleRef module);
 
+/* hazards.c: the operations in the user's own code that C++ leaves undefined for some operands. */
+void hazards_tag(LLVMModuleRef module); /* before inlining */
+void hazards_tag_conversion(LLVMValueRef instruction, bool is_signed, unsigned bits);
+void hazards_add_notes(LLVMModuleRef module); /* after it */
+
 /* calls.c */
 void calls_prepare_inlining(LLVMModuleRef module);
 void calls_redirect_maths(LLVMModuleRef module); /* the C library's builtins become the back end's __nv_ functions */

@@ -1,6 +1,7 @@
 /* fold.c - see fold_values. A source is "fixed" if it is a constant or a register with one definition: it then has the
  * same value at every use of what is computed from it. Floating-point arithmetic is only ever reused. */
 #include "ir/eval.h"
+#include "ir/hazards.h"
 #include "ir/liveness.h"
 #include "ir/optimise.h"
 
@@ -61,16 +62,26 @@ static bool fold_constant(Folder *f, Inst *inst) {
         if (inst->sources[i].reg) return false;
         sources[i] = inst->sources[i].bits;
     }
-    if (!ir_eval(inst, sources, &value)) return false;
+    if (has_certain_hazard(inst) || !ir_eval(inst, sources, &value)) return false;
     become_copy(f, inst, immediate(value));
     return true;
+}
+
+/* Whether one sum of both constants overflows whenever either of these would. */
+static bool keeps_hazards(const Inst *inner, const Inst *outer) {
+    if (!inner->hazard.kind && !outer->hazard.kind) return true;
+    int64_t a = sign_extend(inner->sources[1].bits, type_bits(outer->type)),
+            b = sign_extend(outer->sources[1].bits, type_bits(outer->type));
+    return inner->hazard.kind && outer->hazard.kind && (a < 0) == (b < 0) && MIN(a, b) > INT32_MIN / 2 &&
+           MAX(a, b) < INT32_MAX / 2;
 }
 
 /* (x + a) + b is x + (a + b). */
 static void join_sums(const Folder *f, Inst *inst) {
     const Inst *inner = maker_of(f, inst->sources[0]);
     if (!inner || inner == inst || inner->op != OP_ADD || !is_integer_computation(inner) || inner->source_count != 2 ||
-        type_bits(inner->type) != type_bits(inst->type) || inner->sources[1].reg || !is_fixed(f, inner->sources[0]))
+        type_bits(inner->type) != type_bits(inst->type) || inner->sources[1].reg || !is_fixed(f, inner->sources[0]) ||
+        !keeps_hazards(inner, inst))
         return;
     inst->sources[0] = inner->sources[0];
     inst->sources[1].bits = truncate_bits(inst->sources[1].bits + inner->sources[1].bits, type_bits(inst->type));
@@ -147,7 +158,10 @@ static void reuse(Folder *f, Inst *inst) {
     Seen *seen = &f->cache[(hash ^ hash >> 40) % CACHE_SIZE];
     const Type *types = f->function->registers.items;
     Reg result = inst->results[0], earlier = is_current(f, *seen) ? seen->inst->results[0] : 0;
-    bool repeats = earlier && are_alike(f, seen->inst, inst) && type_bits(types[earlier]) == type_bits(types[result]);
+    bool repeats = earlier && are_alike(f, seen->inst, inst) &&
+                   (!inst->hazard.kind ||
+                    (inst->hazard.kind == seen->inst->hazard.kind && inst->hazard.type == seen->inst->hazard.type)) &&
+                   type_bits(types[earlier]) == type_bits(types[result]);
     if (repeats && (seen->block == f->block || inst->op == OP_LD)) {
         become_copy(f, inst, from_reg(earlier));
         inst->type = type_of_bits(type_bits(types[result]));

@@ -38,6 +38,10 @@ typedef struct {
 } ByteSpan;
 
 typedef struct {
+    uint8_t kind, type, bucket; /* see ir/hazards.h. The type is that of the result in the source */
+} Hazard;
+
+typedef struct {
     Op op;
     Type type, source_type;
     Mode mode, combine; /* `combine` joins a comparison with a predicate */
@@ -50,8 +54,9 @@ typedef struct {
     ByteSpan tested;      /* of an access: what must be in bounds before it; see check/instrument/optimistic.h */
     Place place;
     uint8_t named_spaces, effects; /* the spaces that its PTX names; of an OP_OPAQUE, its Effect bits */
-    bool is_read_only;             /* a load by `__ldg` or `.nc` */
-    bool tests_index;              /* see check/instrument/index_tests.h */
+    Hazard hazard;
+    bool is_read_only; /* a load by `__ldg` or `.nc` */
+    bool tests_index;  /* see check/instrument/index_tests.h */
     /* Its name and modifiers in the PTX, or the symbol that it calls: for messages and the writer, never for a pass. */
     const char *text;
     const struct Statement *statement; /* of an OP_OPAQUE that was parsed; see ptx/parser.h */

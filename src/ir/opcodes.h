@@ -96,8 +96,9 @@ enum {
     X(ADDRESS, "", "t", "", 1 << TY_U64, PURE) /* of variable `index`, in its own space */                             \
     X(ARGUMENT, "", "t", "", T_DATA, PURE)     /* the kernel's argument at byte `index` */                             \
     X(LOCAL, "", "t", "t", 1 << TY_U64, PURE)  /* a copy that starts local array `index` */                            \
-    X(UNSET, "", "t", "t", T_BITS, PURE) /* a copy of garbage, for the variable at `index` among the local arrays */   \
-    X(CLOCK, "", "t", "", T_INT, 0)      /* nanoseconds */                                                             \
+    X(UNSET, "", "t", "t", T_BITS, PURE)  /* a copy of garbage, for the variable at `index` among the local arrays */  \
+    X(HAZARD, "", "p", "ss", T_INT, PURE) /* whether one of kind `index` occurs; see ir/hazards.h */                   \
+    X(CLOCK, "", "t", "", T_INT, 0)       /* nanoseconds */                                                            \
     X(LD, "ld", "t*", "a", T_DATA, ACCESS)                                                                             \
     X(ST, "st", "", "at*", T_DATA, ACCESS)                                                                             \
     X(ATOM, "atom", "T", "atT", T_DATA, ACCESS)                                                                        \

@@ -18,6 +18,7 @@ static void print_name(const Inst *inst, Text *out) {
         if (inst->mods >> bit & 1) text_printf(out, ".%s", modifier_name(bit));
     for (unsigned space = 1; space <= inst->spaces; space *= 2)
         if (inst->spaces & space) text_printf(out, ".%s", space_name(space));
+    if (inst->hazard.kind) text_printf(out, ".hazard");
     if (inst->type) text_printf(out, ".%s", type_name(inst->type));
     if (inst->source_type) text_printf(out, ".%s", type_name(inst->source_type));
 }

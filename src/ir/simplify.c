@@ -1,6 +1,7 @@
 /* simplify.c - the little optimisation that the analyses need. It never moves or removes an access; LLVM does the
  * rest once the checks are in. */
 #include "ir/eval.h"
+#include "ir/hazards.h"
 #include "ir/liveness.h"
 #include "ir/passes.h"
 
@@ -40,7 +41,7 @@ static bool fold(const Inst *inst, uint64_t *value) {
         if (inst->sources[i].reg) return false;
         sources[i] = inst->sources[i].bits;
     }
-    return ir_eval(inst, sources, value);
+    return !has_certain_hazard(inst) && ir_eval(inst, sources, value);
 }
 
 /* A register with one definition can stand for its copy, since the definition then comes before the copy's uses. */

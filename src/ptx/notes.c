@@ -1,4 +1,5 @@
 /* notes.c - reads the names and types that the front end leaves in comments; docs/ptx-notes.md has their form. */
+#include "ir/hazards.h"
 #include "ptx/parser.h"
 
 #include <string.h>
@@ -106,6 +107,22 @@ static void parse_index_note(Parser *p, bool is_member) {
     copy->index = add_range(p->build.module, range);
 }
 
+/* Instruction selection may have folded the operation away, and then the value comes from another place. */
+static void parse_hazard_note(Parser *p) {
+    Token kind = parser_take(p);
+    const char *word = arena_strndup(&p->build.module->arena, kind.text, kind.length);
+    Type type = token_type(parser_take(p));
+    Name name = {0};
+    if (!p->build.insts || !parser_find(p, parser_take(p), p->scope, &name) || name.kind != NAME_REGISTER) return;
+    Reg value = name.index;
+    for (size_t n = p->build.insts->count; n-- && value;) {
+        Inst *inst = &p->build.insts->items[n];
+        if (inst->result_count != 1 || inst->results[0] != value) continue;
+        value = inst->op == OP_MOV ? inst->sources[0].reg : 0;
+        if (memcmp(&inst->place, &p->build.place, sizeof(Place)) == 0) mark_hazard(inst, word, type);
+    }
+}
+
 /* A variable of a function may be declared in that function, whose scope has closed by now. */
 static Variable *variable_named(const Module *module, Token symbol) {
     FOR_EACH (variable, module->variables)
@@ -143,6 +160,8 @@ void parse_note(Parser *p) {
         parse_index_note(p, token_is(topic, "member"));
     else if (token_is(topic, "read_only"))
         p->read_only_block = token_is(p->token, "begin") ? p->block + 1 : 0;
+    else if (token_is(topic, "hazard"))
+        parse_hazard_note(p);
     else if (p->token.line == line)
         parse_symbol_note(p, topic);
     parser_skip_line(p, line);

@@ -40,7 +40,7 @@ class Processors(Case):
 
     def compile_kernel(self, name, processor, block):
         (symbol,) = re.findall(rf"\.entry (_Z\w*?\d{name}P\w+)", (self.folder / "kernels.ptx").read_text())
-        self.checked(KERNEL_COMPILER, "kernels.ptx", symbol, *block, *[0] * 7, processor, f"{name}.so")
+        self.checked(KERNEL_COMPILER, "kernels.ptx", symbol, *block, *[0] * 8, processor, f"{name}.so")
         return self.folder / f"{name}.so"
 
     def test_aarch64_agrees_with_the_host(self):

@@ -68,6 +68,7 @@ bool check_runs(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask
 bool check_use(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask); /* whether it is a fault */
 /* Outside a trace, the use may be one element of a store. */
 void check_stored_taints(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask);
+void check_used_hazards(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask); /* see ir/hazards.h */
 void check_printed(BlockChecker *block, uint32_t thread, uint32_t site, uint64_t address);
 void check_fence(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask);
 /* A commit of asynchronous copies, or a wait for them. The exchange says how many groups each lane's wait leaves. */

@@ -31,6 +31,15 @@ VECTORISED static uint32_t lanes_with_taint(const uint32_t *taints, uint32_t tai
     return lanes;
 }
 
+void check_used_hazards(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask) {
+    const uint32_t *taints = block->exchange->taints[0];
+    while (mask) {
+        uint32_t taint = taints[__builtin_ctz(mask)], lanes = mask & lanes_with_taint(taints, taint);
+        check_fault(block, FAULT_ARITHMETIC, warp, lanes, taint & TAINT_SITE, site, 0, NULL);
+        mask &= ~lanes;
+    }
+}
+
 static void store_nonfinite(BlockChecker *b, const Access *a, uint32_t taint, uint32_t lanes) {
     const LaneValues *values = &b->exchange->values[0];
     unsigned size = type_bytes(a->site->type);

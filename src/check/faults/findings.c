@@ -123,6 +123,9 @@ static void report(Wording *w, const Fault *fault, Damage damage, bool *told) {
     case FAULT_NONFINITE: /* after any error, the numbers mean nothing */
         if (!damage.has_errors && !findings_reported(true)) report_nonfinite(w, fault);
         break;
+    case FAULT_ARITHMETIC:
+        if (!damage.has_errors && !findings_reported(true)) report_arithmetic(w, fault);
+        break;
     default: break;
     }
 }

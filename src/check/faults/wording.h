@@ -61,4 +61,7 @@ void report_absent_source(Wording *w, const Fault *use, const Fault *source);
 void report_unwritten(Wording *w, const Fault *use, const Fault *load);
 void report_nonfinite(Wording *w, const Fault *fault);
 
+/* report_arithmetic.c */
+void report_arithmetic(Wording *w, const Fault *fault);
+
 #endif

@@ -125,7 +125,7 @@ void instrument(Module *module, Function *function, const PassOptions *options) 
                        .function = function,
                        .checks = options->checks,
                        .tracks_taint = options->tracks_taint,
-                       .follows = options->tracks_taint ? 0 : options->follows,
+                       .follows = options->tracks_taint ? 0 : options->follows & ~(unsigned)FOLLOW_HAZARDS,
                        .guards_values = options->consumer == FOR_GPU,
                        .proved = options->proved,
                        .partly = options->partly};
@@ -152,6 +152,8 @@ void instrument(Module *module, Function *function, const PassOptions *options) 
     mark_race_exemptions(&in);
     mark_unconditional_accesses(&in);
     function_rewrite(module, function, instrument_inst, &in);
+    if (options->consumer == FOR_CPU && (options->tracks_taint || options->follows & FOLLOW_HAZARDS))
+        follow_hazards(&in, count);
     remove_dead_code(function);
     void *tables[] = {
         in.provenance,   in.anchors, in.taints, in.possible_taint, in.feeds_address, in.roles, in.is_logarithms_failure,

@@ -40,6 +40,9 @@ void mark_race_exemptions(const Instrumenter *in);
 /* dependence.c: sets SITE_UNCONDITIONAL. */
 void mark_unconditional_accesses(const Instrumenter *in);
 
+/* hazards.c: once the other checks are in, whose tables have this many registers. */
+void follow_hazards(const Instrumenter *in, size_t described);
+
 /* anchors.c */
 Operand anchor_of(Instrumenter *in, Builder *builder, Operand pointer);
 void anchor_parameters(Instrumenter *in, Builder *builder);
@@ -49,6 +52,7 @@ void update_anchors(Instrumenter *in, Builder *builder, const Inst *inst); /* af
 void find_possible_taint(Instrumenter *in);
 bool may_load_unwritten(const Instrumenter *in, const Inst *access); /* and it is followed, with no trace */
 Operand taint_of(const Instrumenter *in, Operand value);
+Operand greater_taint(Builder *builder, Operand a, Operand b);
 void set_taint(const Instrumenter *in, Builder *builder, const Inst *inst, Operand taint);
 void use_operand(const Instrumenter *in, Builder *builder, const Inst *user, Operand value);
 /* Outside a trace, a guard is given no taints. This hands the runtime those of the values that an access stores. */

@@ -205,7 +205,7 @@ void judge_stored_values(const Instrumenter *in, Builder *builder, const Inst *a
     }
 }
 
-static Operand greater_taint(Builder *builder, Operand a, Operand b) {
+Operand greater_taint(Builder *builder, Operand a, Operand b) {
     if (!a.reg || !b.reg) return a.reg ? a : b;
     return BUILD(builder, typed(OP_MAX, TY_U32), a, b);
 }

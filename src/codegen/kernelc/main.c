@@ -23,6 +23,7 @@ enum {
     ARG_RACE_FREE,
     ARG_READS_WRITTEN,
     ARG_ACCOUNTED,
+    ARG_SAFE_HAZARDS,
     ARG_PROCESSOR,
     ARG_OUTPUT,
     ARG_COUNT
@@ -36,7 +37,8 @@ static bool compile(char **argv, Module *module, Text *error) {
                        number(argv[ARG_FLAGS]),
                        number(argv[ARG_PROVED]),
                        {number(argv[ARG_IN_BOUNDS]), number(argv[ARG_RACE_FREE]), number(argv[ARG_READS_WRITTEN]),
-                        number(argv[ARG_ACCOUNTED])}};
+                        number(argv[ARG_ACCOUNTED])},
+                       strtoull(argv[ARG_SAFE_HAZARDS], NULL, 10)};
     Function *kernel = module_function(module, argv[ARG_KERNEL]);
     if (!kernel || !kernel->is_kernel || !kernel->is_defined)
         return module_error(module, (Place){0}, error, "there is no kernel `%s`", argv[ARG_KERNEL]);

@@ -46,6 +46,7 @@ static BlockState advance(Worker *worker, size_t position) {
         state = schedule_block(r);
     if (r->context.alerts & ALERT_MISALIGNED) worker_stop(worker, LAUNCH_MISALIGNED);
     if (r->context.alerts & ALERT_STORED_NONFINITE) checker_ask_to_follow(worker->run->checker, FOLLOW_NONFINITE);
+    if (r->context.alerts & ALERT_HAZARD) checker_ask_to_follow(worker->run->checker, FOLLOW_HAZARDS);
     if (r->checker) check_block_pause(r->checker, state == BLOCK_FINISHED);
     if (code->waits && state < BLOCK_SPINS) worker->run->changes++;
     if (code->waits && state != BLOCK_ONLY_WAITS) worker->run->progress++;

@@ -50,7 +50,10 @@ HOOK(guard) {
 }
 
 HOOK(use) {
-    if (check_use(resident_of(block)->checker, warp, site, mask)) count_fault(resident_of(block));
+    if (site_at(block, site)->op == OP_HAZARD)
+        check_used_hazards(resident_of(block)->checker, warp, site, mask);
+    else if (check_use(resident_of(block)->checker, warp, site, mask))
+        count_fault(resident_of(block));
     return 0;
 }
 

@@ -40,6 +40,7 @@ struct CpuKernel {
     bool needs_optimising;
     uint64_t length, baseline_nanoseconds;
     struct Prover *prover;
+    struct ArithmeticProver *arithmetic;
     VEC(Compiled *) variants;
     VEC(Demand *) demands;
 };

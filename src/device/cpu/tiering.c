@@ -1,11 +1,13 @@
 /* tiering.c - how much a launch deserves: which variant of its kernel, and whether other threads.
  * There are two ways to save compiling. Baseline code is hardly optimised. General code serves many variants. */
+#include "check/prove/arithmetic.h"
 #include "check/prove/proof.h"
 #include "device/cpu/address_space.h"
 #include "device/cpu/debugger.h"
 #include "device/cpu/observing.h"
 #include "device/cpu/run.h"
 #include "ir/shapes.h"
+#include "options/groups.h"
 #include "os/clock.h"
 
 #include <string.h>
@@ -60,6 +62,13 @@ static bool arguments_may_alias(const Execution *run) {
     return false;
 }
 
+static HazardSet safe_hazards(const Execution *run) {
+    CpuKernel *kernel = run->kernel;
+    if (!(run->launch->checks & CHECK_NUMERIC) || run->launch->is_plain) return 0;
+    if (!kernel->arithmetic) kernel->arithmetic = arithmetic_prover_new(kernel->module->ir, kernel->function);
+    return prove_arithmetic(kernel->arithmetic, run->launch);
+}
+
 static Variant variant_for(const Execution *run) {
     const Launch *launch = run->launch;
     const Proof *proof = run->proof;
@@ -71,8 +80,12 @@ static Variant variant_for(const Execution *run) {
     flags |= following_flags(run);
     if (launch->checks && run->kernel->needs_masks && !(flags & VARIANT_TAINT)) flags |= VARIANT_MASKED;
     if (stress_is_asked()) flags |= VARIANT_STRESSED;
-    return (Variant){launch->block, launch->checks, flags, proof ? proof->origins : 0,
-                     proof ? proof->partly : (ProvedProperties){0}};
+    return (Variant){launch->block,
+                     launch->checks,
+                     flags,
+                     proof ? proof->origins : 0,
+                     proof ? proof->partly : (ProvedProperties){0},
+                     safe_hazards(run)};
 }
 
 static bool has_more_threads(const Execution *run, uint64_t than) { return run->block_count > than / run->threads; }

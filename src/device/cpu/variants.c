@@ -13,6 +13,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -89,17 +90,18 @@ static void cannot_write(const char *path, Text *error) {
 
 static void run_compiler(const CpuKernel *kernel, Variant variant, const char *compiler, const char *path,
                          Text *error) {
-    char *source = format_string("%s.ptx", path), numbers[10][16];
+    char *source = format_string("%s.ptx", path), numbers[11][24];
     ProvedProperties partly = variant.partly;
-    uint32_t values[] = {variant.block.x, variant.block.y,  variant.block.z,  variant.checks,       variant.flags,
-                         variant.proved,  partly.in_bounds, partly.race_free, partly.reads_written, partly.accounted};
-    for (size_t i = 0; i < COUNT_OF(values); i++) snprintf(numbers[i], sizeof numbers[i], "%u", values[i]);
-    const char *const command[] = {compiler,   source,           kernel->function->symbol,
-                                   numbers[0], numbers[1],       numbers[2],
-                                   numbers[3], numbers[4],       numbers[5],
-                                   numbers[6], numbers[7],       numbers[8],
-                                   numbers[9], processor_name(), path,
-                                   NULL};
+    uint64_t values[] = {variant.block.x,      variant.block.y,  variant.block.z,     variant.checks,
+                         variant.flags,        variant.proved,   partly.in_bounds,    partly.race_free,
+                         partly.reads_written, partly.accounted, variant.safe_hazards};
+    for (size_t i = 0; i < COUNT_OF(values); i++) snprintf(numbers[i], sizeof numbers[i], "%" PRIu64, values[i]);
+    const char *const command[] = {compiler,   source,      kernel->function->symbol,
+                                   numbers[0], numbers[1],  numbers[2],
+                                   numbers[3], numbers[4],  numbers[5],
+                                   numbers[6], numbers[7],  numbers[8],
+                                   numbers[9], numbers[10], processor_name(),
+                                   path,       NULL};
     Text ptx = {0};
     append_ptx(&ptx, kernel);
     if (file_write_whole(source, ptx.data, ptx.length)) {

@@ -225,6 +225,7 @@ static FindingKind finding_for(FaultKind fault) {
     case FAULT_RACE: return KIND_DATA_RACE;
     case FAULT_UNDEFINED_USE: return KIND_UNINITIALIZED_READ;
     case FAULT_NONFINITE: return KIND_NAN;
+    case FAULT_ARITHMETIC: return KIND_BAD_ARITHMETIC;
     default: return KIND_COUNT;
     }
 }
