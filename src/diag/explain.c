@@ -192,8 +192,9 @@ static const Explanation explanations[KIND_COUNT] = {
         {N_("a warp call whose mask is wrong"),
          N_("The mask of a `_sync` call omits the caller or names a live lane that does not join the call, or a "
             "shuffle's\n"
-            "result comes from a lane that took no part and is then used. The result is undefined. The call is "
-            "blamed.\n"),
+            "result is used though it comes from a lane that took no part, or its delta or XOR mask is the warp's "
+            "size\n"
+            "or more. The result is undefined. The call is blamed.\n"),
          N_("if (lane < 20) v += __shfl_down_sync(0xffffffff, v, 1);   // 12 lanes are elsewhere\n"),
          N_("Let the whole warp make the call, with a neutral value in idle lanes.\n"
             "Compute the mask before the branch, with `__ballot_sync`.\n")},

@@ -3,6 +3,7 @@
 #include "check/cpu/aliasing.h"
 #include "check/cpu/copies.h"
 #include "check/cpu/doubts.h"
+#include "check/cpu/meetings.h"
 #include "check/cpu/order.h"
 #include "check/cpu/routes.h"
 #include "check/cpu/shared_log.h"
@@ -114,6 +115,10 @@ static void track(BlockChecker *b, const Access *a, const Object *object, uint32
         }
     }
     if (b->checker->aliasing && watch_aliases(b, a, object, lanes)) may_route = false;
+    if (seeks_races && site->mods & MOD_MBARRIER && object->kind == OBJECT_SHARED)
+        follow_meeting(b, a, lanes);
+    else if (object->kind != OBJECT_LOCAL)
+        leave_meeting(b, a->warp, lanes);
     bool may_get_holes = b->checker->attempt.follows & FOLLOW_COPIES && object->kind == OBJECT_GLOBAL &&
                          object->allocation->init.bits && object->allocation->shadow->is_all_written;
     if (may_route && !may_get_holes) route_open(b, a, object, filters); /* a route would take it to stay written */

@@ -445,7 +445,8 @@ static Toucher toucher_of(const Site *site, uint64_t base, uint32_t shift, bool 
 }
 
 Toucher shared_toucher(const Checker *c, const Site *site) {
-    return toucher_of(site, SHARED_WINDOW, (uint32_t)__builtin_ctz(c->shared_granule), site->kind == SITE_ATOMIC);
+    bool is_atomic = site->kind == SITE_ATOMIC || (site->kind == SITE_LOAD && site->mods & MOD_MBARRIER);
+    return toucher_of(site, SHARED_WINDOW, (uint32_t)__builtin_ctz(c->shared_granule), is_atomic);
 }
 
 /* To other blocks, an access whose scope is its block is a plain one. */

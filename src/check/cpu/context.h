@@ -35,6 +35,14 @@ typedef struct {
     bool is_closed; /* races.c has taken over */
 } SharedLog;
 
+/* See meetings.h. */
+typedef struct {
+    uint64_t barrier, since; /* its address or 0, and the block's barrier time */
+    uint32_t arrived[MAX_WARPS], waiting[MAX_WARPS];
+    uint32_t test; /* the site at which they last waited */
+    bool parity;
+} Rendezvous;
+
 typedef struct WorkerChecker WorkerChecker;
 
 struct BlockChecker {
@@ -63,6 +71,7 @@ struct BlockChecker {
     uint64_t *shared_cells;
     uint64_t barrier_time, resume_time; /* accesses before the first are ordered with all that follow */
     struct BlockOrder *order;
+    Rendezvous meeting;
     struct Copies *copies;    /* NULL until an asynchronous one has started */
     bool copies_from_written; /* one had its source in a buffer that the kernel may write */
     /* These two are of the accesses since `barrier_time` that the cells had no room for. */
@@ -88,15 +97,7 @@ typedef struct {
     uint64_t time, block;
 } Turn;
 
-typedef enum {
-    GAP_ORDER,
-    GAP_PARTIAL_BARRIER,
-    GAP_OVERFLOW,
-    GAP_LARGE_LOCALS,
-    GAP_FACTORS,
-    GAP_ASYNC_COPY,
-    GAP_COUNT
-} Gap;
+typedef enum { GAP_ORDER, GAP_OVERFLOW, GAP_LARGE_LOCALS, GAP_FACTORS, GAP_ASYNC_COPY, GAP_COUNT } Gap;
 
 struct Checker {
     CheckedKernel kernel;

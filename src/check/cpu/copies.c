@@ -1,6 +1,7 @@
 #include "check/cpu/copies.h"
 
 #include "check/cpu/doubts.h"
+#include "check/cpu/meetings.h"
 #include "check/cpu/shadow.h"
 #include "check/cpu/shared_log.h"
 

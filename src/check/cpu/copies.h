@@ -14,10 +14,6 @@ void follow_copies(BlockChecker *b, const Access *a, const Object *object, uint3
 /* false: these accesses to shared memory are to no copy's destination. The lanes lie as for shared_log_add. */
 bool may_meet_copies(const BlockChecker *b, uint32_t site, uint32_t lanes, const uint64_t *addresses, uint32_t run,
                      uint32_t step);
-/* Of the phase that an mbarrier in shared memory is in. */
-static inline bool mbarrier_parity(const BlockChecker *b, uint64_t address) {
-    return b->shared[address - SHARED_WINDOW + sizeof(uint64_t) - 1] >> 7;
-}
 void copies_start_block(BlockChecker *b);
 void copies_free(struct Copies *copies); /* accepts NULL */
 

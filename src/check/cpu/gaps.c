@@ -6,7 +6,6 @@
 void note_gaps(const Checker *c) {
     static const char *const messages[GAP_COUNT] = {
         [GAP_ORDER] = N_("data races in kernel `%s` that come after more fences and flags than heddle follows"),
-        [GAP_PARTIAL_BARRIER] = N_("data races in kernel `%s` between a flag and a barrier for part of a block"),
         [GAP_OVERFLOW] = N_("data races in kernel `%s` on words that more threads use than heddle remembers"),
         [GAP_LARGE_LOCALS] = N_("unwritten values that kernel `%s` keeps in large local arrays"),
         [GAP_FACTORS] = N_("unwritten values that kernel `%s` gives to tensor cores"),

@@ -1,7 +1,7 @@
 #include "check/cpu/order.h"
 
-#include "check/cpu/copies.h"
 #include "check/cpu/epochs.h"
+#include "check/cpu/meetings.h"
 #include "check/cpu/table.h"
 
 #include <string.h>

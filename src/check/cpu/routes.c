@@ -2,6 +2,7 @@
 
 #include "check/cpu/copies.h"
 #include "check/cpu/doubts.h"
+#include "check/cpu/meetings.h"
 #include "check/cpu/shared_log.h"
 #include "check/cpu/single_stores.h"
 #include "check/signals.h"
@@ -131,6 +132,7 @@ static inline bool leave(BlockChecker *b, const Route *r, uint32_t warp, uint32_
     if (b->copies && !r->toucher.allocation && needs_filter(r) &&
         may_meet_copies(b, site, mask, b->exchange->addresses, run, step))
         return false;
+    leave_meeting(b, warp, mask);
     if (r->toucher.allocation)
         b->stored_globally |= !r->loads;
     else if (needs_filter(r))
@@ -162,7 +164,7 @@ VECTORISED static Layout layout_of(const Route *r, const uint64_t *addresses, ui
 bool route_lanes(BlockChecker *b, uint32_t warp, uint32_t site, uint32_t mask) {
     Route *r = &b->routes[site];
     const uint64_t *addresses = b->exchange->addresses;
-    if (!may_enter(b, r, site, mask)) return false;
+    if (!may_enter(b, r, site, mask)) return b->meeting.barrier && waits_again(b, warp, site, mask);
     Layout layout = layout_of(r, addresses, mask);
     if (layout == SOME_OUTSIDE) return false;
     if (layout == CONSECUTIVE && has_few_spans(mask, UINT32_MAX)) {
@@ -211,6 +213,7 @@ bool check_runs(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask
     if (mask != UINT32_MAX || run != WARP_SIZE || repeats || !r->only_filters || block->copies_from_written ||
         !holds(r, address, address + (uint64_t)(WARP_SIZE - 1) * r->bytes) || !may_go_on(block))
         return route_runs(block, warp, site, mask, run, repeats);
+    leave_meeting(block, warp, mask);
     block->stored_globally |= !r->loads;
     if (!r->toucher.single_stores) return filter_run(block, &r->toucher, address, warp * WARP_SIZE, WARP_SIZE);
     single_stores_add_run(&r->toucher, address, WARP_SIZE);

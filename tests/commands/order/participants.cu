@@ -82,6 +82,18 @@ KERNEL(next_phase) {
     }
 }
 
+KERNEL(store_between_arrival_and_wait) {
+    __shared__ int slot[B];
+    __shared__ __mbarrier_t barrier;
+    if (T == 0) __mbarrier_init(&barrier, B);
+    __syncthreads();
+    if (!bug) slot[T] = T;
+    auto token = __mbarrier_arrive(&barrier);
+    if (bug) slot[T] = T; // races
+    await(&barrier, token);
+    expect(out, slot[T ^ 32], T ^ 32);
+}
+
 KERNEL(not_a_member) {
     __shared__ int slot[B];
     __shared__ __mbarrier_t barrier;
@@ -143,7 +155,7 @@ int main(int arguments, char **) {
     cudaMalloc(&out, sizeof values);
     cudaMemset(out, 0, sizeof values);
     for (auto kernel : {arrival_learns_nothing, store_after_arrival, number_used_again, small_tile, large_tile,
-                        next_phase, not_a_member, flag_and_numbered_barrier, fence_for_a_partner, sum_of_64, scan})
+                        next_phase, store_between_arrival_and_wait, not_a_member, flag_and_numbered_barrier, fence_for_a_partner, sum_of_64, scan})
         kernel<<<1, B>>>(out, arguments > 1);
     cudaMemcpy(values, out, sizeof values, cudaMemcpyDeviceToHost);
     for (int value : values) wrong += value;
