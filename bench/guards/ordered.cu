@@ -108,7 +108,7 @@ int main(int argc, char **argv)
         const char *name;
         void (*kernel)(int *, int *, int *);
         int blocks;
-    } cases[] = {{"last_block", last_block, 1024},
+    } cases[] = {{"last_block", last_block, 64},
                  {"spin_lock", spin_lock, N / THREADS},
                  {"look_back", look_back, N / THREADS},
                  {"grid_barrier", grid_barrier, 64}};

@@ -21,13 +21,15 @@ static Value within_settled(Emitter *e, const Inst *guard, const Site *site, Val
     return binary(e, LLVMAnd, inside, binary(e, LLVMOr, takes_any, compare_with(e, LLVMIntEQ, differs, 0)));
 }
 
-/* In a buffer that the kernel writes, the runtime sets a limit only for equal stores, or once a race is certain. Those
- * are rare unless all lanes have one address. */
+/* In an object that the kernel writes, the runtime sets a limit only for equal stores in global memory, or once a race
+ * is certain. Those are rare unless all lanes have one address. */
 static Value is_settled(Emitter *e, const Inst *guard, const Site *site) {
     Shape shape = source_shape(e, guard, GUARD_ADDRESS);
-    if (!shape_has_bases(shape) || site->flags & SITE_HAS_ANCHOR || site->spaces != SPACE_GLOBAL) return NULL;
+    if (!shape_has_bases(shape) || site->flags & SITE_HAS_ANCHOR ||
+        (site->spaces != SPACE_GLOBAL && site->spaces != SPACE_SHARED))
+        return NULL;
     Value limit = LIMIT(e, guard, limit);
-    if (shape.kind == SHAPE_UNIFORM) return within_settled(e, guard, site, limit);
+    if (shape.kind == SHAPE_UNIFORM && site->spaces == SPACE_GLOBAL) return within_settled(e, guard, site, limit);
     Label before = LLVMGetInsertBlock(e->builder), done = begin_rare(e, compare_with(e, LLVMIntEQ, limit, 0));
     Value settled = within_settled(e, guard, site, limit);
     Label tested = LLVMGetInsertBlock(e->builder);

@@ -242,6 +242,28 @@ class CertainRaces(KernelCase):
         self.assertEqual(result.stdout, "8\n")  # each warp's lanes add as one
 
     @program("""
+        __global__ void trample(const int *shift, int *out) {
+            __shared__ int tile[64];
+            tile[threadIdx.x] = 1;
+            __syncthreads();
+            tile[threadIdx.x] = threadIdx.x; // first
+            out[id()] = tile[threadIdx.x / 32 * 32];
+            out[id()] += tile[threadIdx.x + shift[blockIdx.x]]; // second
+        }
+        MAIN {
+            int *shift = zeros<int>(50), *out = fresh<int>(50 * 64), one = 1;
+            trample<<<50, 64>>>(shift, out);
+            cudaMemcpy(shift + 49, &one, sizeof one, cudaMemcpyHostToDevice);
+            trample<<<50, 64>>>(shift, out);
+            cudaFree(shift), show(out, 50 * 64);
+        }
+    """)
+    def test_a_shared_array_that_races_keeps_its_bounds(self):
+        result = self.run_every_way()
+        self.assertIn(("out-of-bounds", self.line("// second")), result.findings, result.stderr)
+        self.assertEqual({kind for kind, _ in result.findings}, {"data-race", "out-of-bounds"})
+
+    @program("""
         __global__ void crowd(int *out, int last) {
             __shared__ int word, other;
             word = threadIdx.x; // first

@@ -3,6 +3,7 @@
 #include "check/cpu/doubts.h"
 #include "check/cpu/epochs.h"
 #include "check/cpu/order.h"
+#include "check/cpu/relay.h"
 #include "check/cpu/routes.h"
 #include "check/cpu/shadow_cells.h"
 #include "check/prove/proof.h"
@@ -207,15 +208,17 @@ bool check_block_stored(const BlockChecker *block) { return block->stored_global
 void check_block_resume(BlockChecker *block) {
     Checker *c = block->checker;
     block->stored_globally = false;
-    if (c->attempt.exact && c->turns.count && VEC_LAST(c->turns).block == block->number) return;
+    bool keeps_turns = c->attempt.exact && !c->attempt.relay;
+    if (keeps_turns && c->turns.count && VEC_LAST(c->turns).block == block->number) return;
     block->resume_time = ++block->worker->now;
-    if (c->attempt.exact) VEC_ADD(c->turns, (Turn){block->resume_time, block->number});
+    if (keeps_turns) VEC_ADD(c->turns, (Turn){block->resume_time, block->number});
 }
 
 void check_block_start(BlockChecker *block, uint64_t number) {
     const Checker *c = block->checker;
     block->number = number;
     block->worker->running_blocks++;
+    if (c->attempt.relay) relay_start_block(block);
     check_block_resume(block);
     start_phase(block, block->resume_time);
     order_start_block(block);
@@ -223,6 +226,7 @@ void check_block_start(BlockChecker *block, uint64_t number) {
     forget_shared_limits(block);
     if (block->shared_init.bits)
         memset(block->shared_init.bits, 0, (c->shared_bytes / LINE_BYTES + 1) * sizeof(uint64_t));
+    settle_shared(block);
     if (block->shared_taints)
         memset(block->shared_taints, 0, (c->shared_bytes / sizeof(uint32_t) + 1) * sizeof *block->shared_taints);
     if (!c->attempt.tracks_taint) return;
@@ -232,4 +236,5 @@ void check_block_start(BlockChecker *block, uint64_t number) {
 void check_block_pause(BlockChecker *block, bool finished) {
     conflict_filter_between_blocks(block->checker, block->worker);
     block->worker->running_blocks -= finished;
+    if (block->checker->attempt.relay) relay_pause_block(block, finished);
 }

@@ -24,7 +24,8 @@ typedef struct {
     bool tracks_taint, exact;
     const struct Proof *proof; /* that the code was compiled for, or NULL */
     const KernelSummary *summary;
-    unsigned follows; /* FOLLOW_* bits */
+    unsigned follows;    /* FOLLOW_* bits */
+    struct Relay *relay; /* if it is exact and has several workers */
 } Attempt;
 
 typedef enum { VERDICT_FINAL, VERDICT_NEEDS_TRACE, VERDICT_NEEDS_EXACT, VERDICT_NEEDS_RETRY } Verdict;

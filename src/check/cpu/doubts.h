@@ -65,6 +65,8 @@ typedef enum { SETTLES_NEVER, SETTLES_LATER, SETTLED } Settling;
 Settling settle_racing(BlockChecker *b, const Access *a, Allocation *allocation);
 /* For a store that is being compared. If its lanes meet, the site may store the same there again. */
 void settle_equal_store(BlockChecker *b, const Access *a, Allocation *allocation, uint32_t lanes);
+/* At the start of a block, for the shared arrays whose races are sought no more and whose loads need no check. */
+void settle_shared(BlockChecker *b);
 void settle_footprint(Footprint *footprint);
 
 /* equal_stores.c */

@@ -2,6 +2,7 @@
 
 #include "check/cpu/epochs.h"
 #include "check/cpu/meetings.h"
+#include "check/cpu/relay.h"
 #include "check/cpu/table.h"
 
 #include <string.h>
@@ -428,11 +429,13 @@ static uint64_t ended_phases(BlockChecker *b, uint64_t mbarrier) {
 
 void order_by_flag(BlockChecker *b, const Site *site, uint32_t thread, uint64_t address) {
     if (is_grid_counter(b, address)) return;
-    unsigned widest = address >> WINDOW_SHIFT == SHARED_WINDOW >> WINDOW_SHIFT ? SCOPE_BLOCK : scope_of(site);
+    bool is_shared = address >> WINDOW_SHIFT == SHARED_WINDOW >> WINDOW_SHIFT;
+    unsigned widest = is_shared ? SCOPE_BLOCK : scope_of(site);
     bool reads = site->kind == SITE_LOAD || site->flags & SITE_OBSERVES;
+    bool may_release = site->mods & MOD_RELEASE || (b->order && b->order->is_used);
+    if (b->checker->attempt.relay && (reads || may_release || !is_shared)) relay_wait(b);
     uint64_t source = address;
-    if (reads && b->worker->graph && site->mods & MOD_MBARRIER &&
-        address >> WINDOW_SHIFT == SHARED_WINDOW >> WINDOW_SHIFT) {
+    if (reads && b->worker->graph && site->mods & MOD_MBARRIER && is_shared) {
         source = ended_phases(b, address);
         reads = site->kind == SITE_LOAD && !(site->mods & MOD_ASYNC);
     }

@@ -84,6 +84,28 @@ static bool is_all_written(const BlockChecker *b, Route *r) {
     return r->written_to == end;
 }
 
+/* In global memory, neighbours that share a word of the map share its atomic operation. */
+static void mark_lanes_written(const Route *r, const uint64_t *addresses, uint32_t lanes) {
+    uint64_t *written = r->written, base = r->toucher.base, bits = (1ULL << r->bytes) - 1, line = 0, pending = 0;
+    if (!r->toucher.allocation) {
+        FOR_EACH_LANE (lane, lanes) {
+            uint64_t offset = addresses[lane] - base;
+            written[offset / LINE_BYTES] |= bits << offset % LINE_BYTES;
+        }
+        return;
+    }
+    FOR_EACH_LANE (lane, lanes) {
+        uint64_t offset = addresses[lane] - base;
+        if (pending && offset / LINE_BYTES != line) {
+            set_written(&written[line], pending, false);
+            pending = 0;
+        }
+        line = offset / LINE_BYTES;
+        pending |= bits << offset % LINE_BYTES;
+    }
+    set_written(&written[line], pending, false);
+}
+
 static bool pass_lanes(BlockChecker *b, Route *r, const uint64_t *addresses, uint32_t warp, uint32_t lanes) {
     if (needs_filter(r) && !filter_lanes(b, &r->toucher, addresses, warp, lanes)) return false;
     if (!r->written || (!r->toucher.allocation && is_all_written(b, r))) return true;
@@ -93,11 +115,8 @@ static bool pass_lanes(BlockChecker *b, Route *r, const uint64_t *addresses, uin
         uint64_t offset = addresses[lane] - base;
         missing |= ~__atomic_load_n(&written[offset / LINE_BYTES], __ATOMIC_RELAXED) >> offset % LINE_BYTES;
     }
-    FOR_EACH_LANE (lane, missing & bits ? lanes : 0) {
-        uint64_t offset = addresses[lane] - base;
-        if (!word_is_sound(r, &written[offset / LINE_BYTES], bits << offset % LINE_BYTES)) return false;
-    }
-    return true;
+    if (missing & bits && !r->loads) mark_lanes_written(r, addresses, lanes);
+    return !(missing & bits) || !r->loads;
 }
 
 /* Of lanes at one address, the first and the last stand for all. */

@@ -50,6 +50,21 @@ Settling settle_racing(BlockChecker *b, const Access *a, Allocation *allocation)
     return SETTLED;
 }
 
+void settle_shared(BlockChecker *b) {
+    const Checker *c = b->checker;
+    if (!c->attempt.proof || c->aliasing || !(b->race_counts.count | c->race_counts.count)) return;
+    for (uint32_t i = 0; i < c->attempt.site_count; i++) {
+        const Site *site = &c->attempt.sites[i];
+        const Object *object = &c->origins[site->origin];
+        if (!(site->flags & SITE_READS_WRITTEN) || !site->elements || object->kind != OBJECT_SHARED ||
+            site->flags & SITE_HAS_ANCHOR || object->size < site->bytes || site->mods & MOD_ASYNC || may_order(c, site))
+            continue;
+        bool is_spent = shared_budget_is_spent(b, object);
+        b->limits[i] = (SiteLimit){.base = object->base, .limit = is_spent ? object->size - site->bytes + 1 : 0};
+        if (is_spent && b->shared_init.bits) init_map_set(&b->shared_init, object->base - SHARED_WINDOW, object->size);
+    }
+}
+
 void settle_footprint(Footprint *footprint) {
     const Doubt *doubt = footprint->allocation->shadow->doubt;
     if (!doubt || !doubt->is_given_up) return;

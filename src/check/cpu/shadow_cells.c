@@ -1,5 +1,6 @@
 #include "check/cpu/shadow_cells.h"
 
+#include "check/cpu/relay.h"
 #include "check/cpu/table.h"
 
 #include <string.h>
@@ -78,10 +79,12 @@ static void open_page(const ShadowCells *cells, Page *page, const Allocation *al
 }
 
 uint64_t *shadow_cells_at(BlockChecker *b, const Allocation *allocation, uint64_t granule) {
+    if (b->checker->attempt.relay) relay_wait(b);
     ShadowCells *cells = b->worker->cells;
     if (!cells) {
         uint64_t pages = OPEN_PAGES;
-        while (pages > MIN_OPEN_PAGES && pages * b->checker->attempt.workers > OPEN_PAGES) pages /= 2;
+        unsigned owners = b->checker->attempt.exact ? 1 : b->checker->attempt.workers;
+        while (pages > MIN_OPEN_PAGES && pages * owners > OPEN_PAGES) pages /= 2;
         cells = b->worker->cells = xcalloc(1, sizeof(ShadowCells) + pages * sizeof(Page));
         cells->page_mask = pages - 1;
     }

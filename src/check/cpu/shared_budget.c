@@ -2,6 +2,7 @@
  * Where it ends must not depend on the workers. So the whole launch is counted only by an exact attempt, and an array
  * whose race an earlier launch has reported is counted only in the first block that has it. */
 #include "check/cpu/doubts.h"
+#include "check/cpu/relay.h"
 
 enum { MAX_REPEATED_RACES = WARP_SIZE };
 
@@ -22,6 +23,10 @@ void note_shared_race(BlockChecker *b, const Object *object) {
     Checker *c = b->checker;
     if (c->has_flags && !c->follows_flags) {
         c->needs_flags = c->is_superseded = true;
+        return;
+    }
+    if (c->attempt.relay) {
+        relay_give_up(c);
         return;
     }
     bool is_repeat = was_reported(c, object);

@@ -1,5 +1,6 @@
 /* grid.c - a worker's share of a launch. It takes blocks in order, in chunks, and runs each to its end. A block that
  * waits for another is set aside while the worker starts more, up to as many as a GPU would hold at once. */
+#include "check/cpu/relay.h"
 #include "device/cpu/observing.h"
 #include "device/cpu/run.h"
 #include "options/groups.h"
@@ -36,6 +37,8 @@ static void stop_if_asked(Worker *worker) {
         worker_stop(worker, request & STOP_INTERRUPT ? LAUNCH_INTERRUPTED : LAUNCH_OK);
 }
 
+void stop_this_worker_if_asked(void) { stop_if_asked(running_worker); }
+
 static BlockState advance(Worker *worker, size_t position) {
     Resident *r = worker->current = worker->residents.items[position];
     const Compiled *code = worker->run->code;
@@ -62,8 +65,8 @@ static BlockState advance(Worker *worker, size_t position) {
 
 /* Launches repeat, and a worker that gets the same blocks again finds their data in its own cache. */
 void share_out_blocks(Execution *run) {
-    bool needs_order =
-        run->code->waits || run->patience || run->next_block || run->observer || run->code->info->has_shadows;
+    bool needs_order = run->code->waits || run->patience || run->next_block || run->observer || run->relay ||
+                       run->code->info->has_shadows;
     run->has_shares = run->worker_count > 1 && !needs_order;
     uint64_t chunks = (run->block_count + run->chunk - 1) / run->chunk, end = 0;
     for (unsigned i = 0; run->has_shares && i < run->worker_count; i++) {
@@ -76,7 +79,8 @@ void share_out_blocks(Execution *run) {
 /* Returns its first block. `next_block` counts those taken, so if it allows a chunk, some share has one. */
 static uint64_t take_chunk(const Worker *worker) {
     Execution *run = worker->run;
-    uint64_t first = atomic_fetch_add_explicit(&run->next_block, run->chunk, memory_order_relaxed);
+    if (run->relay) relay_move_on(run->relay, worker->index, run->next_block);
+    uint64_t first = atomic_fetch_add(&run->next_block, run->chunk);
     if (!run->has_shares || first >= run->block_count) return first;
     for (unsigned i = worker->index;; i = (i + 1) % run->worker_count) {
         Worker *owner = run->workers[i];
@@ -162,6 +166,7 @@ void run_blocks(void *run, unsigned worker_index) {
         running_worker = worker;
         if (worker->run->code->info->flushes_to_zero) workers_flush_to_zero(true);
         work(worker);
+        if (worker->run->relay) relay_move_on(worker->run->relay, worker_index, UINT64_MAX);
     }
     if (worker->run->code->info->flushes_to_zero) workers_flush_to_zero(false);
     private_sums_flush(&worker->private_sums, &worker->exchange);

@@ -39,6 +39,7 @@ struct CpuKernel {
     bool needs_masks; /* an earlier launch did */
     bool needs_optimising;
     uint64_t length, baseline_nanoseconds;
+    uint64_t block_nanoseconds; /* in its last attempt with guards */
     struct Prover *prover;
     struct ArithmeticProver *arithmetic;
     VEC(Compiled *) variants;

@@ -1,6 +1,7 @@
 /* launch.c - runs a launch: once if it is unchecked, else until the checker is content. */
 #include "check/cpu/checkpoint.h"
 #include "check/cpu/precedent.h"
+#include "check/cpu/relay.h"
 #include "check/prove/precedents.h"
 #include "device/cpu/debugger.h"
 #include "device/cpu/gpu_emulation.h"
@@ -87,11 +88,13 @@ static void keep_proved_input(Execution *run) {
 
 static void begin_attempt(Execution *run, bool exact) {
     static uint64_t attempts;
-    run->worker_count = exact || cpu_is_debugged() ? 1 : workers_available(workers_deserved(run));
+    bool is_alone = cpu_is_debugged() || (exact && !deserves_relay(run));
+    run->worker_count = is_alone ? 1 : workers_available(workers_deserved(run));
+    if (exact && run->worker_count > 1) run->relay = relay_new(run->worker_count, stop_this_worker_if_asked);
     /* So that two attempts differ wherever the order of blocks matters, even with one worker. */
     run->goes_backwards = stress_is_asked() && ++attempts % 2 && !exact && !run->code->waits && !cpu_is_debugged();
     unsigned chunks = run->code->info->longest_path ? EVEN_CHUNKS_PER_WORKER : CHUNKS_PER_WORKER;
-    run->chunk = run->code->waits || run->goes_backwards
+    run->chunk = run->code->waits || run->goes_backwards || run->relay
                      ? 1
                      : MAX(1, MIN(run->block_count / run->worker_count / chunks, MAX_CHUNK_THREADS / run->threads));
     run->stopped_at = run->printed_bytes = 0;
@@ -114,7 +117,7 @@ static void continue_attempt(Execution *run, bool exact) {
         checker_begin(run->checker,
                       &(Attempt){run->code->sites, run->code->origins, info->site_count, info->origin_count,
                                  run->stack_bytes, run->worker_count, run->code->variant.flags & VARIANT_TAINT, exact,
-                                 run->proof, &run->kernel->summary, run->follows});
+                                 run->proof, &run->kernel->summary, run->follows, run->relay});
     run->patience = exact ? 0 : patience_for(run);
     if (run->proof) keep_proved_input(run);
     atomic_fetch_and(&stop_request, ~STOP_ATTEMPT);
@@ -232,7 +235,9 @@ static void run_checked(Execution *run, LaunchResult *result) {
         exact |= checker_needs_exact(run->checker);
         uint64_t started = is_wholly_proved(run) ? 0 : clock_nanoseconds();
         attempt(run, exact);
-        nanoseconds += started ? clock_nanoseconds() - started : 0;
+        uint64_t elapsed = started ? clock_nanoseconds() - started : 0;
+        nanoseconds += elapsed;
+        end_timed_attempt(run, elapsed);
         result->status = status_of(run);
         bool is_abandoned = result->status != LAUNCH_OK && result->status != LAUNCH_ASSERT;
         if (run->proof && run->proof->assumed_apart && *run->proof->pointers_meet && !(stop_request & STOP_INTERRUPT)) {
@@ -256,7 +261,8 @@ static void run_checked(Execution *run, LaunchResult *result) {
         bool broke_proof = run->proof && result->status != LAUNCH_OK; /* it took every thread to run to its end */
         if ((verdict == VERDICT_FINAL && !broke_proof) || stop_request & STOP_INTERRUPT) break;
         if (broke_proof) run->proof = NULL;
-        exact |= verdict == VERDICT_NEEDS_EXACT;
+        run->needs_one_worker |= verdict == VERDICT_NEEDS_EXACT;
+        exact |= run->needs_one_worker;
         follow_more(run);
     }
     run->may_race_children = checker_may_race_children(run->checker);

@@ -69,6 +69,7 @@ struct Execution {
     const Compiled *code;
     Checker *checker;
     const struct Proof *proof;
+    struct Relay *relay;       /* while an exact attempt has several workers */
     struct Observer *observer; /* NULL unless a page or a profile is wanted */
     uint64_t serial, block_count, chunk, stack_bytes, large_buffers, privatised_buffers;
     uint32_t threads, warps;
@@ -78,7 +79,7 @@ struct Execution {
     /* Code of a lower tier stops once the rest would take longer than this, which is 0 if it must not stop. */
     uint64_t patience, started; /* in nanoseconds */
     uint64_t stopped_at;        /* the first block that it then left undone, or 0 */
-    bool needs_top_tier;
+    bool needs_top_tier, needs_one_worker;
     unsigned follows;        /* FOLLOW_* bits */
     atomic_bool needs_masks; /* optimistic code has met a faulty access */
     Worker **workers;
@@ -108,6 +109,10 @@ void start_following(Execution *run);           /* sets `follows` for a launch's
 void follow_more(Execution *run);               /* and after each verdict */
 uint32_t following_flags(const Execution *run); /* for its variant */
 
+/* relaying.c */
+bool deserves_relay(const Execution *run);
+void end_timed_attempt(Execution *run, uint64_t nanoseconds);
+
 /* tiering.c */
 const Compiled *choose_code(Execution *run, Text *error); /* NULL: `error` says why */
 unsigned workers_deserved(const Execution *run);
@@ -118,6 +123,7 @@ void note_lower_tier_time(Execution *run);
 /* grid.c: a worker's share of the blocks */
 void share_out_blocks(Execution *run); /* before the workers start */
 void run_blocks(void *run, unsigned worker);
+void stop_this_worker_if_asked(void);
 _Noreturn void worker_stop(Worker *worker, LaunchStatus status);
 
 /* resident.c */

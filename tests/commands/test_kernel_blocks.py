@@ -1,4 +1,4 @@
-"""Barriers of the whole grid: what they order, and the races that they leave."""
+"""Blocks that are ordered by barriers of the grid, or by flags, on several workers; and the races that those leave."""
 
 from kernel_cases import KernelCase, program
 
@@ -112,3 +112,80 @@ class GridBarriers(KernelCase):
     """)
     def test_a_precedent_ends_when_an_index_changes(self):
         self.expect("data-race", "element 0", twin=800)
+
+
+class Relays(KernelCase):
+    """The blocks are slow and each kernel is launched again, so that its exact attempts get several workers."""
+
+    @program("""
+        __device__ int slowly(int value) {
+            unsigned state = id();
+            for (int i = 0; i < 3000; i++) state = state * state + i;
+            return value + (state == 0xdeadbeef);
+        }
+        void four_times(void (*kernel)(int *, int *, int), int which) {
+            int *data = zeros<int>(65), *flags = fresh<int>(64);
+            for (int turn = 0; turn < 4; turn++) {
+                cudaMemset(flags, 0, 64 * sizeof(int));
+                kernel<<<64, 64>>>(data, flags, turn);
+            }
+            cudaFree(flags), show(data, 65, which);
+        }
+        __global__ void total(int *partial, int *ticket, int turn) {
+            int value = slowly(turn);
+            if (threadIdx.x) return;
+            partial[blockIdx.x] = value; // here
+            if (BUG(turn < 3 || blockIdx.x != 40, true)) __threadfence();
+            if (atomicAdd(ticket, 1) != 63) return;
+            for (int i = 0; i < 64; i++) partial[64] += partial[i]; // and here
+        }
+        MAIN { four_times(total, 64); }
+    """)
+    def test_one_block_of_a_late_launch_has_no_fence(self):
+        self.expect_race("element 40", twin=64 * 6)
+
+    @program("""
+        __global__ void chain(int *sums, int *ready, int turn) {
+            int value = slowly(turn), b = blockIdx.x;
+            if (threadIdx.x) return;
+            int awaited = b - 1 - BUG((turn == 3 && b == 50), 0);
+            while (b && !atomicAdd(&ready[awaited], 0)) {}
+            sums[b + 1] = sums[b] + value; // here
+            __threadfence();
+            atomicExch(&ready[b], 1);
+        }
+        MAIN { four_times(chain, 64); }
+    """)
+    def test_a_block_waits_for_the_wrong_one(self):
+        self.expect_race("element 50", twin=64 * 3)
+
+    @program("""
+        __global__ void backwards(int *sums, int *ready, int turn) {
+            int value = slowly(turn), b = blockIdx.x;
+            if (threadIdx.x) return;
+            while (b < 63 && !atomicAdd(&ready[b + 1], 0)) {}
+            sums[b] = sums[b + 1] + value;
+            __threadfence();
+            atomicExch(&ready[b], 1);
+        }
+        MAIN { four_times(backwards, 0); }
+    """)
+    def test_blocks_wait_for_later_ones(self):
+        self.expect_clean(64 * 3)
+
+    # Nothing would order the two stores if block 2, which is quicker, had the lock before block 1.
+    @program("""
+        __global__ void by_luck(int *data, int *lock, int turn) {
+            int value = blockIdx.x % 2 ? slowly(slowly(slowly(1))) : 1;
+            if (threadIdx.x) return;
+            if (blockIdx.x == 1) data[1] = 1;
+            while (atomicCAS(lock, 0, 1)) {}
+            data[0] += value;
+            __threadfence();
+            atomicExch(lock, 0);
+            if (blockIdx.x == 2) data[1] = 2;
+        }
+        MAIN { four_times(by_luck, 0); }
+    """)
+    def test_a_lock_is_taken_in_the_same_order_on_any_number_of_workers(self):
+        self.assertEqual(self.run_every_way().stdout, "256\n")
