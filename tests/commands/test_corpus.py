@@ -8,7 +8,7 @@ import unittest
 from harness import GPU_EMULATED, HEDDLE, ROOT, SharedFolderCase
 
 CORPUS = ROOT / "corpus"
-BUGS = [CORPUS / "bugs", CORPUS / "bugs/silent"]
+BUGS = [CORPUS / "bugs", CORPUS / "bugs/silent", CORPUS / "bugs/wider"]
 PLAIN = {"HEDDLE_PLAIN": "1"}
 
 
@@ -37,6 +37,9 @@ class Corpus(Scored):
         result = self.score("scenarios", CORPUS / "scenarios/verdicts", env={"PATH": os.environ["PATH"]})
         if "skipped" in result.stdout:
             self.skipTest(result.stdout)
+
+    def test_advice(self):
+        self.score("scenarios", CORPUS / "scenarios/advice")
 
     def test_benchmarks_get_the_right_answers(self):
         for source in sorted(
