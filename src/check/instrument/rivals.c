@@ -18,7 +18,8 @@ static Names names_of(const Module *module, const Function *function) {
     names.restricted &= ~origin_bit(0);
     names.dynamic_shared &= ~origin_bit(0);
     FOR_EACH_INST (inst, function) {
-        if (inst_is(inst, ACCESS) && inst->op != OP_LD) names.stored |= module->sites.items[inst->site].origins;
+        if (inst_is(inst, ACCESS) && inst->site && inst->op != OP_LD)
+            names.stored |= module->sites.items[inst->site].origins;
         names.passes_signals |= inst->op == OP_FENCE || inst->op == OP_YIELD ||
                                 inst->mods & (MOD_ACQUIRE | MOD_RELEASE) ||
                                 (inst->op == OP_BARRIER && !is_plain_barrier(inst));
