@@ -10,7 +10,7 @@
 
 enum { LEVEL_BITS = 5, REACH = 1 << LEVEL_BITS, LEVELS = 8, ADDRESS_BITS = 48 };
 enum { NODE_BITS = 15, NODE_SIZE = 1 << NODE_BITS, ROOT_SIZE = 1 << (ADDRESS_BITS - LEVEL_BITS - (2 * NODE_BITS)) };
-enum { CALLER_BITS = 12, CALLER_PROBES = 4 };
+enum { CALLER_BITS = 12, CALLER_PROBES = 4, SMALLEST_PAGE = 4096 };
 enum { EMPTY, FREED, LIVE, WATCHED };
 enum { STATE_BITS = 2, STATE_MASK = 3 };
 /* An entry starts with a tag: a state and the number of a caller. Small blocks are many, and glibc's lie at least a
@@ -78,9 +78,14 @@ static inline HeapBlock read_entry(unsigned level, uint64_t granule, Tag *entry)
                        .is_watched = (tag & STATE_MASK) == WATCHED};
 }
 
-static void add_large(uint64_t base, uint64_t size, uint32_t tag) {
-    unsigned level = 1;
+static unsigned level_of(uint64_t size) {
+    unsigned level = 0;
     while (level < LEVELS && size >> granule_bits(level + 1)) level++;
+    return level;
+}
+
+static void add_large(uint64_t base, uint64_t size, uint32_t tag) {
+    unsigned level = level_of(size);
     LargeEntry *entry = level < LEVELS ? (LargeEntry *)entry_at(level, base >> granule_bits(level), true) : NULL;
     if (!entry) return;
     STORE(entry->base, base);
@@ -129,10 +134,28 @@ void host_heap_remove(uint64_t base, HeapBlock *was) {
         remove_any(base, was);
 }
 
+void host_heap_widen(uint64_t base, uint64_t size) {
+    HeapBlock was;
+    Tag *entry = live_entry(base, &was);
+    if (!entry) return;
+    host_heap_add(base, size, was.caller, was.is_watched);
+    if (level_of(size) != level_of(was.size)) STORE(*entry, EMPTY);
+}
+
 void host_heap_watch(uint64_t base, void (*on_free)(uint64_t base)) {
     Tag *entry = live_entry(base, &(HeapBlock){0});
     watcher = on_free;
     if (entry) set_state(entry, WATCHED);
+}
+
+/* A header lies between two blocks, so the byte behind one belongs to no other, unless a mapping ends there. */
+static bool leads_into(uint64_t address, const HeapBlock *block) {
+    return address - block->base < block->size + (!block->is_freed && address % SMALLEST_PAGE);
+}
+
+/* An entry that another thread is replacing may be read half old and half new, so the most generous one counts. */
+static bool is_better(const HeapBlock *seen, const HeapBlock *best) {
+    return !seen->is_freed && (best->is_freed || seen->base + seen->size > best->base + best->size);
 }
 
 bool host_heap_find(uint64_t address, HeapBlock *block) {
@@ -143,10 +166,8 @@ bool host_heap_find(uint64_t address, HeapBlock *block) {
             Tag *entry = entry_at(level, last - back, false);
             if (!entry || !LOAD(*entry)) continue;
             HeapBlock seen = read_entry(level, last - back, entry);
-            /* A header lies between two blocks, so the byte behind one belongs to no other. */
-            if (address - seen.base >= seen.size + !seen.is_freed) continue;
-            if (!found || !seen.is_freed) *block = seen;
-            if (!seen.is_freed) return true;
+            if (!leads_into(address, &seen)) continue;
+            if (!found || is_better(&seen, block)) *block = seen;
             found = true;
         }
     }

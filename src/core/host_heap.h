@@ -15,6 +15,7 @@ typedef struct {
 void host_heap_add(uint64_t base, uint64_t size, uintptr_t caller, bool is_watched);
 /* Marks the live block that starts there as freed, and gives it to `was` if that is not NULL. */
 void host_heap_remove(uint64_t base, HeapBlock *was);
+void host_heap_widen(uint64_t base, uint64_t size); /* a live block, which stays live throughout */
 /* The live block that the address lies in or just behind, or else a freed one that it lies in. */
 bool host_heap_find(uint64_t address, HeapBlock *block);
 /* Has the thread that frees this live block call `on_free` first. There is one such function for all blocks. */

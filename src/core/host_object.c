@@ -44,9 +44,20 @@ static bool follows(const char *text, const char *at, const char *word) {
     return (size_t)(at - text) >= strlen(word) && strncmp(at - strlen(word), word, strlen(word)) == 0;
 }
 
+/* Whether the code at `from` may lie on a path that never comes to `to`. Within one statement only `else` counts, since
+ * a way out there is how its failure is handled. */
+static bool may_turn_away(const char *from, const char *to, bool is_one_statement) {
+    static const char *const words[] = {"else", "return", "break", "continue", "goto", "throw", "exit", "abort"};
+    for (size_t i = 0; i < (is_one_statement ? 1 : COUNT_OF(words)); i++) {
+        const char *at = source_find_word(from, words[i]);
+        if (at && at < to) return true;
+    }
+    return false;
+}
+
 /* A compiler lends a variable's place to temporaries until its first use. And gcc, which counts from the CFA, may say
  * that a scalar lives wherever its value does. So the source must show that the variable is in memory by the end of the
- * statement that now runs. */
+ * statement that now runs, whichever way that was reached. */
 static bool is_in_memory(const FrameVariable *variable, SrcLoc now) {
     Text source = {0};
     if (!now.file || !variable->line || variable->line > now.line || !source_text(now.file, &source)) return false;
@@ -58,10 +69,12 @@ static bool is_in_memory(const FrameVariable *variable, SrcLoc now) {
     const char *line_start = last;
     last += strcspn(last, "\n");
     if (!memchr(line_start, ';', (size_t)(last - line_start))) last += strcspn(last, ";");
+    if (memchr(line_start, '?', (size_t)(last - line_start))) last = line_start;
     bool is_used = false, may_be_a_value = variable->shape >= VARIABLE_SCALAR && variable->is_from_cfa;
     const char *at = source_find_word(first, variable->name); /* its declaration */
     while (at && !is_used && (at = source_find_word(at + strlen(variable->name), variable->name)) && at < last)
-        is_used = may_be_a_value ? follows(text, at, "&") : !follows(text, at, "sizeof");
+        is_used = (may_be_a_value ? follows(text, at, "&") : !follows(text, at, "sizeof")) &&
+                  !may_turn_away(at, last, at >= line_start);
     text_free(&source);
     return is_used;
 }

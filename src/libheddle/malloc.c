@@ -12,8 +12,8 @@
 /* libheddle/CMakeLists.txt has the same list. */
 #define FUNCTIONS(X)                                                                                                   \
     X(malloc)                                                                                                          \
-    X(calloc) X(realloc) X(free) X(memalign) X(aligned_alloc) X(posix_memalign) X(valloc) X(pvalloc)                   \
-        X(malloc_usable_size)
+    X(calloc)                                                                                                          \
+    X(realloc) X(free) X(memalign) X(aligned_alloc) X(posix_memalign) X(valloc) X(pvalloc) X(malloc_usable_size)
 
 #define AS_MEMBER(name) __typeof__(name) *_Atomic name; /* NOLINT(bugprone-macro-parentheses) */
 static struct {
@@ -25,13 +25,18 @@ static atomic_bool is_noting;
 extern const char library_start[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
 extern const char library_code_end[] __asm__("__etext") __attribute__((visibility("hidden")));
 
-/* The first allocation comes before any constructor. */
 static void *find_next(const char *name) {
     void *found = dlsym(RTLD_NEXT, name);
     return found ? found : dlsym(RTLD_DEFAULT, name); /* the C library was loaded first */
 }
 
-#define NEXT(name) (next.name ? next.name : (next.name = (__typeof__(name) *)find_next(#name)))
+/* At the first allocation, which comes before any constructor. A later dlsym would wipe the program's dlerror(). */
+__attribute__((cold)) static void find_all(void) {
+#define AS_SEARCH(name) next.name = (__typeof__(name) *)find_next(#name);
+    FUNCTIONS(AS_SEARCH)
+}
+
+#define NEXT(name) (next.name ? next.name : (find_all(), next.name))
 #define CALLER ((const char *)__builtin_return_address(0))
 #define EXPORTED __attribute__((visibility("default"), no_sanitize("address", "thread", "undefined")))
 
@@ -84,9 +89,7 @@ EXPORTED void *pvalloc(size_t size) { return note(NEXT(pvalloc)(size), ROUND_UP(
 /* Whoever asks may use it all. */
 EXPORTED size_t malloc_usable_size(void *block) {
     size_t size = NEXT(malloc_usable_size)(block);
-    HeapBlock was = {0};
-    if (is_noting && block) host_heap_remove((uintptr_t)block, &was);
-    if (was.base) host_heap_add(was.base, size, was.caller, was.is_watched);
+    if (is_noting && block) host_heap_widen((uintptr_t)block, size);
     return size;
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -1,7 +1,10 @@
 #include "runtime/host_side.h"
 
+#include "core/heap_bypass.h"
 #include "core/host_heap.h"
+#include "diag/unchecked.h"
 #include "options/groups.h"
+#include "os/i18n.h"
 #include "os/system.h"
 #include "runtime/runtime.h"
 #include "runtime/stream.h"
@@ -78,6 +81,10 @@ bool host_side_check(TransferRequest *request, unsigned side, bool is_for_later)
     if (is_for_later && object.kind == HOST_BLOCK) host_heap_watch(object.base, before_free);
     uint64_t room = object.is_gone ? 0 : object.base + object.size - region->address;
     if (!object.kind || span <= room || !(runtime.checks & (object.is_gone ? CHECK_MEMORY : CHECK_API))) return false;
+    if (object.kind == HOST_BLOCK && heap_is_bypassed()) {
+        unchecked_note(NULL, _("copies of the host's heap, since a library allocates out of heddle's sight"));
+        return false;
+    }
     bool is_mapped = range_is_mapped(region->address, span);
     check_bad_host_side(runtime.checker, request, side, &object, is_mapped);
     if (object.kind != HOST_BLOCK) room = 0; /* the variable may be a pointer, and not be meant at all */

@@ -26,6 +26,16 @@ int main() {
     cudaMalloc(&d, 64), cudaMemcpy(d, h, 64, cudaMemcpyHostToDevice), cudaFree(d);
 }
 """
+DEEP_LIBRARY = "void *malloc(unsigned long); void *make(unsigned long n) { return malloc(n); }"
+DEEP_PROGRAM = """
+#include <dlfcn.h>
+int main() {
+    auto make = (void *(*)(size_t))dlsym(dlopen("./deep.so", RTLD_LAZY | RTLD_DEEPBIND), "make");
+    void *d, *volatile h = malloc(600);
+    cudaMalloc(&d, 600), free(h), h = make(600);
+    cudaMemcpy(d, h, 600, cudaMemcpyHostToDevice), cudaFree(d);
+}
+"""
 
 
 class HostSide(Case):
@@ -48,3 +58,9 @@ class HostSide(Case):
 
     def test_own_allocator(self):
         self.assert_status(self.run_source(OWN_ALLOCATOR), 0)
+
+    def test_a_block_of_a_deeply_bound_library_is_not_taken_for_the_freed_one_in_its_place(self):
+        self.assert_status(self.execute("gcc", "-shared", "-fPIC", self.write("deep.c", DEEP_LIBRARY), "-odeep.so"), 0)
+        result = self.run_source(DEEP_PROGRAM)
+        self.assert_status(result, 0)
+        self.assertIn("unchecked: copies of the host's heap", result.stderr)

@@ -4,6 +4,7 @@
 #include <cublas_v2.h>
 #include <cuda.h>
 #include <cuda_runtime.h>
+#include <dlfcn.h>
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -62,6 +63,13 @@ CASE memory_that_is_not_a_block() {
 
 static int table[4][4];
 
+CASE loader_keeps_its_error() {
+    EXPECT(!dlopen("/no/such.so", RTLD_NOW));
+    void *volatile first_of_its_kind = valloc(1);
+    EXPECT(dlerror());
+    free(first_of_its_kind);
+}
+
 CASE statics() {
     static Particle one;
     cudaMemcpy(&table[0][0], d, sizeof table, down);
@@ -77,7 +85,7 @@ CASE locals() {
     cudaMemcpy(&grid[0][0], d, sizeof grid, down);
     cudaMemcpy(grid, d, sizeof grid + 4, down); // bad-copy
     cudaMemcpy(&one.x, d, sizeof one, down);
-    cudaMemcpy(&one.id, d, 8, down); // bad-copy
+    if (cudaMemcpy(&one.id, d, 8, down)) exit(1); // bad-copy
     cudaMemcpy(&sum, d, sizeof(double), down); // bad-copy
     cudaMemcpy(&pointer, d, 64, down); // bad-copy
     EXPECT(pointer == before);
@@ -106,6 +114,23 @@ CASE shared_places() {
     cudaMemcpy(&later, d, sizeof later, down);
 }
 
+__attribute__((noinline)) static std::array<int, 64> made() { return {(int)(size_t)d}; }
+
+// So do a variable and a temporary on different paths.
+CASE other_branch(bool is_little) {
+    int little[2];
+    if (is_little) {
+        cudaMemcpy(little, d, sizeof little, down);
+        return;
+    }
+    cudaMemcpy(d + 4096, made().data(), 256, up);
+}
+
+CASE either(bool is_little) {
+    int little[2];
+    cudaMemcpy(is_little ? little : made().data(), d, is_little ? 8 : 256, down);
+}
+
 CASE capture_local() {
     int local[4] = {};
     cudaMemcpyAsync(d, local, sizeof local, up, stream); // use-after-free
@@ -127,6 +152,7 @@ CASE graphs() {
     std::vector<int> successor(4);
     cudaGraphInstantiateWithFlags(&executable, graph, 0);
     cudaGraphLaunch(executable, stream);
+    EXPECT(malloc_usable_size(patient) >= 16);
     delete[] hasty;
     cudaStreamSynchronize(stream);
     delete[] patient;
@@ -164,8 +190,9 @@ int main(int count, char **) {
     cudaMemset(d, 1, 8192);
     cudaStreamCreate(&stream);
     blocks(), memory_that_is_not_a_block(), statics(), variable_length(count + 9), shared_places();
+    other_branch(!count), either(!count);
     std::thread(locals).join();
-    graphs(), staged_upload(), memsets(), times();
+    graphs(), staged_upload(), memsets(), times(), loader_keeps_its_error();
     cudaStreamDestroy(stream);
     cudaFree(d);
     puts("done");
