@@ -52,6 +52,7 @@
 #define hipGridDim_z gridDim.z
 
 #include "../heddle/device/hip_additions.h"
+#include "../heddle/device/hip_scoped_atomics.h"
 #endif
 
 #endif

@@ -66,6 +66,7 @@ static int translate(LLVMModuleRef module, LLVMTargetMachineRef target, Text *pt
     members_mark(module);
     lifetimes_keep_names(module);
     accesses_widen_copies(module);
+    atomics_keep_order(module);
     unset_declare(module);
     locals_mark_arrays(module);
     accesses_tag_loads(module);

@@ -82,13 +82,14 @@ LLVMBuilderRef builder_before(LLVMValueRef instruction) {
     return builder;
 }
 
-LLVMValueRef build_assembly(LLVMBuilderRef builder, LLVMTypeRef result, const char *text, const char *constraints,
-                            LLVMValueRef operand) {
-    LLVMTypeRef operand_type = LLVMTypeOf(operand);
-    LLVMTypeRef type = LLVMFunctionType(result, &operand_type, 1, false);
+LLVMValueRef build_assembly_with(LLVMBuilderRef builder, LLVMTypeRef result, const char *text, const char *constraints,
+                                 LLVMValueRef *operands, unsigned count) {
+    LLVMTypeRef operand_types[MAX_ASSEMBLY_OPERANDS];
+    for (unsigned i = 0; i < count; i++) operand_types[i] = LLVMTypeOf(operands[i]);
+    LLVMTypeRef type = LLVMFunctionType(result, operand_types, count, false);
     LLVMValueRef assembly = LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints), true, false,
                                              LLVMInlineAsmDialectATT, false);
-    return LLVMBuildCall2(builder, type, assembly, &operand, 1, "");
+    return LLVMBuildCall2(builder, type, assembly, operands, count, "");
 }
 
 SrcLoc first_use(LLVMValueRef value) {

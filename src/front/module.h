@@ -44,8 +44,13 @@ unsigned argument_alignment(LLVMValueRef call, unsigned index);         /* 1 if 
 /* Inserts before `instruction`, with its line. Valid until the next call. */
 LLVMBuilderRef builder_before(LLVMValueRef instruction);
 /* Calls inline assembly that LLVM may neither move nor remove. */
-LLVMValueRef build_assembly(LLVMBuilderRef builder, LLVMTypeRef result, const char *text, const char *constraints,
-                            LLVMValueRef operand);
+enum { MAX_ASSEMBLY_OPERANDS = 2 };
+LLVMValueRef build_assembly_with(LLVMBuilderRef builder, LLVMTypeRef result, const char *text, const char *constraints,
+                                 LLVMValueRef *operands, unsigned count);
+static inline LLVMValueRef build_assembly(LLVMBuilderRef builder, LLVMTypeRef result, const char *text,
+                                          const char *constraints, LLVMValueRef operand) {
+    return build_assembly_with(builder, result, text, constraints, &operand, 1);
+}
 
 /* The line of an instruction that uses `value`, even through constant expressions. The file lives with the module. */
 SrcLoc first_use(LLVMValueRef value);

@@ -49,6 +49,9 @@ void accesses_widen_copies(LLVMModuleRef module); /* an aligned 8- or 16-byte co
 void accesses_tag_loads(LLVMModuleRef module);    /* remembers which loads the source asked for */
 void accesses_pin_loads(LLVMModuleRef module);    /* keeps instruction selection from narrowing or dropping those */
 
+/* atomics.c: the __atomic builtins get PTX's orders and fences. */
+void atomics_keep_order(LLVMModuleRef module);
+
 /* copy_loops.c: long copies and fills become calls to loops, which take the caller's line when they are inlined. */
 void copy_loops_insert(LLVMModuleRef module);
 /* Puts such a call before an instruction, to store an integer `count` times. */

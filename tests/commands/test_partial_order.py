@@ -33,3 +33,6 @@ class Mistakes(SharedFolderCase):
 
     def test_only_participants_are_ordered(self):
         self.expect_marks("participants.cu")
+
+    def test_atomic_builtins_keep_their_orders_and_scopes(self):
+        self.expect_marks("builtins.hip")
