@@ -21,6 +21,13 @@ static bool is_alias(unsigned tag) {
            tag == DW_TAG_restrict_type;
 }
 
+static bool points_to_bytes(DwarfEntry entry) {
+    uint64_t size = 0;
+    for (unsigned depth = 0; depth < DEEPEST_TYPE && dwarf_follow(&entry, AT_TYPE, &entry); depth++)
+        if (!is_alias(entry.tag)) break;
+    return entry.tag == DW_TAG_base_type && dwarf_constant(&entry, AT_BYTE_SIZE, &size) && size == 1;
+}
+
 /* The size stays 0 if it is unknown. */
 static void measure(FrameVariable *variable, DwarfEntry entry) {
     uint64_t count = 1, size = 0;
@@ -39,6 +46,7 @@ static void measure(FrameVariable *variable, DwarfEntry entry) {
     if (!is_array && type && starts_with(type, "vector<")) variable->shape = VARIABLE_VECTOR;
     if (!is_array && entry.tag == DW_TAG_base_type) variable->shape = VARIABLE_SCALAR;
     if (!is_array && entry.tag == DW_TAG_pointer_type) variable->shape = VARIABLE_POINTER;
+    variable->points_to_bytes = variable->shape == VARIABLE_POINTER && points_to_bytes(entry);
 }
 
 /* An offset from the stack pointer is of no use: clang's is wrong while a call's arguments are pushed. */

@@ -17,6 +17,7 @@ typedef struct {
     uint32_t line;
     unsigned depth; /* of the inlined function that it belongs to; 0 is the frame's own */
     VariableShape shape;
+    bool points_to_bytes;
     bool is_from_cfa; /* its offset counts from the canonical frame address, not from the frame pointer */
     uint64_t offset, size;
 } FrameVariable;

@@ -106,6 +106,27 @@ static HostObject find_local(uint64_t address, uint64_t span, bool is_kept) {
                         .activation = search.activation};
 }
 
+static bool has_byte_pointer(const FrameSearch *frame, uint64_t target) {
+    FrameVariables variables = variables_in_frame(frame->pc);
+    uintptr_t cfa = frame->activation.cfa;
+    FOR_EACH (variable, variables) {
+        uint64_t at = (variable->is_from_cfa ? cfa : frame->frame_pointer) + variable->offset;
+        if (variable->points_to_bytes && at >= frame->stack_pointer && at + sizeof target <= cfa &&
+            memcmp((const void *)at, &target, sizeof target) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool host_calls_it_bytes(uint64_t target) {
+    for (uintptr_t at = (uintptr_t)__builtin_frame_address(0);;) {
+        FrameSearch frame = {.address = at};
+        _Unwind_Backtrace(visit, &frame);
+        if (!(at = frame.activation.cfa)) return false;
+        if (has_byte_pointer(&frame, target)) return true;
+    }
+}
+
 static uintptr_t first_break;
 
 __attribute__((constructor)) static void note_break(void) { first_break = (uintptr_t)sbrk(0) - mallinfo2().arena; }

@@ -34,5 +34,7 @@ typedef struct {
 HostObject host_object_at(uint64_t address, uint64_t span, bool is_kept);
 /* Whether what was found for a kept copy has certainly ended since. A block must have been watched. */
 bool host_object_has_ended(const HostObject *object, uint64_t address);
+/* Whether a variable on this thread's stack points there, with a type such as `char *`. */
+bool host_calls_it_bytes(uint64_t target);
 
 #endif

@@ -298,7 +298,9 @@ void check_early_host_free(HostChecker *c, CallSite copy) {
 void check_memset_value(HostChecker *c, const TransferRequest *request) {
     uint32_t rest = (uint32_t)request->value;
     while (rest && (uint8_t)rest == (uint8_t)request->value) rest >>= 8;
-    if (!rest || request->value == (int8_t)request->value || !begin_report(c, CHECK_API)) return;
+    if (!rest || request->value == (int8_t)request->value) return;
+    /* Whoever fills an array of bytes does not expect wider elements to get the value. */
+    if (host_calls_it_bytes(request->destination.address) || !begin_report(c, CHECK_API)) return;
     CallSite call = c->client.current_call();
     Finding *finding = finding_new(KIND_BAD_COPY, place_of(call, NULL), _("%s is given %d, which is not a byte"),
                                    call.name, request->value);

@@ -169,6 +169,12 @@ CASE memsets() {
     for (int value : {-128, -1, 255, 0x3f3f3f3f, 0xffff, (int)0x80808080}) cudaMemset(d, value, 16);
     cudaMemset(d, 256, 16);                              // bad-copy
     cudaMemset2DAsync(d, 16, 0x7fffffff, 16, 2, stream); // bad-copy
+    unsigned char *bytes;
+    int *words;
+    cudaMalloc(&bytes, 16), cudaMalloc(&words, 16);
+    cudaMemset(bytes, 0x1234, 16);
+    cudaMemset(words, 0x1234, 16); // bad-copy
+    cudaFree(bytes), cudaFree(words);
 }
 
 CASE times() {
