@@ -181,6 +181,6 @@ class Wording(Case):
     def test_the_manual_holds_what_explain_says(self):
         manual = (ROOT / "docs/findings.md").read_text(encoding="utf-8")
         sections = manual.split("\n## ")[1:]
-        self.assertEqual(len(sections), 21)
+        self.assertEqual(len(sections), 23)
         for section in sections:
             self.assert_prints(self.heddle("explain", section.split()[0]), section)

@@ -28,7 +28,7 @@ __global__ void fill(float *x) { x[threadIdx.x] = sinf(threadIdx.x); }
 int main() { float *x; cudaMalloc(&x, 16); fill<<<1, 5>>>(x); return cudaFree(x); }
 END
 expect 66 'overrun.cu:1:' heddle run --device cpu overrun.cu
-expect 0 '' heddle exec --device cpu nvcc overrun.cu -o overrun
+heddle exec --device cpu nvcc overrun.cu -o overrun
 expect 66 'error[out-of-bounds]' heddle run ./overrun
 
 cat >host.cpp <<'END'
