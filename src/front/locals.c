@@ -1,5 +1,5 @@
-/* locals.c - the `//@ local` notes. */
-#include "front/debug_info.h"
+#include "front/locals.h"
+
 #include "front/steps.h"
 
 #include <llvm-c/Target.h>
@@ -7,7 +7,7 @@
 /* A struct's note waits on its alloca. Inlining copies it, and SROA drops it with the alloca. */
 static const char waiting_note[] = "heddle.local";
 
-static char *marker_text(LLVMModuleRef module, LLVMValueRef storage, DebugNode variable) {
+char *local_marker(LLVMModuleRef module, LLVMValueRef storage, DebugNode variable) {
     Text marker = {0};
     text_printf(&marker, "mov.u64 $0, $1; //@ ");
     note_local(&marker, "local", LLVMABISizeOfType(LLVMGetModuleDataLayout(module), LLVMGetAllocatedType(storage)),
@@ -15,7 +15,7 @@ static char *marker_text(LLVMModuleRef module, LLVMValueRef storage, DebugNode v
     return text_take(&marker);
 }
 
-static void mark(LLVMValueRef storage, const char *marker) {
+void local_mark(LLVMValueRef storage, const char *marker) {
     LLVMValueRef after = storage;
     while (LLVMIsAAllocaInst(after)) after = LLVMGetNextInstruction(after);
     LLVMValueRef address = build_assembly(builder_before(after), LLVMTypeOf(storage), marker, "=l,l", storage);
@@ -31,9 +31,9 @@ void locals_mark_arrays(LLVMModuleRef module) {
         LLVMValueRef storage = NULL;
         DebugNode variable = declared_variable(*instruction, &storage);
         if (!variable || !has_fixed_size(storage) || !type_holds(variable_type(variable), KIND_ARRAY)) continue;
-        char *marker = marker_text(module, storage, variable);
+        char *marker = local_marker(module, storage, variable);
         if (type_kind(variable_type(variable)) == KIND_ARRAY && file_is_users(LLVMDIVariableGetFile(variable))) {
-            mark(storage, marker);
+            local_mark(storage, marker);
         } else {
             LLVMValueRef text = LLVMMDStringInContext(llvm_context, marker, (unsigned)strlen(marker));
             LLVMSetMetadata(storage, metadata_kind(waiting_note), LLVMMDNodeInContext(llvm_context, &text, 1));
@@ -51,7 +51,7 @@ void locals_mark_structs(LLVMModuleRef module) {
         if (!LLVMIsAAllocaInst(*instruction)) continue;
         LLVMValueRef note = LLVMGetMetadata(*instruction, metadata_kind(waiting_note));
         unsigned length = 0;
-        if (note) mark(*instruction, LLVMGetMDString(LLVMGetOperand(note, 0), &length));
+        if (note) local_mark(*instruction, LLVMGetMDString(LLVMGetOperand(note, 0), &length));
     }
     VEC_FREE(all);
 }

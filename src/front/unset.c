@@ -1,7 +1,7 @@
 /* unset.c - gives each variable that the user declared without a value a marked piece of garbage, since LLVM would make
  * of it whatever suits the code. The declaration becomes a copy from a call's result. Promotion then drops that copy
  * wherever the variable is certainly set, and cuts it into loads elsewhere. What is left becomes `//@ unset` notes. */
-#include "front/debug_info.h"
+#include "front/locals.h"
 #include "front/steps.h"
 
 #include <llvm-c/Target.h>
@@ -13,7 +13,7 @@ enum { MAX_VARIABLE_BYTES = 4096, MAX_UNROLLED_UNITS = 32, MAX_PADDED_UNITS = 25
 static const char source_function[] = "heddle.unset";
 
 typedef struct {
-    char *note;
+    char *note, *marker; /* the latter is for a struct that stays in memory */
     uint64_t size;
     uint8_t *field_bits; /* by byte: those that are no padding */
 } Unset;
@@ -25,16 +25,31 @@ typedef struct {
     LLVMValueRef declaration; /* the call */
 } Source;
 
+/* The last tile of a scan is often only partly filled. CUB adds the garbage in and takes it off again, which is right
+ * but cannot be followed. */
+static bool goes_to_scan(LLVMValueRef value) {
+    for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef user = LLVMGetUser(use);
+        const char *library = strstr(callee_name(user), "3cub");
+        if (library ? strstr(library, "Scan") != NULL
+                    : (LLVMIsALoadInst(user) || LLVMIsAGetElementPtrInst(user)) && goes_to_scan(user))
+            return true;
+    }
+    return false;
+}
+
 static void declare(LLVMModuleRef module, LLVMValueRef declaration, DebugNode variable, LLVMValueRef storage) {
     LLVMTypeRef type = LLVMGetAllocatedType(storage), number = int_type(32);
     uint64_t size = LLVMABISizeOfType(LLVMGetModuleDataLayout(module), type);
-    if (!size || size > MAX_VARIABLE_BYTES || size != type_size(variable_type(variable))) return;
+    if (!size || size > MAX_VARIABLE_BYTES || size != type_size(variable_type(variable)) || goes_to_scan(storage))
+        return;
     Unset unset = {.size = size, .field_bits = xcalloc(size, 1)};
     type_mark_field_bits(variable_type(variable), 0, unset.field_bits, size);
     Text note = {0};
     note_local(&note, "unset", size, variable);
     text_printf(&note, type_kind(type_element(variable_type(variable))) == KIND_RECORD ? " record" : " plain");
     unset.note = text_take(&note);
+    unset.marker = local_marker(module, storage, variable);
 
     LLVMTypeRef signature = LLVMFunctionType(pointer_type(), &number, 1, false);
     LLVMValueRef function = LLVMGetNamedFunction(module, source_function), index = constant(32, variables.count);
@@ -125,11 +140,15 @@ static LLVMValueRef unset_value(const Source *s, uint64_t offset, LLVMTypeRef ty
                                        : LLVMBuildBitCast(builder, whole, type, "");
 }
 
-/* Only what locals.c has marked is an object of its own for the checks. */
+/* Promotion may also leave a piece of a struct in memory, which is then only ever copied. */
 static void fill(const Source *s, LLVMValueRef copy) {
     LLVMValueRef array = LLVMGetOperand(copy, 0);
     uint64_t size = s->variable->size;
-    if (!LLVMIsACallInst(array) || is_written_before_read(s->module, array, size, copy)) return;
+    if (LLVMConstIntGetZExtValue(LLVMGetOperand(copy, 2)) != size ||
+        !(LLVMIsACallInst(array) || LLVMIsAAllocaInst(array)) || is_written_before_read(s->module, array, size, copy))
+        return;
+    if (LLVMIsAAllocaInst(array)) local_mark(array, s->variable->marker);
+    array = LLVMGetOperand(copy, 0);
     unsigned unit = MIN(argument_alignment(copy, 0), WIDEST_UNIT);
     while (size % unit) unit /= 2;
     bool is_dense = true;
@@ -173,6 +192,7 @@ void unset_mark(LLVMModuleRef module) {
     }
     FOR_EACH (variable, variables) {
         free(variable->note);
+        free(variable->marker);
         free(variable->field_bits);
     }
     VEC_FREE(variables);

@@ -34,6 +34,10 @@ bool check_use(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask)
         check_stored_taints(block, warp, site, mask);
         return block->checker->wants_trace;
     }
+    if (block->checker->attempt.sites[site].op == OP_UNSET) { /* garbage in a local array that has no shadow yet */
+        want_to_follow(block->checker, FOLLOW_UNWRITTEN);
+        return true;
+    }
     if (block->checker->attempt.sites[site].op == OP_MATRIX) {
         give_up_on(block->checker, GAP_FACTORS);
         return false;

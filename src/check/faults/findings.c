@@ -1,6 +1,7 @@
 /* findings.c - turns a launch's faults into findings, one for each cause. */
 #include "check/faults/report_copies.h"
 #include "check/faults/report_names.h"
+#include "check/faults/report_unset.h"
 #include "os/i18n.h"
 
 typedef struct {
@@ -57,6 +58,7 @@ static void report_undefined_use(Wording *w, const Fault *use, Damage damage) {
     const Fault *source = find_kind(w, FAULT_ABSENT_SOURCE, use->site),
                 *load = find_kind(w, FAULT_UNWRITTEN, use->site);
     if (source && !damage.was_cut_short) report_absent_source(w, use, source);
+    report_unset(w, use);
     if (!load || is_explained(w, load, damage)) return;
     FOR_EACH (earlier, *w->faults) { /* one finding for each object, at the first load that matters */
         const Fault *its = earlier->kind == FAULT_UNDEFINED_USE ? find_kind(w, FAULT_UNWRITTEN, earlier->site) : NULL;

@@ -164,6 +164,9 @@ static void lower_inst(Lowering *l, Builder *builder, Inst *inst) {
     case OP_OPAQUE:
         if (inst->effects & EFFECT_JOINS_WARP) join_times(l, builder, immediate(UINT32_MAX));
         break;
+    case OP_UNSET: /* only in emulation, where the front end fills an array after the poison has */
+        if (poisons) inst->sources[0] = immediate(truncate_bits(POISON, type_bits(inst->type)));
+        break;
     case OP_LD:
         if (!poisons || !(inst->spaces & SPACE_LOCAL)) break;
         load_and_look(l, builder, inst);

@@ -2,9 +2,11 @@
 
 #include "check/instrument/optimistic.h"
 #include "check/instrument/probes.h"
+#include "check/instrument/unset.h"
 #include "ir/optimise.h"
 #include "ir/passes.h"
 #include "ir/waves.h"
+#include "options/groups.h"
 #include "ptx/parse.h"
 
 #define PASS(name, ...) (name(__VA_ARGS__), after_pass(module, function, #name))
@@ -38,6 +40,7 @@ static bool run_on_function(Module *module, Function *function, const PassOption
     if (for_cpu) PASS(lower_async, module, function);
     if (o->has_probes) PASS(insert_probes, module, function, o->probes_lines);
     if (o->optimises) PASS(optimise, module, function, o->block);
+    if (for_cpu && o->checks & CHECK_INIT) PASS(follow_unset, module, function, o);
     return true;
 }
 

@@ -1,45 +1,17 @@
-#include "check/instrument/instrument.h"
-#include "check/instrument/unset_plan.h"
+#include "check/instrument/unset_follower.h"
+
+#include "ir/hazards.h"
 #include "ir/passes.h"
 #include "options/groups.h"
 
 enum { FRAME_ALIGN = 16 };
-
-/* A shuffle ends its block, so what it carried is taken up in the next. */
-typedef struct {
-    uint32_t block;
-    Reg value, carrier;
-} Delivery;
-
-typedef struct {
-    UnsetPlan plan;
-    Builder *builder;
-    uint32_t block, first_site, shadow_offset;
-    VEC(Delivery) deliveries;
-    VEC(Reg) cleared; /* at the function's start */
-} Follower;
-
-static Type type_of(const Follower *f, Reg reg) {
-    return type_of_bits(type_bits(f->plan.function->registers.items[reg]));
-}
-static const Garbage *garbage_in(const Follower *f, Operand value) { return &f->plan.registers[value.reg]; }
-static Operand bits_of(const Follower *f, Operand value) { return from_reg(garbage_in(f, value)->bits); }
-static Operand zero_unless(const Follower *f, Operand condition, Operand taint) {
-    return build_select(f->builder, TY_U32, condition, taint, immediate(0));
-}
-static Operand greater(const Follower *f, Operand a, Operand b) {
-    return BUILD(f->builder, typed(OP_MAX, TY_U32), a, b);
-}
-static Operand is_nonzero(const Follower *f, Operand taint) {
-    return build_compare(f->builder, MODE_NE, TY_U32, taint, immediate(0));
-}
 
 static Reg cleared_register(Follower *f, Type type) {
     return *VEC_PUSH(f->cleared, function_new_reg(f->plan.function, type));
 }
 
 /* The taint of garbage that this instruction is the first to use. Each pair of a use and a variable has a site. */
-static Operand used_here(const Follower *f, const Inst *user, Operand taint, uint64_t unused) {
+Operand used_here(const Follower *f, const Inst *user, Operand taint, uint64_t unused) {
     for (; unused; unused &= unused - 1) {
         uint32_t own = f->first_site + (uint32_t)__builtin_ctzll(unused);
         Inst use = {.op = OP_UNSET, .index = f->plan.module->sites.items[own].index, .place = user->place};
@@ -57,14 +29,14 @@ static Operand computed_here(const Follower *f, const Inst *user, const Garbage 
 }
 
 /* Once the shadow is assigned. */
-static void set_taint(const Follower *f, Reg reg, Operand taint) {
+void assign_taint(const Follower *f, Reg reg, Operand taint) {
     const Garbage *g = &f->plan.registers[reg];
     if (g->taint)
         build_move(f->builder, TY_U32, g->taint,
                    zero_unless(f, has_unset_bits(f->builder, type_of(f, reg), from_reg(g->bits)), taint));
 }
 
-static void clear_results(const Follower *f, const Inst *inst) {
+void clear_shadows(const Follower *f, const Inst *inst) {
     for (unsigned i = 0; i < inst->result_count; i++) {
         const Garbage *g = &f->plan.registers[inst->results[i]];
         if (g->bits) build_move(f->builder, type_of(f, g->bits), g->bits, immediate(0));
@@ -77,33 +49,49 @@ static Operand taint_if(const Follower *f, const Garbage *g, Operand condition) 
     return zero_unless(f, condition, g->taint ? from_reg(g->taint) : immediate(guess));
 }
 
-static Operand used_taint(const Follower *f, Operand value, Type type) {
+Operand used_taint(const Follower *f, Operand value, Type type) {
     return taint_if(f, garbage_in(f, value), has_unset_bits(f->builder, type, bits_of(f, value)));
 }
 
-static Operand is_wholly_unset(const Follower *f, Operand value, Type type) {
-    return build_compare(f->builder, MODE_EQ, type_of_bits(type_bits(type)), bits_of(f, value),
-                         immediate(truncate_bits(UINT64_MAX, type_bits(type))));
+Operand is_wholly_unset(const Follower *f, Operand value, Type type) {
+    return build_compare(f->builder, MODE_EQ, type_of_bits(type_bits(type)), bits_of(f, value), all_bits_of(type));
 }
 
 /* For a value that leaves the thread. A mere copy keeps its taint only if `copy_counts`. */
-static Operand passed_taint(const Follower *f, Operand value, Type type, Operand copy_counts) {
+Operand passed_taint(const Follower *f, Operand value, Type type, Operand copy_counts) {
     Operand taint = used_taint(f, value, type);
     Operand is_computed =
         build_compare(f->builder, MODE_GE, TY_U32, taint, immediate(TAINT_UNDEFINED | TAINT_COMPUTED));
     return zero_unless(f, BUILD(f->builder, typed(OP_OR, TY_PRED), is_computed, copy_counts), taint);
 }
 
-static void use_taint(const Follower *f, const Inst *user, Operand taint) {
+void build_use(const Follower *f, const Inst *user, Operand taint) {
     BUILD(f->builder, ((Inst){.op = OP_USE, .site = module_add_site(f->plan.module, SITE_OTHER, user)}), taint);
 }
 
-static void use_source(const Follower *f, const Inst *user, unsigned i) {
+void use_garbage(const Follower *f, const Inst *user, unsigned i) {
     Operand value = user->sources[i];
     if (!bits_of(f, value).reg) return;
     Type type = inst_source_type(user, i) ? inst_source_type(user, i) : type_of(f, value.reg);
-    use_taint(f, user,
-              user->op == OP_CALL ? passed_taint(f, value, type, immediate(false)) : used_taint(f, value, type));
+    build_use(f, user,
+              user->op == OP_CALL || user->op == OP_RETURN ? passed_taint(f, value, type, immediate(false))
+                                                           : used_taint(f, value, type));
+}
+
+/* Garbage that overflows is no bad arithmetic: it is either dropped, or reported for what it is. */
+static void excuse_hazard(const Follower *f, const Inst *test) {
+    Operand is_unset = immediate(false);
+    for (unsigned i = 0; i < test->source_count; i++)
+        if (bits_of(f, test->sources[i]).reg)
+            is_unset = BUILD(f->builder, typed(OP_OR, TY_PRED), is_unset,
+                             has_unset_bits(f->builder, inst_source_type(test, i), bits_of(f, test->sources[i])));
+    if (!is_unset.reg) {
+        VEC_ADD(*f->builder->insts, *test);
+        return;
+    }
+    Operand occurs = build_hazard_test(f->builder, hazard_test(test));
+    build_move(f->builder, TY_PRED, test->results[0],
+               BUILD(f->builder, typed(OP_AND, TY_PRED), occurs, BUILD(f->builder, typed(OP_NOT, TY_PRED), is_unset)));
 }
 
 static void follow_pure(const Follower *f, const Inst *inst) {
@@ -122,9 +110,9 @@ static void follow_pure(const Follower *f, const Inst *inst) {
     }
     if (is_reached && is_needed) {
         build_unset_bits(f->builder, inst, shadows, results);
-        for (unsigned i = 0; i < inst->result_count; i++) set_taint(f, inst->results[i], taint);
+        for (unsigned i = 0; i < inst->result_count; i++) assign_taint(f, inst->results[i], taint);
     } else {
-        clear_results(f, inst);
+        clear_shadows(f, inst);
     }
     free(shadows);
     free(results);
@@ -153,103 +141,22 @@ static void follow_product(const Follower *f, const Inst *inst) {
             taint = greater(f, taint, i < from_a ? own : zero_unless(f, has_column, own));
         }
         Type type = type_of(f, result->bits);
-        build_move(b, type, result->bits,
-                   build_select(b, type, is_nonzero(f, taint), immediate(truncate_bits(UINT64_MAX, type_bits(type))),
-                                immediate(0)));
-        set_taint(f, inst->results[r], taint);
+        build_move(b, type, result->bits, build_select(b, type, is_nonzero(f, taint), all_bits_of(type), immediate(0)));
+        assign_taint(f, inst->results[r], taint);
     }
 }
 
-static Inst access_to_shadow(const Follower *f, const Inst *access) {
-    Inst twin = inst_copy(f->plan.module, access);
-    twin.sources[0] = BUILD(f->builder, typed(OP_ADD, TY_U64), access->sources[0], immediate(f->shadow_offset));
-    twin.site = 0;
-    twin.text = NULL;
-    twin.mods &= MOD_GUARDED;
-    if (type_is(twin.type, T_FLOAT)) twin.type = type_of_bits(type_bits(twin.type));
-    if (twin.frame_span.end)
-        twin.frame_span = (FrameSpan){twin.frame_span.start + f->shadow_offset, twin.frame_span.end + f->shadow_offset};
-    return twin;
-}
-
-/* An array keeps one taint for all its elements. A load is its first use, unless it may be part of a record's copy. */
-static void follow_array_access(const Follower *f, const Inst *access, const Garbage *array) {
-    Inst twin = access_to_shadow(f, access);
-    VEC_ADD(*f->builder->insts, *access);
-    for (unsigned i = 0; i < twin.result_count; i++) twin.results[i] = f->plan.registers[twin.results[i]].bits;
-    for (unsigned i = 1; twin.op == OP_ST && i <= access_elements(access); i++) {
-        Reg stored = garbage_in(f, access->sources[i])->taint;
-        if (stored) build_move(f->builder, TY_U32, array->taint, greater(f, from_reg(array->taint), from_reg(stored)));
-        twin.sources[i] = bits_of(f, access->sources[i]);
-    }
-    VEC_ADD(*f->builder->insts, twin);
-    if (twin.op != OP_LD || !array->taint) return;
-    Operand taint = used_here(f, access, from_reg(array->taint), array->is_record ? 0 : array->unused);
-    for (unsigned i = 0; i < access->result_count; i++) set_taint(f, access->results[i], taint);
-}
-
-static void start_array(const Follower *f, const Inst *start) {
-    const LocalArray *array = shadowed_array(&f->plan, from_reg(start->results[0]));
-    if (!array) return;
-    Variable *variable = &f->plan.module->local_arrays.items[start->index];
-    variable->offset = f->shadow_offset;
-    for (uint64_t at = 0; at < variable->size && !array->is_filled; at++)
-        BUILD(f->builder, ((Inst){.op = OP_ST, .type = TY_B8, .spaces = SPACE_LOCAL}),
-              BUILD(f->builder, typed(OP_ADD, TY_U64), from_reg(start->results[0]), immediate(f->shadow_offset + at)),
-              immediate(0));
-}
-
-/* Of one element of a store to memory that has no shadow. A word that is partly set counts as written, and in global
- * memory so does a vector, since the `w` of a float4 is often only padding. In the frame lie printf's arguments. */
-static Operand stored_taint(const Follower *f, const Inst *store, unsigned element) {
-    Provenance address = provenance_of(f->plan.provenance, store->sources[0]);
-    Operand value = store->sources[1 + element], copy_counts = immediate(true);
-    if (!bits_of(f, value).reg ||
-        (store->spaces == SPACE_LOCAL && !(f->plan.prints && access_is_compilers_own(f->plan.module, store, address))))
-        return immediate(0);
-    for (unsigned i = 0; i < access_elements(store); i++)
-        if (i == element || store->spaces & SPACE_GLOBAL)
-            copy_counts = BUILD(f->builder, typed(OP_AND, TY_PRED), copy_counts,
-                                is_wholly_unset(f, store->sources[1 + i], store->type));
-    return passed_taint(f, value, store->type, copy_counts);
-}
-
-/* A trace hands the taints to the guard, which then also skips an access whose address is garbage. */
-static void follow_guard(const Follower *f, Inst *guard) {
-    const Inst *access = guard + 1;
-    while (!inst_is(access, ACCESS)) access++;
-    Operand *taint = &guard->sources[GUARD_ADDRESS_TAINT];
-    if (bits_of(f, access->sources[0]).reg) *taint = greater(f, *taint, used_taint(f, access->sources[0], TY_U64));
-    if (access->op != OP_ST || shadowed_array(&f->plan, access->sources[0])) return;
-    for (unsigned i = 0; i < access_elements(access); i++) {
-        Operand own = stored_taint(f, access, i);
-        taint = &guard->sources[GUARD_VALUES + 2 * i + 1];
-        if (own.reg) *taint = greater(f, *taint, own);
-    }
-}
-
-static void follow_access(const Follower *f, const Inst *access) {
-    for (unsigned i = f->plan.is_trace; i < (access->op == OP_ATOM ? access->source_count : 1); i++)
-        use_source(f, access, i);
-    const LocalArray *array = shadowed_array(&f->plan, access->sources[0]);
-    if (array) {
-        follow_array_access(f, access, &array->garbage);
-        return;
-    }
-    VEC_ADD(*f->builder->insts, *access);
-    clear_results(f, access);
-    for (unsigned i = 0; access->op == OP_ST && !f->plan.is_trace && i < access_elements(access); i++) {
-        Operand taint = stored_taint(f, access, i);
-        if (!taint.reg) continue;
-        if (access->spaces == SPACE_LOCAL || !access->site) {
-            use_taint(f, access, taint);
-            continue;
-        }
-        Operand at = BUILD(f->builder, typed(OP_ADD, TY_U64), access->sources[0],
-                           immediate((uint64_t)i * type_bytes(access->type)));
-        BUILD(f->builder, ((Inst){.op = OP_USE, .type = access->type, .site = access->site}), taint,
-              access->sources[1 + i], at);
-    }
+/* A lane knows only of its own bit. The others are often masked off. */
+static void follow_ballot(const Follower *f, const Inst *ballot) {
+    const Garbage *vote = garbage_in(f, ballot->sources[1]);
+    use_garbage(f, ballot, 0);
+    clear_shadows(f, ballot);
+    if (!vote->bits || !ballot->results[0]) return;
+    Operand own =
+        build_inst(f->builder, (Inst){.op = OP_SPECIAL, .type = TY_U32, .index = SPECIAL_LANEMASK_EQ}, 0, NULL);
+    build_move(f->builder, TY_B32, f->plan.registers[ballot->results[0]].bits,
+               zero_unless(f, from_reg(vote->bits), own));
+    if (vote->taint) assign_taint(f, ballot->results[0], computed_here(f, ballot, vote));
 }
 
 /* The taint travels in the operands that a shuffle has for that. */
@@ -257,7 +164,7 @@ static void follow_shuffle(Follower *f, Inst *shuffle) {
     enum { VALUE = 1, TAINT_RESULT = 2, TAINT_SOURCE = 4 };
     Module *module = f->plan.module;
     for (unsigned i = 0; i < TAINT_SOURCE; i++)
-        if (i != VALUE) use_source(f, shuffle, i);
+        if (i != VALUE) use_garbage(f, shuffle, i);
     Operand value = shuffle->sources[VALUE];
     if (bits_of(f, value).reg && shuffle->results[0]) {
         Operand taint = passed_taint(f, value, shuffle->type, is_wholly_unset(f, value, shuffle->type));
@@ -270,7 +177,7 @@ static void follow_shuffle(Follower *f, Inst *shuffle) {
         VEC_ADD(f->deliveries,
                 (Delivery){f->plan.function->blocks.items[f->block].next[0], shuffle->results[0], *carrier});
     }
-    clear_results(f, &(Inst){.result_count = 1, .results = shuffle->results});
+    clear_shadows(f, &(Inst){.result_count = 1, .results = shuffle->results});
 }
 
 static void add_garbage(const Follower *f, Reg reg, Operand condition, Operand bits, Operand taint) {
@@ -278,12 +185,10 @@ static void add_garbage(const Follower *f, Reg reg, Operand condition, Operand b
     Type type = type_of(f, reg);
     Operand more = build_select(f->builder, type, condition, bits, immediate(0));
     build_move(f->builder, type, g->bits, BUILD(f->builder, typed(OP_OR, type), from_reg(g->bits), more));
-    if (g->taint) set_taint(f, reg, greater(f, from_reg(g->taint), taint));
+    if (g->taint) assign_taint(f, reg, greater(f, from_reg(g->taint), taint));
 }
 
-static Operand all_bits(const Follower *f, Reg reg) {
-    return immediate(truncate_bits(UINT64_MAX, type_bits(type_of(f, reg))));
-}
+static Operand all_bits(const Follower *f, Reg reg) { return all_bits_of(type_of(f, reg)); }
 
 /* Other taints stay in the carrier. */
 static void deliver(const Follower *f, const Delivery *delivery) {
@@ -351,7 +256,7 @@ static void follow_branch(Follower *f, Inst *branch) {
     int way = fork->role.safe_way;
     if (fork->role.kind == BRANCH_CHOOSES && way >= 0) start_choice(f, fork);
     if (fork->role.kind == BRANCH_DECIDES) {
-        use_taint(f, branch, taint_if(f, condition, is_unset));
+        build_use(f, branch, taint_if(f, condition, is_unset));
         if (f->plan.is_trace) way = way_out_of_loop(f);
     }
     if (way >= 0) branch->sources[0] = build_select(b, TY_PRED, is_unset, immediate(way == 0), branch->sources[0]);
@@ -367,18 +272,25 @@ static void follow_inst(Builder *builder, Inst *inst, void *context) {
             if (f->plan.forks[b].role.kind == BRANCH_CHOOSES && f->plan.forks[b].role.end == f->block)
                 end_choice(f, &f->plan.forks[b]);
     }
+    test_watched_arrays(f, inst);
     if (inst_is(inst, ACCESS)) {
         follow_access(f, inst);
+        return;
+    }
+    if (inst->op == OP_HAZARD) {
+        excuse_hazard(f, inst);
         return;
     }
     Reg result = inst->result_count ? inst->results[0] : 0;
     if (inst->op == OP_UNSET && result) {
         build_move(builder, type_of(f, result), f->plan.registers[result].bits, all_bits(f, result));
-        set_taint(f, result, immediate(TAINT_UNDEFINED | (f->first_site + variable_number(&f->plan, inst))));
+        assign_taint(f, result, immediate(TAINT_UNDEFINED | (f->first_site + variable_number(&f->plan, inst))));
     } else if (inst_is(inst, PURE)) {
         follow_pure(f, inst);
     } else if (is_product(inst)) {
         follow_product(f, inst);
+    } else if (is_ballot(inst) && !(inst->mods & MOD_WAVE)) {
+        follow_ballot(f, inst);
     } else if (inst->op == OP_SHFL) {
         follow_shuffle(f, inst);
     } else if (inst->op == OP_BRANCH) {
@@ -387,12 +299,12 @@ static void follow_inst(Builder *builder, Inst *inst, void *context) {
         follow_guard(f, inst);
     } else {
         bool uses = inst_is(inst, COLLECTIVE) || inst->op == OP_BARRIER || inst->op == OP_CALL ||
-                    (inst->op == OP_SERVICE && inst->index != SERVICE_MARK);
-        for (unsigned i = 0; uses && i < inst->source_count; i++) use_source(f, inst, i);
-        clear_results(f, inst);
+                    inst->op == OP_RETURN || (inst->op == OP_SERVICE && inst->index != SERVICE_MARK);
+        for (unsigned i = 0; uses && i < inst->source_count; i++) use_garbage(f, inst, i);
+        clear_shadows(f, inst);
     }
     VEC_ADD(*builder->insts, *inst);
-    if (inst->op == OP_LOCAL) start_array(f, inst);
+    if (inst->op == OP_LOCAL) start_shadow(f, inst);
     f->block += inst_is(inst, ENDS_BLOCK);
 }
 
@@ -416,7 +328,8 @@ static void clear_at_start(const Follower *f) {
 void follow_unset(Module *module, Function *function, const PassOptions *options) {
     Follower f = {.plan = {.module = module, .function = function, .is_trace = options->tracks_taint}};
     UnsetPlan *plan = &f.plan;
-    if (!plan_unset(plan, function->is_kernel && options->checks & CHECK_MEMORY)) return;
+    plan->watches_arrays = !plan->is_trace && !(options->follows & FOLLOW_UNWRITTEN);
+    if (!plan_unset(plan)) return;
     FOR_EACH (variable, plan->variables) {
         uint32_t site = module_add_site(module, SITE_OTHER, &(Inst){.op = OP_UNSET, .index = *variable});
         if (!f.first_site) f.first_site = site;
@@ -426,7 +339,10 @@ void follow_unset(Module *module, Function *function, const PassOptions *options
     for (size_t b = 0; b < function->blocks.count; b++) give_registers(&f, &plan->forks[b].condition, TY_PRED, true);
     for (size_t id = 0; id < module->origins.count; id++) {
         give_registers(&f, &plan->arrays[id].garbage, TY_NONE, true);
-        if (plan->arrays[id].has_shadow) f.shadow_offset = ROUND_UP(function->frame_bytes, (uint32_t)FRAME_ALIGN);
+        if (plan->arrays[id].is_followed && plan->arrays[id].is_watched && !f.likeness)
+            f.likeness = cleared_register(&f, TY_U32);
+        if (plan->arrays[id].is_followed && !plan->arrays[id].is_watched)
+            f.shadow_offset = ROUND_UP(function->frame_bytes, (uint32_t)FRAME_ALIGN);
     }
     if (f.shadow_offset) function->frame_bytes = 2 * f.shadow_offset;
     function_rewrite(module, function, follow_inst, &f);

@@ -4,7 +4,10 @@
  * has one in a second half of the frame. The pass comes last, so that the optimiser has already removed every OP_UNSET
  * that is overwritten. Where garbage is used, or leaves the thread, it becomes a taint, and is then judged like any
  * value that nothing wrote. In a trace, that taint's site is the variable's first use. Elsewhere it only says whether
- * the value may be more than a copy. */
+ * the value may be more than a copy.
+ *
+ * Most arrays are never read where they are unset. So until FOLLOW_UNWRITTEN an array has no shadow, and its loads only
+ * look for the garbage's pattern. */
 #ifndef HEDDLE_CHECK_INSTRUMENT_UNSET_H
 #define HEDDLE_CHECK_INSTRUMENT_UNSET_H
 
@@ -14,6 +17,7 @@
 void follow_unset(Module *module, Function *function, const PassOptions *options);
 
 /* unset_bits.c. `shadows` has one for each source, and an immediate is a source that is wholly set. */
+static inline Operand all_bits_of(Type type) { return immediate(truncate_bits(UINT64_MAX, type_bits(type))); }
 Operand has_unset_bits(Builder *builder, Type type, Operand shadow);
 /* Assigns those of `results` that are not 0. The instruction is pure, and has not been appended yet. */
 void build_unset_bits(Builder *builder, const Inst *inst, const Operand *shadows, const Reg *results);
@@ -22,7 +26,7 @@ void build_unset_bits(Builder *builder, const Inst *inst, const Operand *shadows
 typedef struct {
     enum {
         BRANCH_DECIDES,
-        BRANCH_CHOOSES,   /* the blocks from it up to `end` only compute */
+        BRANCH_CHOOSES,   /* the blocks from it up to `end` only compute, in registers and local arrays */
         BRANCH_SHORTCUTS, /* as in `a && b`: block `end` only computes, and may then go the same way */
     } kind;
     uint32_t end;

@@ -6,7 +6,6 @@
 #include "ir/eval.h"
 
 static Type bits_type(Type type) { return type_of_bits(type_bits(type)); }
-static Operand ones(Type type) { return immediate(truncate_bits(UINT64_MAX, type_bits(type))); }
 
 static Operand either(Builder *builder, Type type, Operand a, Operand b) {
     return !a.reg ? b : !b.reg ? a : BUILD(builder, typed(OP_OR, type), a, b);
@@ -27,7 +26,7 @@ Operand has_unset_bits(Builder *builder, Type type, Operand shadow) {
 
 static Operand all_if(Builder *builder, Type type, Operand condition) {
     return !condition.reg || type == TY_PRED ? condition
-                                             : build_select(builder, type, condition, ones(type), immediate(0));
+                                             : build_select(builder, type, condition, all_bits_of(type), immediate(0));
 }
 
 static Operand any_from(Builder *builder, const Inst *inst, const Operand *shadows, unsigned first) {
@@ -66,7 +65,8 @@ static void move_alike(Builder *builder, const Inst *inst, const Operand *shadow
     VEC_ADD(*builder->insts, copy);
     if (!spoilt.reg) return;
     Type type = bits_type(copy.type);
-    build_move(builder, type, results[0], build_select(builder, type, spoilt, ones(type), from_reg(copy.results[0])));
+    build_move(builder, type, results[0],
+               build_select(builder, type, spoilt, all_bits_of(type), from_reg(copy.results[0])));
 }
 
 /* A set bit that decides the result hides the other operand's. */

@@ -11,9 +11,19 @@ size_t variable_number(const UnsetPlan *plan, const Inst *unset) {
     return number;
 }
 
-LocalArray *shadowed_array(const UnsetPlan *plan, Operand address) {
-    LocalArray *array = &plan->arrays[provenance_of(plan->provenance, address).origin];
-    return array->has_shadow ? array : NULL;
+static uint64_t arrays_chosen_among(const UnsetPlan *plan, Provenance pointer) {
+    return pointer.points == POINTS_ANYWHERE && !(pointer.origins & ~plan->local_origins) ? pointer.origins : 0;
+}
+
+static uint32_t leader_of(const UnsetPlan *plan, Operand address) {
+    Provenance pointer = provenance_of(plan->provenance, address);
+    uint64_t among = arrays_chosen_among(plan, pointer);
+    return plan->arrays[among ? (uint32_t)__builtin_ctzll(among) : pointer.origin].leader;
+}
+
+LocalArray *followed_array(const UnsetPlan *plan, Operand address) {
+    LocalArray *array = &plan->arrays[leader_of(plan, address)];
+    return array->is_followed ? array : NULL;
 }
 
 /* Masks and shifts put a field into a record, or take one out. In a plain word, only `(w & ~mask) | field` does, and it
@@ -42,27 +52,74 @@ bool computes_with_bits(const UnsetPlan *plan, const Inst *pure) {
     }
 }
 
-/* Whether every access through this source is known to be to its array. */
-static bool keeps_pointer(const UnsetPlan *plan, const Inst *inst, unsigned source, uint32_t origin) {
-    if (inst->op == OP_GUARD || inst->op == OP_USE || inst->op == OP_SETP || inst->op == OP_PROBE) return true;
-    if (inst->op == OP_LD || inst->op == OP_ST) return source == 0;
-    return inst_is(inst, PURE) && inst->result_count == 1 && plan->provenance[inst->results[0]].origin == origin;
+/* Whether every access to the array is known to be to it. Other checks compare its addresses, which does no harm. */
+static bool stays_in_sight(const UnsetPlan *plan, uint32_t leader) {
+    bool *is_derived = xcalloc(plan->function->registers.count, sizeof(bool)), stays = true;
+    for (bool changed = true; changed && stays;) {
+        changed = false;
+        FOR_EACH_INST (inst, plan->function) {
+            if (inst->op == OP_GUARD || inst->op == OP_USE || inst->op == OP_SETP || inst->op == OP_PROBE) continue;
+            for (unsigned i = 0; i < inst->source_count; i++) {
+                bool is_known = leader_of(plan, inst->sources[i]) == leader;
+                if (!is_known && !is_derived[inst->sources[i].reg]) continue;
+                if (!inst_is(inst, PURE)) stays &= is_known && i == 0 && (inst->op == OP_LD || inst->op == OP_ST);
+                for (unsigned r = 0; inst_is(inst, PURE) && r < inst->result_count; r++) {
+                    changed |= inst->results[r] && !is_derived[inst->results[r]];
+                    is_derived[inst->results[r]] = inst->results[r] != 0;
+                }
+            }
+        }
+    }
+    free(is_derived);
+    return stays;
+}
+
+static void join_arrays(UnsetPlan *plan) {
+    const size_t count = plan->module->origins.count;
+    for (uint32_t id = 1; id < count; id++) {
+        if (plan->module->origins.items[id].kind != ORIGIN_LOCAL) continue;
+        plan->arrays[id].leader = id;
+        if (id < 64) plan->local_origins |= 1ULL << id;
+    }
+    FOR_EACH_INST (inst, plan->function) {
+        if (!inst_is(inst, ACCESS)) continue;
+        uint32_t leader = leader_of(plan, inst->sources[0]);
+        uint64_t among = arrays_chosen_among(plan, provenance_of(plan->provenance, inst->sources[0]));
+        for (; among; among &= among - 1) {
+            uint32_t old = plan->arrays[__builtin_ctzll(among)].leader;
+            for (uint32_t id = 1; id < count; id++)
+                if (plan->arrays[id].leader == old) plan->arrays[id].leader = leader;
+        }
+    }
 }
 
 static void choose_arrays(UnsetPlan *plan) {
     const Module *module = plan->module;
+    join_arrays(plan);
+    for (uint32_t id = 1; id < module->origins.count; id++)
+        plan->arrays[id].is_followed = plan->arrays[id].leader == id && stays_in_sight(plan, id);
     for (uint32_t id = 1; id < module->origins.count; id++) {
-        if (module->origins.items[id].kind != ORIGIN_LOCAL) continue;
-        const Variable *array = &module->local_arrays.items[module->origins.items[id].index];
+        LocalArray *array = &plan->arrays[id];
+        if (!array->leader) continue;
+        const Variable *declared = &module->local_arrays.items[module->origins.items[id].index];
         FOR_EACH (variable, plan->variables)
-            plan->arrays[id].is_filled |= same_declaration(array, &module->local_arrays.items[*variable]);
-        plan->arrays[id].has_shadow = plan->arrays[id].is_filled || array->size <= MAX_CLEARED_BYTES;
+            array->is_filled |= same_declaration(declared, &module->local_arrays.items[*variable]);
+        plan->arrays[array->leader].is_followed &= array->is_filled || declared->size <= MAX_CLEARED_BYTES;
     }
-    FOR_EACH_INST (inst, plan->function)
-        for (unsigned i = 0; i < inst->source_count; i++) {
-            uint32_t origin = provenance_of(plan->provenance, inst->sources[i]).origin;
-            plan->arrays[origin].has_shadow &= keeps_pointer(plan, inst, i, origin);
-        }
+}
+
+/* A load of pieces that were stored apart would not show the pattern if only some are set. */
+static void choose_watched_arrays(UnsetPlan *plan) {
+    FOR_EACH_INST (inst, plan->function) {
+        LocalArray *array = inst_is(inst, ACCESS) ? followed_array(plan, inst->sources[0]) : NULL;
+        if (!array) continue;
+        unsigned bits = type_bits(inst->type);
+        if (inst->op == OP_LD)
+            array->widest_load = MAX(array->widest_load, bits);
+        else if (!array->narrowest_store || bits < array->narrowest_store)
+            array->narrowest_store = bits;
+        array->is_watched = array->widest_load <= array->narrowest_store;
+    }
 }
 
 static bool spread(Garbage *to, Garbage from) {
@@ -88,13 +145,14 @@ static Garbage result_of(const UnsetPlan *plan, const Inst *inst) {
                          .unused = number < 64 ? 1ULL << number : 0};
     }
     if (inst->op == OP_SHFL) return plan->registers[inst->sources[1].reg];
-    const LocalArray *array = inst->op == OP_LD ? shadowed_array(plan, inst->sources[0]) : NULL;
-    if (array) {
+    const LocalArray *array = inst->op == OP_LD ? followed_array(plan, inst->sources[0]) : NULL;
+    if (array && !array->is_watched) {
         result = array->garbage;
         if (!result.is_record) result.unused = 0;
         return result;
     }
-    if (!inst_is(inst, PURE) && !is_product(inst)) return result;
+    if (inst->op == OP_HAZARD) return result;
+    if (!inst_is(inst, PURE) && !is_product(inst) && !is_ballot(inst)) return result;
     for (unsigned i = 0; i < inst->source_count; i++) spread(&result, plan->registers[inst->sources[i].reg]);
     if (inst->op == OP_SELP) spread(&result, computed_from(plan->registers[inst->sources[2].reg]));
     return result.is_reached && computes_with_bits(plan, inst) ? computed_from(result) : result;
@@ -126,9 +184,11 @@ static bool spread_from_branch(UnsetPlan *plan, uint32_t block, const Inst *bran
 static bool spread_from(UnsetPlan *plan, uint32_t block, const Inst *inst) {
     if (inst->op == OP_BRANCH) return spread_from_branch(plan, block, inst);
     bool changed = false;
-    LocalArray *array = inst->op == OP_ST ? shadowed_array(plan, inst->sources[0]) : NULL;
+    LocalArray *array = inst->op == OP_ST ? followed_array(plan, inst->sources[0]) : NULL;
     for (unsigned i = 1; array && i <= access_elements(inst); i++)
         changed |= spread(&array->garbage, plan->registers[inst->sources[i].reg]);
+    for (const Fork *fork = plan->forks; array && fork < plan->forks + block; fork++)
+        if (fork_chooses_block(plan, fork, block)) changed |= spread(&array->garbage, computed_from(fork->condition));
     Garbage result = result_of(plan, inst);
     for (unsigned i = 0; i < inst->result_count && (inst->op != OP_SHFL || !i); i++)
         if (inst->results[i]) changed |= spread(&plan->registers[inst->results[i]], result);
@@ -138,16 +198,31 @@ static bool spread_from(UnsetPlan *plan, uint32_t block, const Inst *inst) {
 static void find_traits(UnsetPlan *plan) {
     Inst **definitions = sole_definitions(plan->function);
     for (Reg reg = 1; reg < plan->function->registers.count; reg++)
-        if (definitions[reg]) plan->traits[reg] = ASSIGNED_ONCE | (definitions[reg]->op == OP_AND ? MADE_BY_AND : 0);
+        if (definitions[reg])
+            plan->traits[reg] = ASSIGNED_ONCE | (definitions[reg]->op == OP_AND     ? MADE_BY_AND
+                                                 : definitions[reg]->op == OP_UNSET ? MADE_BY_UNSET
+                                                                                    : 0);
     free((void *)definitions);
     FOR_EACH_INST (inst, plan->function) {
+        if (inst->op == OP_UNSET) plan->pattern = (uint8_t)inst->sources[0].bits * (UINT64_MAX / UINT8_MAX);
         for (unsigned i = 0; inst->op == OP_OR && i < 2; i++) plan->traits[inst->sources[i].reg] |= FEEDS_OR;
         plan->prints |= inst->op == OP_SERVICE && inst->index == SERVICE_PRINTF;
+    }
+    for (bool changed = true; changed;) {
+        changed = false;
+        FOR_EACH_INST (inst, plan->function) {
+            bool feeds = inst->op == OP_BRANCH ||
+                         (inst_is(inst, PURE) && inst->results[0] && plan->traits[inst->results[0]] & FEEDS_BRANCH);
+            for (unsigned i = 0; feeds && i < inst->source_count; i++) {
+                changed |= !(plan->traits[inst->sources[i].reg] & FEEDS_BRANCH);
+                plan->traits[inst->sources[i].reg] |= FEEDS_BRANCH;
+            }
+        }
     }
 }
 
 /* Marks are only added, so the loop ends. */
-bool plan_unset(UnsetPlan *plan, bool follows_arrays) {
+bool plan_unset(UnsetPlan *plan) {
     Function *function = plan->function;
     FOR_EACH_INST (inst, function)
         if (inst->op == OP_UNSET && variable_number(plan, inst) == plan->variables.count)
@@ -159,14 +234,15 @@ bool plan_unset(UnsetPlan *plan, bool follows_arrays) {
     plan->arrays = xcalloc(plan->module->origins.count, sizeof(LocalArray));
     plan->forks = xcalloc(function->blocks.count, sizeof(Fork));
     find_traits(plan);
-    if (follows_arrays) choose_arrays(plan);
+    if (function->is_kernel) choose_arrays(plan);
+    if (plan->watches_arrays) choose_watched_arrays(plan);
     for (bool changed = true; changed;) {
         changed = false;
-        for (uint32_t b = 0; b < function->blocks.count; b++)
-            FOR_EACH (inst, function->blocks.items[b].insts) changed |= spread_from(plan, b, inst);
+        FOR_EACH_INST (inst, function)
+            changed |= spread_from(plan, (uint32_t)(block_of_inst - function->blocks.items), inst);
     }
     for (size_t id = 0; id < plan->module->origins.count; id++)
-        plan->arrays[id].has_shadow &= plan->arrays[id].garbage.is_reached;
+        plan->arrays[id].is_followed &= plan->arrays[id].garbage.is_reached;
     return true;
 }
 

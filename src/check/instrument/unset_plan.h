@@ -6,7 +6,13 @@
 #include "ir/matrix.h"
 #include "ir/provenance.h"
 
-enum { ASSIGNED_ONCE = 1, MADE_BY_AND = 2, FEEDS_OR = 4 }; /* a register's traits */
+enum {
+    ASSIGNED_ONCE = 1,
+    MADE_BY_AND = 2,
+    MADE_BY_UNSET = 4,
+    FEEDS_OR = 8,
+    FEEDS_BRANCH = 16
+}; /* a register's traits */
 
 /* What a register, an array or a branch's condition may hold. */
 typedef struct {
@@ -16,8 +22,11 @@ typedef struct {
 } Garbage;
 
 typedef struct {
+    uint32_t leader; /* arrays that one pointer chooses among count as one, and this origin has their garbage */
     Garbage garbage; /* an array has no `bits` */
-    bool has_shadow;
+    bool is_followed;
+    bool is_watched; /* for the pattern, instead of having a shadow */
+    unsigned widest_load, narrowest_store;
     bool is_filled; /* at its declaration, so that its shadow is too */
 } LocalArray;
 
@@ -31,7 +40,9 @@ typedef struct {
 typedef struct {
     Module *module;
     Function *function;
-    bool is_trace, prints;
+    bool is_trace, watches_arrays, prints;
+    uint64_t local_origins;  /* as in a Provenance */
+    uint64_t pattern;        /* of the garbage, which repeats one byte */
     VEC(uint32_t) variables; /* the index of each one's OP_UNSET */
     Provenance *provenance;  /* these three are by Reg */
     uint8_t *traits;
@@ -41,11 +52,16 @@ typedef struct {
 } UnsetPlan;
 
 /* false: the function has no unset variable, and there is nothing to free. */
-bool plan_unset(UnsetPlan *plan, bool follows_arrays);
+bool plan_unset(UnsetPlan *plan);
 void unset_plan_free(UnsetPlan *plan);
 size_t variable_number(const UnsetPlan *plan, const Inst *unset);
-LocalArray *shadowed_array(const UnsetPlan *plan, Operand address); /* NULL if it points into none */
+LocalArray *followed_array(const UnsetPlan *plan, Operand address); /* NULL if it points into none */
 bool computes_with_bits(const UnsetPlan *plan, const Inst *pure);   /* or else it only copies them */
+static inline bool is_ballot(const Inst *inst) { return inst->op == OP_VOTE && inst->mode == MODE_BALLOT; }
+static inline bool fork_chooses_block(const UnsetPlan *plan, const Fork *fork, uint32_t block) {
+    uint64_t distance = block - (uint64_t)(fork - plan->forks);
+    return distance < 64 && fork->role.blocks >> distance & 1;
+}
 static inline bool is_product(const Inst *inst) {
     return inst->op == OP_MATRIX && (MatrixOperation){inst->index}.action == MATRIX_PRODUCT;
 }
