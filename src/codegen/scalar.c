@@ -5,7 +5,7 @@
 #include "ir/liveness.h"
 #include "options/groups.h"
 
-enum { WIDEST_ACCESS = MAX_ELEMENTS * sizeof(uint64_t), MAX_PRIVATE_BYTES = 8192 };
+enum { WIDEST_ACCESS = MAX_ELEMENTS * sizeof(uint64_t), MAX_PRIVATE_BYTES = 8192, GARBAGE_BYTE = 0xcd };
 
 typedef struct {
     Value memory, start; /* on the stack; and a slot for the address by which the kernel knows it */
@@ -47,7 +47,7 @@ static void make_arrays_private(Thread *t) {
         uint64_t bytes = array->offset + array->size + WIDEST_ACCESS; /* the offset is its shadow's */
         Value memory = stack_slot(e, LLVMArrayType2(int_type(e, 8), bytes));
         /* Or LLVM could make anything of a thread that reads what it never wrote. */
-        LLVMBuildMemSet(e->builder, memory, constant(e, 8, 0), constant(e, 64, bytes), 1);
+        LLVMBuildMemSet(e->builder, memory, constant(e, 8, GARBAGE_BYTE), constant(e, 64, bytes), 1);
         t->private_arrays[inst->index] = (PrivateArray){memory, spill(e, constant(e, 64, 0))};
     }
 }

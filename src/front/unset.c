@@ -8,7 +8,7 @@
 
 /* As an int, a half, a float or a double it is large and finite, and as a bool it is true. */
 #define GARBAGE 0xcdcdcdcdcdcdcdcdULL
-enum { MAX_VARIABLE_BYTES = 4096, MAX_UNROLLED_UNITS = 32, MAX_PADDED_UNITS = 256, WIDEST_UNIT = 8 };
+enum { MAX_VARIABLE_BYTES = 16384, MAX_UNROLLED_UNITS = 32, MAX_PADDED_UNITS = 256, WIDEST_UNIT = 8 };
 
 static const char source_function[] = "heddle.unset";
 

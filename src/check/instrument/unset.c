@@ -277,6 +277,10 @@ static void follow_inst(Builder *builder, Inst *inst, void *context) {
         follow_access(f, inst);
         return;
     }
+    if (inst->op == OP_GUARD && array_filled_by(&f->plan, access_behind(inst))) {
+        const LocalArray *array = followed_array(&f->plan, access_behind(inst)->sources[0]);
+        if (array && array->is_watched) return;
+    }
     if (inst->op == OP_HAZARD) {
         excuse_hazard(f, inst);
         return;
@@ -304,7 +308,7 @@ static void follow_inst(Builder *builder, Inst *inst, void *context) {
         clear_shadows(f, inst);
     }
     VEC_ADD(*builder->insts, *inst);
-    if (inst->op == OP_LOCAL) start_shadow(f, inst);
+    if (inst->op == OP_LOCAL) start_array(f, inst);
     f->block += inst_is(inst, ENDS_BLOCK);
 }
 
@@ -325,30 +329,46 @@ static void clear_at_start(const Follower *f) {
     *entry = insts;
 }
 
-void follow_unset(Module *module, Function *function, const PassOptions *options) {
-    Follower f = {.plan = {.module = module, .function = function, .is_trace = options->tracks_taint}};
-    UnsetPlan *plan = &f.plan;
-    plan->watches_arrays = !plan->is_trace && !(options->follows & FOLLOW_UNWRITTEN);
-    if (!plan_unset(plan)) return;
+static void prepare_array(Follower *f, LocalArray *array) {
+    Function *function = f->plan.function;
+    give_registers(f, &array->garbage, TY_NONE, true);
+    if (!array->is_followed) return;
+    if (!array->is_watched) {
+        f->shadow_offset = ROUND_UP(function->frame_bytes, (uint32_t)FRAME_ALIGN);
+        return;
+    }
+    array->start = function_new_reg(function, TY_U32);
+    array->set_bytes = cleared_register(f, TY_U32);
+    if (!f->excess) f->excess = cleared_register(f, TY_U32);
+}
+
+static void follow_function(Follower *f) {
+    UnsetPlan *plan = &f->plan;
+    Module *module = plan->module;
+    Function *function = plan->function;
     FOR_EACH (variable, plan->variables) {
         uint32_t site = module_add_site(module, SITE_OTHER, &(Inst){.op = OP_UNSET, .index = *variable});
-        if (!f.first_site) f.first_site = site;
+        if (!f->first_site) f->first_site = site;
     }
     for (Reg reg = (Reg)function->registers.count; --reg;)
-        give_registers(&f, &plan->registers[reg], type_of(&f, reg), !(plan->traits[reg] & ASSIGNED_ONCE));
-    for (size_t b = 0; b < function->blocks.count; b++) give_registers(&f, &plan->forks[b].condition, TY_PRED, true);
-    for (size_t id = 0; id < module->origins.count; id++) {
-        give_registers(&f, &plan->arrays[id].garbage, TY_NONE, true);
-        if (plan->arrays[id].is_followed && plan->arrays[id].is_watched && !f.likeness)
-            f.likeness = cleared_register(&f, TY_U32);
-        if (plan->arrays[id].is_followed && !plan->arrays[id].is_watched)
-            f.shadow_offset = ROUND_UP(function->frame_bytes, (uint32_t)FRAME_ALIGN);
-    }
-    if (f.shadow_offset) function->frame_bytes = 2 * f.shadow_offset;
-    function_rewrite(module, function, follow_inst, &f);
-    clear_at_start(&f);
+        give_registers(f, &plan->registers[reg], type_of(f, reg), !(plan->traits[reg] & ASSIGNED_ONCE));
+    for (size_t b = 0; b < function->blocks.count; b++) give_registers(f, &plan->forks[b].condition, TY_PRED, true);
+    for (size_t id = 0; id < module->origins.count; id++) prepare_array(f, &plan->arrays[id]);
+    if (f->shadow_offset) function->frame_bytes = 2 * f->shadow_offset;
+    function_rewrite(module, function, follow_inst, f);
+    clear_at_start(f);
+    VEC_FREE(f->deliveries);
+    VEC_FREE(f->cleared);
+}
+
+void follow_unset(Module *module, Function *function, const PassOptions *options) {
+    Follower f = {.plan = {.module = module, .function = function, .is_trace = options->tracks_taint}};
+    f.plan.watches_arrays = !options->tracks_taint && !(options->follows & FOLLOW_UNWRITTEN);
+    if (!plan_unset(&f.plan)) return;
+    if (options->checks & CHECK_INIT)
+        follow_function(&f);
+    else if (function->is_kernel && !options->tracks_taint)
+        drop_long_fills(&f.plan);
     remove_dead_code(function);
-    VEC_FREE(f.deliveries);
-    VEC_FREE(f.cleared);
-    unset_plan_free(plan);
+    unset_plan_free(&f.plan);
 }

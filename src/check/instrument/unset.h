@@ -6,14 +6,15 @@
  * value that nothing wrote. In a trace, that taint's site is the variable's first use. Elsewhere it only says whether
  * the value may be more than a copy.
  *
- * Most arrays are never read where they are unset. So until FOLLOW_UNWRITTEN an array has no shadow, and its loads only
- * look for the garbage's pattern. */
+ * Most arrays are set from the start on, as a stack or a list is, and often only a little way. So until
+ * FOLLOW_UNWRITTEN such an array is only watched. It has no shadow and is not filled with garbage. A thread keeps the
+ * length of the part that is set, and asks for shadows if it loads from beyond that. */
 #ifndef HEDDLE_CHECK_INSTRUMENT_UNSET_H
 #define HEDDLE_CHECK_INSTRUMENT_UNSET_H
 
 #include "check/instrument/pipeline.h"
 
-/* For the CPU, on a function that is instrumented. */
+/* For the CPU. Without CHECK_INIT it only drops the stores that fill longer arrays, since a frame starts as garbage. */
 void follow_unset(Module *module, Function *function, const PassOptions *options);
 
 /* unset_bits.c. `shadows` has one for each source, and an immediate is a source that is wholly set. */

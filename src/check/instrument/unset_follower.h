@@ -15,7 +15,7 @@ typedef struct {
     UnsetPlan plan;
     Builder *builder;
     uint32_t block, first_site, shadow_offset;
-    Reg likeness; /* the greatest so far, in watched arrays */
+    Reg excess; /* how far a load has gone beyond the set part of a watched array, at most */
     VEC(Delivery) deliveries;
     VEC(Reg) cleared; /* at the function's start */
 } Follower;
@@ -46,7 +46,9 @@ void build_use(const Follower *f, const Inst *user, Operand taint);
 void use_garbage(const Follower *f, const Inst *user, unsigned i);
 
 /* unset_memory.c */
-void start_shadow(const Follower *f, const Inst *start);
+const Inst *access_behind(const Inst *inst); /* if it is that one's guard; or else itself */
+void drop_long_fills(UnsetPlan *plan);
+void start_array(const Follower *f, const Inst *start);
 void follow_guard(const Follower *f, Inst *guard);
 void follow_access(const Follower *f, const Inst *access);
 void test_watched_arrays(const Follower *f, const Inst *next); /* if the thread is about to end */

@@ -1,6 +1,21 @@
 /* unset_memory.c - the garbage that is loaded from local arrays, and stored anywhere. See unset.h. */
 #include "check/instrument/unset_follower.h"
 
+enum { SHORT_FILL_BYTES = 64 };
+
+const Inst *access_behind(const Inst *inst) {
+    const Inst *next = inst;
+    while (inst->op == OP_GUARD && !inst_is(next, ACCESS) && !inst_is(next, ENDS_BLOCK)) next++;
+    return inst_is(next, ACCESS) && next->site == inst->site ? next : inst;
+}
+
+static void drop_long_fill(Builder *builder, Inst *inst, void *plan) {
+    const Variable *array = array_filled_by(plan, access_behind(inst));
+    if (!array || array->size <= SHORT_FILL_BYTES) VEC_ADD(*builder->insts, *inst);
+}
+
+void drop_long_fills(UnsetPlan *plan) { function_rewrite(plan->module, plan->function, drop_long_fill, plan); }
+
 static Inst access_to_shadow(const Follower *f, const Inst *access) {
     Inst twin = inst_copy(f->plan.module, access);
     twin.sources[0] = BUILD(f->builder, typed(OP_ADD, TY_U64), access->sources[0], immediate(f->shadow_offset));
@@ -26,16 +41,8 @@ static Operand stored_bits(const Follower *f, const Inst *store, Operand value, 
     return bits;
 }
 
-/* UINT32_MAX for the pattern. The greatest of these is cheaper to keep than a predicate. */
-static Operand likeness_to_pattern(const Follower *f, Operand value, Type type) {
-    unsigned bits = MIN(type_bits(type), 32);
-    Inst to_word = {.op = OP_CVT, .type = TY_U32, .source_type = bits == 8 ? TY_U8 : bits == 16 ? TY_U16 : TY_U32};
-    return BUILD(f->builder, typed(OP_XOR, TY_B32), BUILD(f->builder, to_word, value),
-                 immediate(~(uint32_t)truncate_bits(f->plan.pattern, bits)));
-}
-
-static void ask_for_shadows(const Follower *f, Operand likeness) {
-    Operand condition = build_compare(f->builder, MODE_EQ, TY_U32, likeness, immediate(UINT32_MAX));
+static void ask_for_shadows(const Follower *f, Operand excess) {
+    Operand condition = build_compare(f->builder, MODE_GT, TY_S32, excess, immediate(0));
     build_use(f, &(Inst){.op = OP_UNSET, .place = f->builder->place},
               zero_unless(f, condition, immediate(TAINT_UNDEFINED)));
 }
@@ -49,33 +56,39 @@ static bool is_last_chance(const Follower *f, const Inst *inst) {
 }
 
 void test_watched_arrays(const Follower *f, const Inst *next) {
-    if (f->likeness && is_last_chance(f, next)) ask_for_shadows(f, from_reg(f->likeness));
+    if (f->excess && is_last_chance(f, next)) ask_for_shadows(f, from_reg(f->excess));
 }
 
-/* Asks for shadows if it loads the pattern, or stores garbage that does not look like it. A test would keep LLVM from
- * optimising a loop, so that waits for the thread's end, unless garbage might keep it from getting there. */
-static void watch_array_access(const Follower *f, const Inst *access, const Garbage *array) {
+static Operand low_word(const Follower *f, Operand address) {
+    return BUILD(f->builder, ((Inst){.op = OP_CVT, .type = TY_U32, .source_type = TY_U64}), address);
+}
+
+/* A test would keep LLVM from optimising a loop, so that of a load waits for the thread's end, unless garbage might
+ * keep it from getting there. */
+static void watch_array_access(const Follower *f, const Inst *access, const LocalArray *array) {
     Builder *b = f->builder;
-    Type type = type_of_bits(type_bits(access->type));
-    Operand pattern = immediate(truncate_bits(f->plan.pattern, type_bits(type)));
+    if (array_filled_by(&f->plan, access)) {
+        build_move(b, TY_U32, array->set_bytes, immediate(0));
+        return;
+    }
+    Operand set = from_reg(array->set_bytes),
+            offset = BUILD(b, typed(OP_SUB, TY_U32), low_word(f, access->sources[0]), from_reg(array->start)),
+            end = BUILD(b, typed(OP_ADD, TY_U32), offset, immediate(access_bytes(access)));
     VEC_ADD(*b->insts, *access);
     clear_shadows(f, access);
-    for (unsigned i = 0; i < access_elements(access); i++) {
-        bool loads = access->op == OP_LD;
-        Operand value = loads ? from_reg(access->results[i]) : access->sources[1 + i];
-        Operand suspect = loads ? value : stored_bits(f, access, value, array);
-        if (!suspect.reg || f->plan.traits[value.reg] & MADE_BY_UNSET) continue;
-        Operand likeness =
-            loads ? likeness_to_pattern(f, value, type)
-                  : zero_unless(f,
-                                BUILD(b, typed(OP_AND, TY_PRED), build_compare(b, MODE_NE, type, value, pattern),
-                                      has_unset_bits(b, type, suspect)),
-                                immediate(UINT32_MAX));
-        if (loads && f->plan.traits[value.reg] & FEEDS_BRANCH)
-            ask_for_shadows(f, likeness);
-        else
-            build_move(b, TY_U32, f->likeness, greater(f, from_reg(f->likeness), likeness));
+    if (access->op == OP_ST) {
+        build_move(b, TY_U32, array->set_bytes,
+                   greater(f, set, zero_unless(f, build_compare(b, MODE_LE, TY_U32, offset, set), end)));
+        return;
     }
+    Operand excess = BUILD(b, typed(OP_SUB, TY_S32), end, set);
+    bool feeds_branch = false;
+    for (unsigned i = 0; i < access->result_count; i++)
+        feeds_branch |= (f->plan.traits[access->results[i]] & FEEDS_BRANCH) != 0;
+    if (feeds_branch)
+        ask_for_shadows(f, excess);
+    else
+        build_move(b, TY_S32, f->excess, BUILD(b, typed(OP_MAX, TY_S32), from_reg(f->excess), excess));
 }
 
 /* An array keeps one taint for all its elements. A load is its first use, unless it may be part of a record's copy. */
@@ -92,8 +105,10 @@ static void follow_array_access(const Follower *f, const Inst *access, const Gar
     for (unsigned i = 0; i < access->result_count; i++) assign_taint(f, access->results[i], taint);
 }
 
-void start_shadow(const Follower *f, const Inst *start) {
+void start_array(const Follower *f, const Inst *start) {
     const LocalArray *array = followed_array(&f->plan, from_reg(start->results[0]));
+    if (array && array->is_watched)
+        build_move(f->builder, TY_U32, array->start, low_word(f, from_reg(start->results[0])));
     if (!array || array->is_watched) return;
     Variable *variable = &f->plan.module->local_arrays.items[start->index];
     variable->offset = f->shadow_offset;
@@ -121,8 +136,7 @@ static Operand stored_taint(const Follower *f, const Inst *store, unsigned eleme
 
 /* A trace hands the taints to the guard, which then also skips an access whose address is garbage. */
 void follow_guard(const Follower *f, Inst *guard) {
-    const Inst *access = guard + 1;
-    while (!inst_is(access, ACCESS)) access++;
+    const Inst *access = access_behind(guard);
     Operand *taint = &guard->sources[GUARD_ADDRESS_TAINT];
     if (bits_of(f, access->sources[0]).reg) *taint = greater(f, *taint, used_taint(f, access->sources[0], TY_U64));
     if (access->op != OP_ST || followed_array(&f->plan, access->sources[0])) return;
@@ -138,7 +152,10 @@ void follow_access(const Follower *f, const Inst *access) {
         use_garbage(f, access, i);
     const LocalArray *array = followed_array(&f->plan, access->sources[0]);
     if (array) {
-        (array->is_watched ? watch_array_access : follow_array_access)(f, access, &array->garbage);
+        if (array->is_watched)
+            watch_array_access(f, access, array);
+        else
+            follow_array_access(f, access, &array->garbage);
         return;
     }
     VEC_ADD(*f->builder->insts, *access);

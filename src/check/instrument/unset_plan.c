@@ -11,6 +11,18 @@ size_t variable_number(const UnsetPlan *plan, const Inst *unset) {
     return number;
 }
 
+const Variable *array_filled_by(const UnsetPlan *plan, const Inst *inst) {
+    if (inst->op != OP_ST) return NULL;
+    const Origin *origin = &plan->module->origins.items[provenance_of(plan->provenance, inst->sources[0]).origin];
+    if (origin->kind != ORIGIN_LOCAL) return NULL;
+    const Variable *variables = plan->module->local_arrays.items;
+    for (unsigned i = 1; i <= access_elements(inst); i++) {
+        uint32_t piece = plan->piece_of[inst->sources[i].reg];
+        if (!piece || !same_declaration(&variables[piece - 1], &variables[origin->index])) return NULL;
+    }
+    return &variables[origin->index];
+}
+
 static uint64_t arrays_chosen_among(const UnsetPlan *plan, Provenance pointer) {
     return pointer.points == POINTS_ANYWHERE && !(pointer.origins & ~plan->local_origins) ? pointer.origins : 0;
 }
@@ -79,12 +91,14 @@ static void join_arrays(UnsetPlan *plan) {
     for (uint32_t id = 1; id < count; id++) {
         if (plan->module->origins.items[id].kind != ORIGIN_LOCAL) continue;
         plan->arrays[id].leader = id;
+        plan->arrays[id].is_watched = plan->watches_arrays;
         if (id < 64) plan->local_origins |= 1ULL << id;
     }
     FOR_EACH_INST (inst, plan->function) {
         if (!inst_is(inst, ACCESS)) continue;
         uint32_t leader = leader_of(plan, inst->sources[0]);
         uint64_t among = arrays_chosen_among(plan, provenance_of(plan->provenance, inst->sources[0]));
+        if (among) plan->arrays[leader].is_watched = false;
         for (; among; among &= among - 1) {
             uint32_t old = plan->arrays[__builtin_ctzll(among)].leader;
             for (uint32_t id = 1; id < count; id++)
@@ -105,20 +119,6 @@ static void choose_arrays(UnsetPlan *plan) {
         FOR_EACH (variable, plan->variables)
             array->is_filled |= same_declaration(declared, &module->local_arrays.items[*variable]);
         plan->arrays[array->leader].is_followed &= array->is_filled || declared->size <= MAX_CLEARED_BYTES;
-    }
-}
-
-/* A load of pieces that were stored apart would not show the pattern if only some are set. */
-static void choose_watched_arrays(UnsetPlan *plan) {
-    FOR_EACH_INST (inst, plan->function) {
-        LocalArray *array = inst_is(inst, ACCESS) ? followed_array(plan, inst->sources[0]) : NULL;
-        if (!array) continue;
-        unsigned bits = type_bits(inst->type);
-        if (inst->op == OP_LD)
-            array->widest_load = MAX(array->widest_load, bits);
-        else if (!array->narrowest_store || bits < array->narrowest_store)
-            array->narrowest_store = bits;
-        array->is_watched = array->widest_load <= array->narrowest_store;
     }
 }
 
@@ -181,14 +181,20 @@ static bool spread_from_branch(UnsetPlan *plan, uint32_t block, const Inst *bran
     return changed;
 }
 
+static bool spread_to_array(UnsetPlan *plan, uint32_t block, const Inst *store, LocalArray *array) {
+    Garbage stored = {0};
+    for (unsigned i = 1; i <= access_elements(store); i++) spread(&stored, plan->registers[store->sources[i].reg]);
+    for (const Fork *fork = plan->forks; fork < plan->forks + block; fork++)
+        if (fork_chooses_block(plan, fork, block)) spread(&stored, computed_from(fork->condition));
+    bool needs_shadow = array->is_watched && stored.is_reached && !array_filled_by(plan, store);
+    if (needs_shadow) array->is_watched = false;
+    return spread(&array->garbage, stored) || needs_shadow;
+}
+
 static bool spread_from(UnsetPlan *plan, uint32_t block, const Inst *inst) {
     if (inst->op == OP_BRANCH) return spread_from_branch(plan, block, inst);
-    bool changed = false;
     LocalArray *array = inst->op == OP_ST ? followed_array(plan, inst->sources[0]) : NULL;
-    for (unsigned i = 1; array && i <= access_elements(inst); i++)
-        changed |= spread(&array->garbage, plan->registers[inst->sources[i].reg]);
-    for (const Fork *fork = plan->forks; array && fork < plan->forks + block; fork++)
-        if (fork_chooses_block(plan, fork, block)) changed |= spread(&array->garbage, computed_from(fork->condition));
+    bool changed = array && spread_to_array(plan, block, inst, array);
     Garbage result = result_of(plan, inst);
     for (unsigned i = 0; i < inst->result_count && (inst->op != OP_SHFL || !i); i++)
         if (inst->results[i]) changed |= spread(&plan->registers[inst->results[i]], result);
@@ -197,14 +203,13 @@ static bool spread_from(UnsetPlan *plan, uint32_t block, const Inst *inst) {
 
 static void find_traits(UnsetPlan *plan) {
     Inst **definitions = sole_definitions(plan->function);
-    for (Reg reg = 1; reg < plan->function->registers.count; reg++)
-        if (definitions[reg])
-            plan->traits[reg] = ASSIGNED_ONCE | (definitions[reg]->op == OP_AND     ? MADE_BY_AND
-                                                 : definitions[reg]->op == OP_UNSET ? MADE_BY_UNSET
-                                                                                    : 0);
+    for (Reg reg = 1; reg < plan->function->registers.count; reg++) {
+        if (!definitions[reg]) continue;
+        plan->traits[reg] = ASSIGNED_ONCE | (definitions[reg]->op == OP_AND ? MADE_BY_AND : 0);
+        if (definitions[reg]->op == OP_UNSET) plan->piece_of[reg] = 1 + definitions[reg]->index;
+    }
     free((void *)definitions);
     FOR_EACH_INST (inst, plan->function) {
-        if (inst->op == OP_UNSET) plan->pattern = (uint8_t)inst->sources[0].bits * (UINT64_MAX / UINT8_MAX);
         for (unsigned i = 0; inst->op == OP_OR && i < 2; i++) plan->traits[inst->sources[i].reg] |= FEEDS_OR;
         plan->prints |= inst->op == OP_SERVICE && inst->index == SERVICE_PRINTF;
     }
@@ -229,13 +234,13 @@ bool plan_unset(UnsetPlan *plan) {
             VEC_ADD(plan->variables, inst->index);
     if (!plan->variables.count) return false;
     plan->provenance = trace_provenance(plan->module, function);
+    plan->piece_of = xcalloc(function->registers.count, sizeof(uint32_t));
     plan->traits = xcalloc(function->registers.count, 1);
     plan->registers = xcalloc(function->registers.count, sizeof(Garbage));
     plan->arrays = xcalloc(plan->module->origins.count, sizeof(LocalArray));
     plan->forks = xcalloc(function->blocks.count, sizeof(Fork));
     find_traits(plan);
     if (function->is_kernel) choose_arrays(plan);
-    if (plan->watches_arrays) choose_watched_arrays(plan);
     for (bool changed = true; changed;) {
         changed = false;
         FOR_EACH_INST (inst, function)
@@ -249,6 +254,6 @@ bool plan_unset(UnsetPlan *plan) {
 void unset_plan_free(UnsetPlan *plan) {
     for (size_t b = 0; b < plan->function->blocks.count; b++) VEC_FREE(plan->forks[b].chosen);
     VEC_FREE(plan->variables);
-    void *tables[] = {plan->provenance, plan->traits, plan->registers, plan->arrays, plan->forks};
+    void *tables[] = {plan->provenance, plan->piece_of, plan->traits, plan->registers, plan->arrays, plan->forks};
     for (size_t i = 0; i < COUNT_OF(tables); i++) free(tables[i]);
 }

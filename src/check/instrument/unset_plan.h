@@ -6,13 +6,8 @@
 #include "ir/matrix.h"
 #include "ir/provenance.h"
 
-enum {
-    ASSIGNED_ONCE = 1,
-    MADE_BY_AND = 2,
-    MADE_BY_UNSET = 4,
-    FEEDS_OR = 8,
-    FEEDS_BRANCH = 16
-}; /* a register's traits */
+/* A register's traits. */
+enum { ASSIGNED_ONCE = 1, MADE_BY_AND = 2, FEEDS_OR = 4, FEEDS_BRANCH = 8 };
 
 /* What a register, an array or a branch's condition may hold. */
 typedef struct {
@@ -25,9 +20,9 @@ typedef struct {
     uint32_t leader; /* arrays that one pointer chooses among count as one, and this origin has their garbage */
     Garbage garbage; /* an array has no `bits` */
     bool is_followed;
-    bool is_watched; /* for the pattern, instead of having a shadow */
-    unsigned widest_load, narrowest_store;
-    bool is_filled; /* at its declaration, so that its shadow is too */
+    bool is_watched;      /* instead of having a shadow */
+    Reg start, set_bytes; /* if it is watched */
+    bool is_filled;       /* at its declaration, so that its shadow is too */
 } LocalArray;
 
 typedef struct {
@@ -42,9 +37,9 @@ typedef struct {
     Function *function;
     bool is_trace, watches_arrays, prints;
     uint64_t local_origins;  /* as in a Provenance */
-    uint64_t pattern;        /* of the garbage, which repeats one byte */
     VEC(uint32_t) variables; /* the index of each one's OP_UNSET */
-    Provenance *provenance;  /* these three are by Reg */
+    Provenance *provenance;  /* these four are by Reg */
+    uint32_t *piece_of;      /* 1 + the index of the OP_UNSET that alone assigns it, or 0 */
     uint8_t *traits;
     Garbage *registers;
     LocalArray *arrays; /* by origin */
@@ -55,8 +50,9 @@ typedef struct {
 bool plan_unset(UnsetPlan *plan);
 void unset_plan_free(UnsetPlan *plan);
 size_t variable_number(const UnsetPlan *plan, const Inst *unset);
-LocalArray *followed_array(const UnsetPlan *plan, Operand address); /* NULL if it points into none */
-bool computes_with_bits(const UnsetPlan *plan, const Inst *pure);   /* or else it only copies them */
+const Variable *array_filled_by(const UnsetPlan *plan, const Inst *inst); /* with its own garbage; or NULL */
+LocalArray *followed_array(const UnsetPlan *plan, Operand address);       /* NULL if it points into none */
+bool computes_with_bits(const UnsetPlan *plan, const Inst *pure);         /* or else it only copies them */
 static inline bool is_ballot(const Inst *inst) { return inst->op == OP_VOTE && inst->mode == MODE_BALLOT; }
 static inline bool fork_chooses_block(const UnsetPlan *plan, const Fork *fork, uint32_t block) {
     uint64_t distance = block - (uint64_t)(fork - plan->forks);

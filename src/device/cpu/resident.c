@@ -12,6 +12,7 @@
 
 #define WIDEST_RANGE (1ULL << 38)
 enum { NARROWEST_RANGE = 1 << 23, GUARD_BYTES = 64 << 10, MARGIN_BYTES = 4096, VECTOR_REACH = 256, FRESH_BYTE = 0xcd };
+enum { MOST_SPOILT_BYTES = 16 << 10 };
 
 static struct {
     pthread_mutex_t lock;
@@ -59,6 +60,16 @@ static void provide_memory(Resident *r, size_t memory_bytes, size_t state_bytes)
 
 static size_t shared_bytes(const Execution *run) { return run->kernel->dynamic_offset + run->launch->dynamic_shared; }
 
+/* Unchecked code does not fill its longer arrays with garbage. They hold this, or what the same kernel left there. */
+static void spoil_frames(Resident *r, const Execution *run) {
+    const KernelInfo *info = run->code->info;
+    if (r->spoilt_for == info) return;
+    r->spoilt_for = info;
+    for (uint32_t warp = 0; warp < (info->has_pauses ? run->warps : 1); warp++)
+        memset(r->context.locals + warp * r->context.local_stride, FRESH_BYTE,
+               (size_t)MIN(info->frame_bytes, MOST_SPOILT_BYTES) * WARP_SIZE);
+}
+
 static void prepare(Resident *r, Execution *run) {
     const KernelInfo *info = run->code->info;
     const Launch *launch = run->launch;
@@ -86,6 +97,7 @@ static void prepare(Resident *r, Execution *run) {
                                 .interrupt = &stop_request};
     /* A masked load whose idle lanes lie in a page that was never touched takes hundreds of cycles. */
     memset(r->context.shared - VECTOR_REACH, FRESH_BYTE, shared_bytes(run) + 2 * VECTOR_REACH);
+    spoil_frames(r, run);
     r->checker =
         run->checker ? block_checker_new(run->checker, r->worker->index, r->context.shared, r->context.exchange) : NULL;
     if (r->checker) r->context.limits = block_checker_limits(r->checker);

@@ -23,8 +23,9 @@ typedef struct {
     Worker *worker;
     uint64_t number;
     BlockChecker *checker;
-    struct Trace *trace;   /* while the block runs, if the run has an observer */
-    uint64_t prepared_for; /* a run's serial */
+    struct Trace *trace;          /* while the block runs, if the run has an observer */
+    uint64_t prepared_for;        /* a run's serial */
+    const KernelInfo *spoilt_for; /* the code whose frames were last filled with garbage */
     uint8_t *memory;
     size_t memory_bytes, state_bytes;
     uint32_t arrived[BARRIER_COUNT], expected[BARRIER_COUNT]; /* at barriers that count threads */
