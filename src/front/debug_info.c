@@ -227,15 +227,35 @@ static bool has_padding(DebugNode type) {
     return filled != type_size(type);
 }
 
-void note_element(Text *note, DebugNode type) {
-    type = type_element(type);
+/* The sizes after the first, of an array of two or three dimensions. A pointer to rows stands for the first. */
+static void note_rows(Text *note, DebugNode type, bool is_pointee) {
+    unsigned long long sizes[3];
+    size_t count = is_pointee;
+    for (; type_kind(type) == KIND_ARRAY; type = type_inner(type)) {
+        DebugNode ranges = node_child(canonical(type), TYPE_MEMBERS);
+        for (unsigned i = 0; i < node_child_count(ranges); i++) {
+            LLVMValueRef size = LLVMGetOperand(node_value(node_child(ranges, i)), SUBRANGE_COUNT);
+            if (count == COUNT_OF(sizes) || !size || !LLVMIsAConstantInt(size)) return;
+            sizes[count] = LLVMConstIntGetZExtValue(size);
+            if (sizes[count++] > INT32_MAX) return;
+        }
+    }
+    for (size_t i = 1; i < count; i++) text_printf(note, " %llu", sizes[i]);
+}
+
+static void note_contents(Text *note, DebugNode whole, bool is_pointee) {
+    DebugNode type = type_element(whole);
     Text spelling = {0};
     if (type_size(type)) spell_type(&spelling, type);
     note_string(note, text_string(&spelling));
     bool is_padded = type_size(type) && has_padding(type);
     text_printf(note, " %llu %s", (unsigned long long)type_size(type), is_padded ? "padded" : "dense");
+    note_rows(note, whole, is_pointee);
     text_free(&spelling);
 }
+
+void note_element(Text *note, DebugNode type) { note_contents(note, type, false); }
+void note_pointee(Text *note, DebugNode pointer) { note_contents(note, type_inner(pointer), true); }
 
 void note_local(Text *note, const char *topic, uint64_t size, DebugNode variable) {
     Text plain = {0};

@@ -47,6 +47,7 @@ bool type_next_field(DebugNode record, unsigned *cursor, Field *field);
 /* The parts of a note, each with a space before it. */
 void note_string(Text *note, const char *string);
 void note_element(Text *note, DebugNode type);
+void note_pointee(Text *note, DebugNode pointer);
 /* A whole note about a local variable, from its topic on, for use in inline assembly. */
 void note_local(Text *note, const char *topic, uint64_t size, DebugNode variable);
 

@@ -65,7 +65,8 @@ static void note_part(const Parameter *parameter, const char *name, uint64_t off
     note_string(notes, name);
     if (kind == KIND_POINTER) {
         text_printf(notes, " pointer");
-        note_element(notes, type_inner(type));
+        note_pointee(notes, type);
+        if (type_is_restricted(type)) text_printf(notes, " restrict");
     } else {
         text_printf(notes, " %s %u", kind == KIND_SIGNED ? "signed" : "unsigned", (unsigned)type_size(type));
     }

@@ -9,6 +9,7 @@ typedef struct {
     const char *name; /* NULL: unknown */
     uint32_t size;
     bool has_padding; /* a struct with bytes that nobody need write */
+    uint32_t rows[2]; /* of an array of arrays: its sizes after the first; else 0 */
 } Element;
 
 #endif

@@ -7,7 +7,11 @@
 static Element parse_element(Parser *p) {
     Element element = {.name = parser_expect_string(p)};
     element.size = parser_expect_count(p);
-    element.has_padding = token_is(parser_take(p), "padded");
+    Token density = parser_take(p);
+    element.has_padding = token_is(density, "padded");
+    for (size_t i = 0; i < COUNT_OF(element.rows) && p->token.line == density.line && p->token.kind == TOKEN_INTEGER;
+         i++)
+        element.rows[i] = parser_expect_count(p);
     if (!element.size) element.name = NULL;
     return element;
 }

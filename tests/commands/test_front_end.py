@@ -43,7 +43,7 @@ class FrontEnd(Case):
                 '//@ param blur 2 0 "n" unsigned 8',
                 '//@ param blur 3 0 "raw" pointer "" 0 dense',
                 '//@ param blur 4 0 "rows" pointer "double *" 8 dense',
-                '//@ variable weights "weights" "k.cu" 2 "short" 2 dense',
+                '//@ variable weights "weights" "k.cu" 2 "short" 2 dense 3',
                 '//@ variable _ZZ4blurE4tile "tile" "k.cu" 4 "unsigned int" 4 dense',
                 '//@ variable spare "spare" "k.cu" 6 "float" 4 dense',
             ],
@@ -61,7 +61,7 @@ class FrontEnd(Case):
             }
         """)
         self.assertCountEqual(
-            re.findall(r"//@ local (.*)", ptx), ['24 "table" 3 "int" 4 dense', '20 "indexed" 4 "Stack" 20 padded']
+            re.findall(r"//@ local (.*)", ptx), ['24 "table" 3 "int" 4 dense 3', '20 "indexed" 4 "Stack" 20 padded']
         )
 
     def test_an_optimiser_would_delete_these(self):

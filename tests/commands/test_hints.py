@@ -17,8 +17,9 @@ SLIPS = [
     ("second buffer", "put __sync"),
     ("read, wait, then write", "__syncthreads"),
     ("comes too late", "__syncthreads"),
-    ("of `tile`", "help: put"),
-    ("of `cube`", "__sync"),
+    ("[4][0] to [4][7] of `tile`; the last valid one is [3][7]", "help: put"),
+    ("[1][2][4] of `cube`", "__sync"),
+    ("element [4][3] of `a`", "spare"),
     ("likewise any other", "pinned[1]`"),
 ]
 

@@ -177,6 +177,11 @@ static void explain_past_end(Wording *w, Finding *finding, const Fault *fault, c
                integer_argument_equal_to(w, object->allocation->pitch)) {
         finding_help(finding, _("`%s` is the buffer's pitch, which is in bytes; step from row to row with a `char *`"),
                      integer_argument_equal_to(w, object->allocation->pitch)->name);
+    } else if (subject->rows[0]) {
+        finding_help(finding, _("each index must stay below its own size, and %s has %s"), subject->quoted,
+                     phrase(w, subject->rows[1] ? "[%" PRIu64 "][%u][%u]" : "[%" PRIu64 "][%u]",
+                            subject->count / subject->rows[0] / MAX(subject->rows[1], 1), subject->rows[0],
+                            subject->rows[1]));
     } else if (inclusive.file) {
         finding_related(finding, inclusive, _("`<=` lets an index reach its limit"));
         finding_help(finding, _("indices run from 0 to %" PRIu64 "; if that limit is the count, compare with `<`"),
@@ -255,10 +260,11 @@ void report_invalid_access(Wording *w, const Fault *fault, bool *told) {
     Finding *finding =
         finding_new(KIND_OUT_OF_BOUNDS, at, _("kernel `%s` %s"), w->kernel,
                     fault->object.size ? deed(w, fault, object) : phrase(w, _("%s outside %s"), verb_of(site), object));
-    const char *valid = !subject.count ? _("it has none")
-                        : fault->kind == FAULT_BEFORE_START
-                            ? _("the first valid one is 0")
-                            : phrase(w, _("the last valid one is %" PRIu64), subject.count - 1);
+    const char *valid =
+        !subject.count ? _("it has none")
+        : fault->kind == FAULT_BEFORE_START
+            ? phrase(w, _("the first valid one is %s"), index_phrase(w, &subject, 0))
+            : phrase(w, _("the last valid one is %s"), index_phrase(w, &subject, (int64_t)subject.count - 1));
     finding_label(finding, access_width(at), _("%s %s of %s; %s"), verb_of(site),
                   elements_phrase(w, &subject, fault->low, fault->high + site->bytes - 1), subject.quoted, valid);
     note_all_threads(w, finding, fault);

@@ -95,13 +95,19 @@ Subject subject_of(Wording *w, const Fault *fault) {
     if (argument && *argument->name) {
         subject.name = argument->name;
         element = argument->element;
+        /* Elements are counted from the buffer's start, and rows from the pointer. */
+        if (argument_value(w, argument) != object->base) memset(element.rows, 0, sizeof element.rows);
     } else if (object->variable) {
         subject.name = object->variable->name ? object->variable->name : written_name(w, fault->site);
         element = object->variable->element;
     } else if (object->allocation) {
         subject.name = object->allocation->name ? object->allocation->name : written_name(w, fault->site);
         if (!subject.name) subject.name = host_name(w, object->allocation);
-        element = (Element){object->allocation->element.name, object->allocation->element.size, false};
+        element = (Element){.name = object->allocation->element.name, .size = object->allocation->element.size};
+        const Origin *origin = &w->scene->origins[site->origin];
+        if (origin->kind == ORIGIN_VARIABLE)
+            memcpy(element.rows, w->scene->kernel->module->variables.items[origin->index].element.rows,
+                   sizeof element.rows);
     } else {
         subject.name = written_name(w, fault->site);
     }
@@ -110,6 +116,7 @@ Subject subject_of(Wording *w, const Fault *fault) {
                                                          : _("the buffer");
     subject.quoted = subject.name ? phrase(w, "`%s`", subject.name) : unnamed;
     subject.type = element.name;
+    if (element.name) memcpy(subject.rows, element.rows, sizeof subject.rows);
     subject.element_size = element.name ? element.size : MAX(type_bytes(site->type), 1);
     subject.count = object->size / subject.element_size;
     return subject;
@@ -148,10 +155,26 @@ int64_t element_at_offset(const Subject *subject, int64_t offset) {
     return offset / size - (offset % size < 0);
 }
 
+const char *index_phrase(Wording *w, const Subject *subject, int64_t element) {
+    const char *inner = "";
+    for (size_t i = COUNT_OF(subject->rows); i--;) {
+        int64_t length = subject->rows[i];
+        if (!length) continue;
+        int64_t place = ((element % length) + length) % length;
+        inner = phrase(w, "[%" PRId64 "]%s", place, inner);
+        element = (element - place) / length;
+    }
+    return phrase(w, *inner ? "[%" PRId64 "]%s" : "%" PRId64 "%s", element, inner);
+}
+
 const char *elements_phrase(Wording *w, const Subject *subject, int64_t low, int64_t high) {
-    int64_t first = element_at_offset(subject, low), last = element_at_offset(subject, high);
-    return first == last ? phrase(w, _("element %" PRId64), first)
-                         : phrase(w, _("elements %" PRId64 " to %" PRId64), first, last);
+    Subject flat = {.element_size = subject->element_size};
+    /* Just before the start, it could be either index that is negative. */
+    if (low < 0 && subject->rows[0] && element_at_offset(subject, low) % subject->rows[0]) subject = &flat;
+    const char *first = index_phrase(w, subject, element_at_offset(subject, low));
+    const char *last = index_phrase(w, subject, element_at_offset(subject, high));
+    return strcmp(first, last) == 0 ? phrase(w, _("element %s"), first)
+                                    : phrase(w, _("elements %s to %s"), first, last);
 }
 
 static const char *position_phrase(Wording *w, Dim3 extent, uint64_t index) {

@@ -22,6 +22,7 @@ typedef struct {
     const char *quoted; /* "`c`", or words in its place */
     const char *type;   /* "float", or NULL */
     uint64_t element_size, count;
+    uint32_t rows[2]; /* see Element */
 } Subject;
 
 const char *phrase(Wording *w, const char *format, ...) PRINTF_LIKE(2);
@@ -39,6 +40,7 @@ Subject subject_of(Wording *w, const Fault *fault);
 SrcLoc access_location(const Wording *w, uint32_t site, const Subject *subject);
 uint32_t access_width(SrcLoc at); /* for finding_label */
 int64_t element_at_offset(const Subject *subject, int64_t offset);
+const char *index_phrase(Wording *w, const Subject *subject, int64_t element);              /* "19", or "[2][3]" */
 const char *elements_phrase(Wording *w, const Subject *subject, int64_t low, int64_t high); /* "elements 3 to 7" */
 const char *thread_phrase(Wording *w, ThreadId thread);                                     /* "thread 5 of block 2" */
 

@@ -91,6 +91,8 @@ __global__ void one_row_too_many(int *a) {
 __device__ float cube[2][3][5];
 __global__ void one_cell_for_all() { cube[1][2][4] = threadIdx.x; }
 
+__global__ void rows_by_pointer(int a[][8]) { a[threadIdx.x][3] = 0; }
+
 static int *fresh(int count, bool is_set = true) {
     int *a;
     cudaMalloc(&a, count * sizeof *a);
@@ -118,6 +120,7 @@ int main() {
     waits_after_each_step<<<1, 32>>>(fresh(1));
     one_row_too_many<<<1, dim3(8, 5)>>>(fresh(40));
     one_cell_for_all<<<1, 2>>>();
+    rows_by_pointer<<<1, 5>>>((int(*)[8])fresh(32));
     cudaMallocHost(&pinned[0], 4), cudaMallocHost(&pinned[1], 4);
     cudaFree(pinned[0]);
     cudaFree(pinned[1]);
