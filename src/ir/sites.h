@@ -29,6 +29,9 @@ enum {
     SITE_ACCUMULATES = 1 << 14,   /* an atomic whose update a store would wipe out */
     SITE_SYNCS_SOME = 1 << 15,    /* a __syncwarp whose mask may leave lanes out */
     SITE_SCATTERS = 1 << 16,      /* an access whose lanes, in some copy of it, may not touch consecutive bytes */
+    SITE_STORES_F16 = 1 << 17,    /* such a result may be one or several halves, */
+    SITE_STORES_BF16 = 1 << 18,   /* or bfloat16s */
+    SITE_IS_LIBRARYS = 1 << 21,   /* an access in the code of Thrust or CUB, and not in a functor of the user */
     SITE_ENDS_ALONE = 1 << 22,    /* a waiting loop whose number of turns no other thread can change */
     SITE_AMONG_ATOMICS = 1 << 23, /* between its two barriers, its shared array sees nothing but atomics */
     /* What a proof has shown of an access that keeps its guard. See ProvedProperties. */

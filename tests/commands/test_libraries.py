@@ -169,6 +169,14 @@ class Templates(Case):
         self.assertEqual(result.stdout, "19998 19998 ")
         self.assertEqual(result.findings, [("data-race", line_of(source, "// races"))], result.stderr)
 
+    def test_habits_of_the_algorithms_are_no_findings_but_their_misuse_is(self):
+        source = PROGRAMS / "algorithms.cu"
+        result = self.run_file(source)
+        text = source.read_text(encoding="utf-8")
+        self.assertEqual(result.stdout, "1500 2000 1000\n")
+        wanted = [("data-race", line_of(text, "// overlaps")), ("uninitialized-read", line_of(text, "// unwritten"))]
+        self.assertEqual(result.findings, wanted, result.stderr)
+
     def test_hipcub_sorts_and_returns_hips_statuses(self):
         source = """
             #include <cstdio>

@@ -107,7 +107,8 @@ static void track(BlockChecker *b, const Access *a, const Object *object, uint32
             filters &= settling != SETTLED;
         }
     } else if (object->kind == OBJECT_SHARED) {
-        filters = seeks_races && !(site->flags & SITE_CANNOT_RACE);
+        /* CUB's threads all throw what they do not need into one slot. No user could mend a race there. */
+        filters = seeks_races && !(site->flags & (SITE_CANNOT_RACE | SITE_IS_LIBRARYS));
         if (filters && seeks_shared_races(b, object)) {
             if (!shared_log_takes(b, a, lanes)) detect_shared_races(b, a, object, distinct);
         } else if (site->kind == SITE_LOAD) {

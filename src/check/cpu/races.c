@@ -126,6 +126,16 @@ static void record_race(const Visit *v, AccessRecord record, ThreadId other, Exc
         note_race(v->block->checker, v->object->allocation);
 }
 
+/* In Thrust's and CUB's `unique`, a block reads the last item of the block before, and does not wait for it.
+ * If that block stores there, nothing has been dropped so far, and the item stays as it is but for its padding. */
+static bool peeks_at_kept_item(const Meeting *m) {
+    if (!(m->site->flags & m->earlier->flags & SITE_IS_LIBRARYS)) return false;
+    uint64_t own = m->block->number, other = m->other >> THREAD_BITS;
+    bool peeks = m->site->kind == SITE_LOAD ? own == other + 1 : m->earlier->kind == SITE_LOAD && other == own + 1;
+    const char *kernel = m->block->checker->kernel.function->symbol;
+    return peeks && (strstr(kernel, "Unique") || strstr(kernel, "DeviceSelect"));
+}
+
 /* Reports a race with the earlier access if there is one. Returns whether the two are unordered, so that later accesses
  * must still be judged against it. */
 static bool judge(const Visit *v, AccessRecord record) {
@@ -141,6 +151,7 @@ static bool judge(const Visit *v, AccessRecord record) {
     bool is_ordered = happened_before(b, site, v->thread, other, meeting.time) || was_observed(v, record);
     if (!is_ordered && b->checker->checks & CHECK_STRICT) is_ordered = is_ordered_enough(&meeting, &excuse);
     if (is_ordered && !(is_strict(&meeting) && lock_lacks_fence(&meeting))) return overlaps;
+    if (peeks_at_kept_item(&meeting)) return true;
     if (is_ordered) excuse = EXCUSE_NO_FENCE;
     if (!excuse && site->kind == SITE_STORE && (earlier->kind == SITE_STORE || record & READS_BACK) &&
         stores_same_value(v)) {

@@ -163,11 +163,12 @@ static void mark_by_phases(const Instrumenter *in, Bitset scratch) {
 
 /* CUB's scans tell their neighbours that they are done by a volatile or relaxed store with no fence, which its makers
  * know to be enough on their hardware. The user's functors in such a kernel get no such favour. */
-static void mark_library_flags(const Instrumenter *in) {
+static void mark_library_accesses(const Instrumenter *in) {
     bool *is_users = module_users_files(in->module);
     FOR_EACH_INST (inst, in->function) {
-        bool is_flag = inst_is(inst, ACCESS) && inst->mods & (MOD_VOLATILE | MOD_ATOMIC) && inst->spaces & SPACE_GLOBAL;
-        if (is_flag && inst->site && !(inst->place.file < in->module->files.count && is_users[inst->place.file]))
+        if (!inst_is(inst, ACCESS) || !inst->site || is_users[MIN(inst->place.file, in->module->files.count)]) continue;
+        flag(in, inst, SITE_IS_LIBRARYS);
+        if (inst->mods & (MOD_VOLATILE | MOD_ATOMIC) && inst->spaces & SPACE_GLOBAL)
             in->module->sites.items[inst->site].mods |= MOD_ATOMIC | (inst->op == OP_ST ? MOD_RELEASE : 0);
     }
     free(is_users);
@@ -176,11 +177,11 @@ static void mark_library_flags(const Instrumenter *in) {
 void mark_race_exemptions(const Instrumenter *in) {
     const Function *function = in->function;
     Search s = search_new(in);
+    if (function_is_cccls(function)) mark_library_accesses(in);
     if (in->checks & CHECK_STRICT) mark_strict_accesses(&s);
     for (uint32_t b = 0; b < function->blocks.count; b++)
         FOR_EACH (inst, function->blocks.items[b].insts)
             if (inst_is(inst, ACCESS) && inst->spaces != SPACE_LOCAL) mark_by_neighbours(&s, b, inst);
     if (function->is_kernel) mark_by_phases(in, s.visited);
-    if (function_is_cccls(function)) mark_library_flags(in);
     search_free(&s);
 }

@@ -50,7 +50,8 @@ void mark_rivals(Module *module, const Function *function) {
                 Site *site = &module->sites.items[inst->site];
                 if (inst->op != OP_LD) {
                     stored |= site->origins;
-                } else if ((site->rivals = rivals_of(&names, inst, site->origins, stored))) {
+                } else if (!(site->flags & SITE_IS_LIBRARYS) && /* Thrust works in place through the read-only path */
+                           (site->rivals = rivals_of(&names, inst, site->origins, stored))) {
                     site->is_read_only = inst->is_read_only;
                 }
             }

@@ -60,12 +60,9 @@ static void mark_held(Search *s, Lock *lock) {
 void mark_strict_accesses(Search *s) {
     Module *module = s->in->module;
     const Function *function = s->in->function;
-    bool *is_users = module_users_files(module), is_librarys = function_is_cccls(function);
     FOR_EACH_INST (inst, function)
-        if (inst_is(inst, ACCESS) && inst->site &&
-            (!is_librarys || (inst->place.file < module->files.count && is_users[inst->place.file])))
+        if (inst_is(inst, ACCESS) && inst->site && !(module->sites.items[inst->site].flags & SITE_IS_LIBRARYS))
             module->sites.items[inst->site].strict = STRICT_APPLIES;
-    free(is_users);
     Lock lock = {0};
     s->context = &lock;
     FOR_EACH (block, function->blocks) {
