@@ -42,6 +42,15 @@ static inline uint64_t possible_exponent(Type type, unsigned i) {
     return i ? (uint64_t)FLOAT_EXPONENT << 32 : FLOAT_EXPONENT;
 }
 
+enum { F16_EXPONENT = 0x7c00, BF16_EXPONENT = 0x7f80 };
+
+/* If a store's values may be 16-bit floats: the bits of their exponent. Else 0. A half's are all set in any number that
+ * is not finite, so they also serve if the format is not certain. */
+static inline uint16_t stored_half_exponent(const Site *store) {
+    if (type_bits(store->type) < 16) return 0;
+    return store->flags & SITE_STORES_F16 ? F16_EXPONENT : store->flags & SITE_STORES_BF16 ? BF16_EXPONENT : 0;
+}
+
 #define FOR_EACH_LANE(lane, mask)                                                                                      \
     for (uint32_t rest_##lane = (mask), lane = 0; rest_##lane && ((lane) = (uint32_t)__builtin_ctz(rest_##lane), 1);   \
          rest_##lane &= rest_##lane - 1)

@@ -132,15 +132,28 @@ void emit_use(Emitter *e, const Inst *inst) {
     fall_into(e, done);
 }
 
+/* One more than a full exponent carries into the sign. */
+static Value nonfinite_halves(Emitter *e, Value bits, uint16_t exponent) {
+    uint64_t each = truncate_bits(UINT64_MAX / UINT16_MAX, bits_of(bits)), sign = INT16_MAX + 1;
+    Value raised = binary_with(e, LLVMAdd, binary_with(e, LLVMAnd, bits, exponent * each), (sign - exponent) * each);
+    return lanes_to_mask(e, compare_with(e, LLVMIntNE, binary_with(e, LLVMAnd, raised, sign * each), 0));
+}
+
 /* Only code that follows such numbers can say where one came from, so this asks for that. */
 void note_nonfinite(Emitter *e, const Inst *store_inst) {
     if (!store_inst->site || e->variant.flags & VARIANT_TAINT || store_inst->spaces == SPACE_LOCAL ||
         !(e->module->sites.items[store_inst->site].flags & SITE_STORES_RESULT))
         return;
     Value found = load(e, mask_type(e), e->nonfinite, REGION_ANY), mask = access_mask(e, store_inst);
-    for (unsigned element = 1; element <= access_elements(store_inst); element++) {
+    uint16_t half_exponent = stored_half_exponent(&e->module->sites.items[store_inst->site]);
+    unsigned first = store_inst->op == OP_ATOM && store_inst->mode == MODE_CAS ? 2 : 1;
+    for (unsigned element = first; element < first + access_elements(store_inst); element++) {
         Value bits = as_integer(e, read_source(e, store_inst, element, ALL_LANES));
         uint64_t exponent = 0;
+        if (half_exponent) {
+            found = binary(e, LLVMOr, found, binary(e, LLVMAnd, nonfinite_halves(e, bits, half_exponent), mask));
+            continue;
+        }
         if (is_all_ones(mask) && bits_of(bits) == 32) {
             Value any = any_reaches(e, binary_with(e, LLVMAnd, bits, FLOAT_EXPONENT), constant(e, 32, FLOAT_EXPONENT));
             found = binary(e, LLVMOr, found, resize(e, any, e->lanes, false));

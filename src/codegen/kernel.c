@@ -14,6 +14,7 @@ static bool prepare(Module *module, Function *kernel, Variant variant, Text *err
     FOR_EACH (each, module->functions)
         if (!(variant.checks & CHECK_NUMERIC)) drop_hazards(each, UINT64_MAX);
     module_lay_out_shared(module, kernel, &(uint32_t){0});
+    module->checks_names = variant.checks;
     PassOptions options = {.consumer = FOR_CPU,
                            .block = variant.block,
                            .checks = variant.checks,

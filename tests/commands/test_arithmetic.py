@@ -107,6 +107,94 @@ int main() {
 }
 """
 
+FLOATS = r"""
+#include <cmath>
+#include <cstdio>
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#define K(name) __global__ void name(const float *f, float *out, half *h, int n)
+#define T threadIdx.x
+// f: 0, 2, 300, 65519, 65520, 3.4e38, -inf, NaN
+K(narrowed) { h[T] = f[T % 5]; } // finds: half precision
+K(from_double) { h[T] = __double2half(f[2] * 1e3); } // finds: half precision
+K(from_integer) { h[T] = __int2half_rn(n << 13); } // finds: half precision
+K(brain) { ((nv_bfloat16 *)h)[T] = f[5]; } // finds: bfloat16
+K(brain_to_half) { h[T] = half(nv_bfloat16(f[2] * f[2])); } // finds: half precision
+K(product) { half v = f[2]; h[T] = v * v; } // finds: 65504
+K(half_quotient) { h[T] = half(f[0]) / half(f[0]); } // finds: division
+K(half_exponential) { h[T] = hexp(half(f[1] * 6)); } // finds: half precision
+K(upper_of_pair) { ((half2 *)h)[T] = __floats2half2_rn(f[1], f[4]); } // finds: half precision
+K(lower_of_word) { half2 v = __floats2half2_rn(f[4], f[1]); ((unsigned *)h)[T] = *(unsigned *)&v; } // finds: half
+K(one_of_eight) {
+    union { half all[8]; int4 whole; } v;
+    for (int i = 0; i < 8; i++) v.all[i] = f[i == 4 ? 4 : 1]; // finds: half precision
+    if (!T) *(int4 *)h = v.whole;
+}
+K(shuffled) {
+    half2 v = __float2half2_rn(f[2] * 40);
+    for (int d = 4; d; d /= 2) v += __shfl_xor_sync(255, v, d); // finds: half precision
+    out[T] = __high2float(v);
+}
+K(in_array) {
+    half sums[4] = {};
+    for (int i = 0; i < n; i++) sums[i / n + T % 2 * 2] += half(f[2] * 40); // finds: half precision
+    sums[T % 2 * 2 + 1] = 1;
+    h[T] = sums[T % 4];
+}
+K(floats_in_array) {
+    float sums[4] = {};
+    for (int i = 0; i < n; i++) sums[i / n + T % 2 * 2] += f[5]; // finds: arithmetic
+    out[T] = sums[T % 4];
+}
+K(atomic) { atomicAdd(h + 16, half(f[2] * 40)); } // finds: half precision
+K(assembly) {
+    unsigned v = 0x7bff3c00 - n;
+    asm("add.f16x2 %0, %0, %0;" : "+r"(v)); // finds: half precision
+    ((unsigned *)h)[T] = v;
+}
+K(overflow_first) {
+    float e = expf(f[2]); // finds: exp
+    h[T] = e / e;
+}
+K(masked_row) { out[T] = expf(f[6] - fmaxf(f[6], -INFINITY)); } // finds: turns an infinity
+K(mask_as_factor) { out[T] = f[1] + f[0] * f[6]; } // finds: turns an infinity
+K(in_double) { ((double *)out)[T] = sin((double)f[6]); } // finds: turns an infinity
+K(in_half) { half m = f[6]; h[T] = m - m; } // finds: turns an infinity
+K(opposite_terms) { float s = 0; for (int i = 0; i < n; i++) s += i % 2 ? f[6] : -f[6]; out[T] = s; } // finds: turns an
+
+K(passed_on) { h[T] = f[6 + T % 2] * 2; h[8 + T] = half(f[7]) + half(f[6]); out[T] = f[7] - f[6] * f[1]; }
+K(written_masks) { h[T] = T % 2 ? half(-INFINITY) : half(f[1]); h[8 + T] = half(-1e9f); }
+K(just_fits) { h[T] = f[3]; h[8 + T] = __float2half_rz(f[5]); ((nv_bfloat16 *)h)[24 + T] = f[4] * f[4]; }
+K(clamped) { half v = f[2]; h[T] = __hmin(v * v, 65504); h[8 + T] = __hmul_sat(v, v); out[T] = half(1) / (v * v); }
+K(tested) { half v = -f[4]; ((int *)out)[T] = __hisinf(v); h[T] = __hisinf(v) ? half(f[6]) : v; }
+K(other_of_pair) { half2 v = __floats2half2_rn(f[1], f[4]); h[T] = __shfl_xor_sync(255, v, 1).x; }
+K(guarded_row) { float top = f[6], e = expf(f[6] - top); out[T] = top == -INFINITY ? 0 : e; h[T] = fmaxf(e, 0); }
+K(replaced_in_array) {
+    half all[4] = {};
+    all[T % 4] = f[4];
+    all[(T + n) % 4] = f[6];
+    h[T] = all[T % 4];
+}
+K(cancelling_atomics) { h[24 + T] = -60000; __syncwarp(255); atomicAdd(h + 24 + T, half(f[3])); }
+K(lost_swap) { half v = f[4]; atomicCAS((unsigned short *)h + 17, 1, __half_as_ushort(v)); }
+
+int main() {
+    float g[8] = {0, 2, 300, 65519, 65520, 3.4e38f, -INFINITY, NAN}, *f, *out;
+    half *h;
+    cudaMalloc(&f, sizeof g), cudaMalloc(&out, 64), cudaMalloc(&h, 64);
+    cudaMemcpy(f, g, sizeof g, cudaMemcpyHostToDevice), cudaMemset(out, 0, 64), cudaMemset(h, 0, 64);
+    void (*kernels[])(const float *, float *, half *, int) = {
+        narrowed, from_double, from_integer, brain, brain_to_half, product, half_quotient, half_exponential,
+        upper_of_pair, lower_of_word, one_of_eight, shuffled, in_array, floats_in_array, atomic, assembly, overflow_first,
+        masked_row, mask_as_factor, in_double, in_half, opposite_terms, passed_on, written_masks, just_fits, clamped,
+        tested, other_of_pair, guarded_row, replaced_in_array, cancelling_atomics, lost_swap};
+    for (auto k : kernels)
+        k<<<1, 8>>>(f, out, h, 8);
+    cudaMemcpy(g, out, sizeof g, cudaMemcpyDeviceToHost), cudaMemcpy(g, h, sizeof g, cudaMemcpyDeviceToHost);
+    cudaFree(f), cudaFree(out), cudaFree(h);
+}
+"""
+
 
 class Arithmetic(Case):
     def assert_marked_lines_warn(self, kind, source, env=None):
@@ -121,6 +209,9 @@ class Arithmetic(Case):
 
     def test_integers(self):
         self.assert_marked_lines_warn("bad-arithmetic", INTEGERS)
+
+    def test_halves_and_infinities(self):
+        self.assert_marked_lines_warn("nan", FLOATS)
 
     def test_a_larger_argument_brings_a_test_back(self):
         for env in ({}, {"HEDDLE_HASTY": "1"}, {"HEDDLE_PLAIN": "1"}):

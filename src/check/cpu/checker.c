@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-enum { WIDEST_GRANULE = 16, MAX_TAINTED_WORDS = 1024, MAX_ATTEMPTS = 32 };
+enum { WIDEST_GRANULE = 16, MAX_TAINTED_LOCAL_BYTES = 4096, MAX_ATTEMPTS = 32 };
 
 Checker *checker_new(const CheckedKernel *kernel, const Launch *launch, bool is_irrevocable) {
     static uint64_t launches;
@@ -95,7 +95,7 @@ void checker_begin(Checker *checker, const Attempt *attempt) {
     c->contended = c->is_superseded = false;
     c->shared_races = 0;
     c->gaps = 0;
-    c->local_words = (uint32_t)MIN(attempt->stack_bytes / sizeof(uint32_t), MAX_TAINTED_WORDS);
+    c->local_units = (uint32_t)MIN(attempt->stack_bytes, MAX_TAINTED_LOCAL_BYTES) / LOCAL_TAINT_BYTES;
     c->workers = aligned_alloc(_Alignof(WorkerChecker), attempt->workers * sizeof *c->workers);
     if (!c->workers) out_of_memory();
     memset(c->workers, 0, attempt->workers * sizeof *c->workers);
@@ -197,7 +197,7 @@ BlockChecker *block_checker_new(Checker *checker, unsigned worker, uint8_t *shar
     if (follows_unwritten(c))
         b->shared_taints = xcalloc(c->shared_bytes / sizeof(uint32_t) + 1, sizeof *b->shared_taints);
     if (c->attempt.tracks_taint)
-        b->local_taints = xcalloc((size_t)c->local_words * c->threads_per_block, sizeof *b->local_taints);
+        b->local_taints = xcalloc((size_t)c->local_units * c->threads_per_block, sizeof *b->local_taints);
     return b;
 }
 
@@ -224,13 +224,15 @@ void check_block_start(BlockChecker *block, uint64_t number) {
     order_start_block(block);
     copies_start_block(block);
     forget_shared_limits(block);
+    /* Thrust compares keys past the end of a tile, and drops the result. An undefined input still shows there. */
+    int written = function_is_cccls(c->kernel.function) ? UINT8_MAX : 0;
     if (block->shared_init.bits)
-        memset(block->shared_init.bits, 0, (c->shared_bytes / LINE_BYTES + 1) * sizeof(uint64_t));
+        memset(block->shared_init.bits, written, (c->shared_bytes / LINE_BYTES + 1) * sizeof(uint64_t));
     settle_shared(block);
     if (block->shared_taints)
         memset(block->shared_taints, 0, (c->shared_bytes / sizeof(uint32_t) + 1) * sizeof *block->shared_taints);
     if (!c->attempt.tracks_taint) return;
-    memset(block->local_taints, 0, (size_t)c->local_words * c->threads_per_block * sizeof *block->local_taints);
+    memset(block->local_taints, 0, (size_t)c->local_units * c->threads_per_block * sizeof *block->local_taints);
 }
 
 void check_block_pause(BlockChecker *block, bool finished) {

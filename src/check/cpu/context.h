@@ -45,6 +45,8 @@ typedef struct {
 
 typedef struct WorkerChecker WorkerChecker;
 
+enum { LOCAL_TAINT_BYTES = 2 };
+
 struct BlockChecker {
     Checker *checker;
     WorkerChecker *worker;
@@ -63,7 +65,7 @@ struct BlockChecker {
     uint64_t *limit_tried;       /* by site: the barrier time at which its shared array was last found part written */
     VEC(uint32_t) shared_limits; /* the sites whose limits hold for this block only */
     InitMap shared_init;
-    uint32_t *shared_taints, *local_taints; /* by word, under taint tracking */
+    uint32_t *shared_taints, *local_taints; /* by word, and by LOCAL_TAINT_BYTES; under taint tracking */
 
     struct Tile *shared_tiles;
     struct NameCell *name_cells; /* once dynamic shared memory is watched for aliasing */
@@ -105,7 +107,7 @@ struct Checker {
     Attempt attempt;
     uint64_t serial, attempts;
     unsigned checks, threads_per_block;
-    uint32_t shared_bytes, shared_granule, global_granule, local_words;
+    uint32_t shared_bytes, shared_granule, global_granule, local_units;
     uint32_t roaming_bytes;    /* the widths of the accesses that may reach any buffer, ORed together */
     size_t shared_cell_stride; /* each of a cell's records is in an array of its own, this long */
     bool writes_anywhere, has_global_atomics, guards_shared;
@@ -198,6 +200,8 @@ void use_taint(BlockChecker *b, uint32_t thread, uint32_t taint, uint32_t site);
 /* followed.c: for an access that reads unwritten bytes. Returns the lanes that are still to be given their taints. */
 uint32_t taint_followed_load(BlockChecker *b, const Access *a, const Object *object, const uint64_t *bits,
                              uint64_t base, uint32_t lanes);
+/* Also in a trace: reports the lanes, all with this taint, whose element is an infinity or a NaN. */
+void store_nonfinite(BlockChecker *b, const Access *a, uint32_t element, uint32_t taint, uint32_t lanes);
 
 /* races.c */
 void detect_shared_races(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes);

@@ -59,8 +59,8 @@ uint32_t check_absent_source(BlockChecker *block, uint32_t thread, uint32_t site
 }
 
 static uint32_t *local_taint(const BlockChecker *b, uint32_t thread, uint64_t address) {
-    uint64_t word = (address - LOCAL_WINDOW) / sizeof(uint32_t), words = b->checker->local_words;
-    return b->local_taints && word < words ? &b->local_taints[thread * words + word] : NULL;
+    uint64_t unit = (address - LOCAL_WINDOW) / LOCAL_TAINT_BYTES, units = b->checker->local_units;
+    return b->local_taints && unit < units ? &b->local_taints[thread * units + unit] : NULL;
 }
 
 void check_printed(BlockChecker *block, uint32_t thread, uint32_t site, uint64_t address) {
@@ -68,7 +68,17 @@ void check_printed(BlockChecker *block, uint32_t thread, uint32_t site, uint64_t
     if (taint) use_taint(block, thread, *taint, site);
 }
 
-/* Local memory keeps a taint for each word. Anything finer, or partly undefined, counts as sound. */
+/* A value is undefined only if all its parts are, but one half of a pair is enough to hold an infinity. */
+static uint32_t joined_taint(const uint32_t *low, const uint32_t *high) {
+    uint32_t least = UINT32_MAX, greatest_defined = 0;
+    for (; low <= high; low++) {
+        least = MIN(least, *low);
+        if (!(*low & TAINT_UNDEFINED)) greatest_defined = MAX(greatest_defined, *low);
+    }
+    return least & TAINT_UNDEFINED ? least : greatest_defined;
+}
+
+/* A single byte, or a value that is partly undefined, counts as sound. */
 static void pass_local_taints(BlockChecker *b, const Access *a, uint32_t lanes) {
     uint32_t size = a->bytes / a->site->elements;
     FOR_EACH_LANE (lane, lanes) {
@@ -80,9 +90,9 @@ static void pass_local_taints(BlockChecker *b, const Access *a, uint32_t lanes) 
                 give_up_on(b->checker, GAP_LARGE_LOCALS);
             if (!low || !high) continue;
             if (a->site->kind == SITE_LOAD)
-                *taint = MIN(*low, *high);
+                *taint = joined_taint(low, high);
             else
-                *low = *high = size < sizeof(uint32_t) || *taint & TAINT_BYTES ? 0 : *taint;
+                while (low <= high) *low++ = size < LOCAL_TAINT_BYTES || *taint & TAINT_BYTES ? 0 : *taint;
         }
     }
 }
@@ -194,20 +204,6 @@ void track_definedness(BlockChecker *b, const Access *a, const Object *object, u
     if (tracks_taint && a->site->kind == SITE_STORE) copy_undefined(b, a, object, lanes);
 }
 
-static void judge_stored_taint(BlockChecker *b, const Access *a, uint32_t element, uint32_t lane) {
-    uint32_t taint = b->exchange->taints[element][lane];
-    const Site *source = &b->checker->attempt.sites[taint & TAINT_SITE];
-    const LaneValues *values = &b->exchange->values[element];
-    unsigned size = type_bytes(a->site->type);
-    uint64_t bits = size == sizeof(double) ? values->u64[lane] : size == sizeof(float) ? values->u32[lane] : 0;
-    if (taint & TAINT_UNDEFINED) {
-        use_taint(b, a->warp * WARP_SIZE + lane, taint, a->site_id);
-    } else if (type_is(source->type, T_FLOAT) && holds_nonfinite(bits, a->site->type == TY_F64)) {
-        check_fault(b, FAULT_NONFINITE, a->warp, 1U << lane, taint & TAINT_SITE, a->site_id, nonfinite_is_nan(bits),
-                    NULL);
-    }
-}
-
 void track_stored_values(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes) {
     if (object->kind == OBJECT_LOCAL) return;
     for (uint32_t i = 0; i < a->site->elements; i++) {
@@ -215,7 +211,8 @@ void track_stored_values(BlockChecker *b, const Access *a, const Object *object,
             uint32_t taint = b->exchange->taints[i][__builtin_ctz(rest)],
                      alike = take_alike(b->exchange->taints[i], &rest);
             if (!taint || passes_on(b, object, taint)) continue;
-            FOR_EACH_LANE (lane, alike) judge_stored_taint(b, a, i, lane);
+            if (!(taint & TAINT_UNDEFINED)) store_nonfinite(b, a, i, taint, alike);
+            FOR_EACH_LANE (lane, alike) use_taint(b, a->warp * WARP_SIZE + lane, taint, a->site_id);
         }
     }
 }

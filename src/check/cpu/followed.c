@@ -40,19 +40,32 @@ void check_used_hazards(BlockChecker *block, uint32_t warp, uint32_t site, uint3
     }
 }
 
-static void store_nonfinite(BlockChecker *b, const Access *a, uint32_t taint, uint32_t lanes) {
-    const LaneValues *values = &b->exchange->values[0];
-    unsigned size = type_bytes(a->site->type);
-    uint32_t found[2] = {0}; /* infinities, then NaNs */
-    FOR_EACH_LANE (lane, size < sizeof(float) ? 0 : lanes) {
-        uint64_t bits = size == sizeof(double) ? values->u64[lane] : values->u32[lane];
-        if (holds_nonfinite(bits, a->site->type == TY_F64)) found[nonfinite_is_nan(bits)] |= 1U << lane;
-    }
-    for (unsigned is_nan = 0; is_nan < COUNT_OF(found); is_nan++) {
-        if (found[is_nan] && taint == TAINT_OF_SUM)
-            want_to_follow(b->checker, FOLLOW_SUMS);
-        else if (found[is_nan])
-            check_fault(b, FAULT_NONFINITE, a->warp, found[is_nan], taint, a->site_id, is_nan, NULL);
+typedef enum { HOLDS_INFINITY, HOLDS_NAN, HOLDS_NEITHER } Holding;
+
+static Holding stored_in_lane(const Site *store, const LaneValues *values, uint32_t lane) {
+    unsigned size = type_bytes(store->type), exponent = stored_half_exponent(store);
+    if (size < sizeof(float) && !exponent) return HOLDS_NEITHER;
+    uint64_t bits = size == sizeof(double)  ? values->u64[lane]
+                    : size == sizeof(float) ? values->u32[lane]
+                                            : values->u16[lane];
+    if (!exponent) return holds_nonfinite(bits, store->type == TY_F64) ? nonfinite_is_nan(bits) : HOLDS_NEITHER;
+    unsigned greatest = 0;
+    for (; bits; bits >>= 16) greatest = MAX(greatest, (unsigned)bits & INT16_MAX);
+    return greatest < exponent ? HOLDS_NEITHER : greatest > exponent ? HOLDS_NAN : HOLDS_INFINITY;
+}
+
+void store_nonfinite(BlockChecker *b, const Access *a, uint32_t element, uint32_t taint, uint32_t lanes) {
+    Checker *c = b->checker;
+    if (taint != TAINT_OF_SUM && !type_is(c->attempt.sites[taint & TAINT_SITE].type, T_FLOAT | T_HALF)) return;
+    uint32_t found[HOLDS_NEITHER + 1] = {0};
+    FOR_EACH_LANE (lane, lanes) found[stored_in_lane(a->site, &b->exchange->values[element], lane)] |= 1U << lane;
+    for (Holding held = HOLDS_INFINITY; held < HOLDS_NEITHER; held++) {
+        if (!found[held]) continue;
+        if (taint == TAINT_OF_SUM)
+            want_to_follow(c, FOLLOW_SUMS);
+        else
+            check_fault(b, FAULT_NONFINITE, a->warp, found[held], taint & TAINT_SITE, a->site_id, held == HOLDS_NAN,
+                        NULL);
     }
 }
 
@@ -90,7 +103,7 @@ void check_stored_taints(BlockChecker *block, uint32_t warp, uint32_t site, uint
             want_trace(c);
             return;
         }
-        if (!(taint & TAINT_UNDEFINED)) store_nonfinite(block, &a, taint, lanes);
+        if (!(taint & TAINT_UNDEFINED)) store_nonfinite(block, &a, 0, taint, lanes);
         mask &= ~lanes;
     }
 }

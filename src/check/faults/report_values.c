@@ -66,24 +66,29 @@ static const char *operation_phrase(Wording *w, const Site *site) {
     case OP_RCP: return _("division");
     case OP_SQRT:
     case OP_RSQRT: return _("square root");
-    case OP_CVT: return _("conversion to float");
+    case OP_CVT:
+        return site->type == TY_F16    ? _("rounding to half precision")
+               : site->type == TY_BF16 ? _("rounding to bfloat16")
+                                       : _("conversion to float");
     default: return _("arithmetic");
     }
 }
 
-void report_nonfinite(Wording *w, const Fault *fault) {
-    const Site *site = site_of(w, fault->site);
-    SrcLoc at = location_of(w, fault->site);
+static Finding *made_from_infinities(Wording *w, const Site *site, SrcLoc at) {
     Finding *finding =
-        finding_new(KIND_NAN, at,
-                    fault->detail ? _("kernel `%s` turns finite values into a NaN, which reaches memory")
-                                  : _("kernel `%s` turns finite values into an infinity, which reaches memory"),
-                    w->kernel);
+        finding_new(KIND_NAN, at, _("kernel `%s` turns an infinity into a NaN, which reaches memory"), w->kernel);
+    finding_label(finding, 0, _("this %s is the first to give a NaN"), operation_phrase(w, site));
+    finding_help(finding, _("inf - inf, inf / inf and 0 * inf are NaN; treat the infinite case by itself, such as a "
+                            "row that is wholly masked"));
+    return finding;
+}
+
+static Finding *made_from_finite_values(Wording *w, const Site *site, SrcLoc at, bool is_nan) {
+    Finding *finding = finding_new(KIND_NAN, at,
+                                   is_nan ? _("kernel `%s` turns finite values into a NaN, which reaches memory")
+                                          : _("kernel `%s` turns finite values into an infinity, which reaches memory"),
+                                   w->kernel);
     finding_label(finding, 0, _("this %s is the first to give a result that is not finite"), operation_phrase(w, site));
-    note_threads(w, finding, fault);
-    if (!same_line(at, location_of(w, fault->other_site)))
-        finding_related(finding, location_of(w, fault->other_site), _("it is stored"));
-    note_launch(w, finding, NULL);
     const char *name = site->op == OP_MATH ? math_functions[site->index].name : "";
     if (starts_with(name, "exp"))
         finding_help(finding, _("exp overflows above about %s; in a softmax, subtract the largest value first"),
@@ -95,5 +100,20 @@ void report_nonfinite(Wording *w, const Fault *fault) {
     else if (site->op == OP_SQRT || site->op == OP_RSQRT)
         finding_help(finding, site->op == OP_SQRT ? _("see whether the argument can be negative")
                                                   : _("see whether the argument can be zero or negative"));
+    else if (site->type == TY_F16)
+        finding_help(finding,
+                     _("a half holds at most 65504; keep sums in float, and scale or clamp before converting"));
+    return finding;
+}
+
+void report_nonfinite(Wording *w, const Fault *fault) {
+    const Site *site = site_of(w, fault->site);
+    SrcLoc at = location_of(w, fault->site);
+    Finding *finding = site->mode == MODE_INFINITE ? made_from_infinities(w, site, at)
+                                                   : made_from_finite_values(w, site, at, fault->detail);
+    note_threads(w, finding, fault);
+    if (!same_line(at, location_of(w, fault->other_site)))
+        finding_related(finding, location_of(w, fault->other_site), _("it is stored"));
+    note_launch(w, finding, NULL);
     finding_submit(finding, NULL);
 }

@@ -1,5 +1,6 @@
 #include "check/instrument/instrumenter.h"
 
+#include "check/instrument/rivals.h"
 #include "ir/passes.h"
 
 static void note_origins(Module *module, Provenance address, const Inst *access) {
@@ -40,8 +41,10 @@ static void number_access(Instrumenter *in, Inst *access) {
     if (access->op == OP_ATOM && accumulates(access)) site->flags |= SITE_ACCUMULATES;
     if (access->op == OP_ST && site->elements == 1 && !access->sources[1].reg) site->flags |= SITE_STORES_CONSTANT;
     if (access->op == OP_LD && access->mods & MOD_POLLS) site->flags |= SITE_POLLS;
-    for (unsigned i = 1; i < access->source_count && !(in->follows & FOLLOW_NONFINITE); i++)
-        if (in->possible_taint[access->sources[i].reg] & MAY_BE_NONFINITE) site->flags |= SITE_STORES_RESULT;
+    unsigned stored = 0;
+    for (unsigned i = 1; i < access->source_count; i++) stored |= in->possible_taint[access->sources[i].reg];
+    if (stored & MAY_BE_NONFINITE && !(in->follows & FOLLOW_NONFINITE)) site->flags |= SITE_STORES_RESULT;
+    site->flags |= (stored & MAY_HOLD_F16 ? SITE_STORES_F16 : 0) | (stored & MAY_HOLD_BF16 ? SITE_STORES_BF16 : 0);
     if (access->spaces & SPACE_GLOBAL) note_origins(in->module, address, access);
 }
 
@@ -93,10 +96,12 @@ static void append_access(Instrumenter *in, Builder *builder, const Inst *access
         use_operand(in, builder, access, access->sources[i]);
     if (is_followed && access->op == OP_ATOM && in->follows & FOLLOW_NONFINITE)
         judge_stored_values(in, builder, access);
+    Swap swap = note_swap(in, builder, access);
     if (needs_guard(in, access))
         append_guarded(in, builder, *access);
     else
         append_unguarded(in, builder, *access);
+    judge_swap(builder, access, swap);
     if (is_followed && access->op == OP_ST) judge_stored_values(in, builder, access);
 }
 
@@ -151,6 +156,7 @@ void instrument(Module *module, Function *function, const PassOptions *options) 
     }
     mark_race_exemptions(&in);
     mark_unconditional_accesses(&in);
+    if (module->checks_names) mark_rivals(module, function);
     function_rewrite(module, function, instrument_inst, &in);
     if (options->consumer == FOR_CPU && (options->tracks_taint || options->follows & FOLLOW_HAZARDS))
         follow_hazards(&in, count);

@@ -5,7 +5,14 @@
 #include "check/instrument/instrument.h"
 #include "ir/provenance.h"
 
-enum { MAY_BE_UNDEFINED = 1, MAY_BE_NONFINITE = 2, MAY_HAVE_WRAPPED = 4 };
+enum {
+    MAY_BE_UNDEFINED = 1,
+    MAY_BE_NONFINITE = 2,
+    MAY_HAVE_WRAPPED = 4,
+    MAY_HOLD_F16 = 8, /* these two say what may be nonfinite, since nothing else tells a half from an integer */
+    MAY_HOLD_BF16 = 16,
+    MAY_HOLD_HALVES = MAY_HOLD_F16 | MAY_HOLD_BF16,
+};
 
 /* How a register takes part in packing and unpacking. */
 enum {
@@ -27,7 +34,8 @@ typedef struct {
     /* These are by Reg, for the registers that there were at the start. */
     Provenance *provenance;
     Reg *anchors, *taints;
-    uint8_t *possible_taint; /* MAY_* */
+    uint8_t *possible_taint;   /* MAY_* */
+    unsigned stored_in_locals; /* likewise, of all that is stored to local memory */
     bool *feeds_address, *is_logarithms_failure;
     Reg *copies;       /* a forest, in which the registers that moves join have one root */
     uint8_t *roles;    /* ROLE_* */
@@ -57,6 +65,12 @@ void set_taint(const Instrumenter *in, Builder *builder, const Inst *inst, Opera
 void use_operand(const Instrumenter *in, Builder *builder, const Inst *user, Operand value);
 /* Outside a trace, a guard is given no taints. This hands the runtime those of the values that an access stores. */
 void judge_stored_values(const Instrumenter *in, Builder *builder, const Inst *access);
+/* A compare-and-swap's value counts only if it wins. These go before and after any access, and mind only those. */
+typedef struct {
+    Operand address, expected, value, taint;
+} Swap;
+Swap note_swap(const Instrumenter *in, Builder *builder, const Inst *access);
+void judge_swap(Builder *builder, const Inst *access, Swap swap);
 /* Appends an instruction that is no access, with what keeps its results' taints. */
 void append_with_taint(Instrumenter *in, Builder *builder, Inst inst);
 

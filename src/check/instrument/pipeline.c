@@ -1,12 +1,12 @@
 #include "check/instrument/instrument.h"
 
+#include "check/instrument/index_tests.h"
 #include "check/instrument/optimistic.h"
 #include "check/instrument/probes.h"
 #include "check/instrument/unset.h"
 #include "ir/optimise.h"
 #include "ir/passes.h"
 #include "ir/waves.h"
-#include "options/groups.h"
 #include "ptx/parse.h"
 
 #define PASS(name, ...) (name(__VA_ARGS__), after_pass(module, function, #name))
@@ -21,6 +21,7 @@ static bool admit(Module *module, Function *function, const PassOptions *o, Text
 }
 
 static bool run_on_function(Module *module, Function *function, const PassOptions *o, bool is_alone, Text *error) {
+    if (module->checks_names) PASS(expand_index_tests, module, function);
     PASS(expand_dispatch, module, function);
     PASS(simplify, module, function, o->block);
     PASS(order_blocks, function);
@@ -37,10 +38,11 @@ static bool run_on_function(Module *module, Function *function, const PassOption
     if (for_cpu) PASS(number_pauses, module, function);
     if (o->checks || !for_cpu) PASS(instrument, module, function, o);
     if (o->is_optimistic) PASS(unmask_accesses, module, function);
+    if (module->checks_names) PASS(drop_index_loads, module, function, o->is_optimistic);
     if (for_cpu) PASS(lower_async, module, function);
     if (o->has_probes) PASS(insert_probes, module, function, o->probes_lines);
     if (o->optimises) PASS(optimise, module, function, o->block);
-    if (for_cpu && o->checks & CHECK_INIT) PASS(follow_unset, module, function, o);
+    if (for_cpu) PASS(follow_unset, module, function, o);
     return true;
 }
 

@@ -21,7 +21,13 @@ static bool computes(const Inst *inst) {
     return inst_is(inst, PURE) || (inst->effects & EFFECT_ONLY_COMPUTES && inst->result_count);
 }
 
-static bool can_make_nonfinite(const Inst *inst) {
+/* All arithmetic on halves ends in such a conversion. Only the CPU follows them. */
+static bool gives_half(const Instrumenter *in, const Inst *inst) {
+    return inst->op == OP_CVT && type_is(inst->type, T_HALF) && !in->guards_values;
+}
+
+static bool can_make_nonfinite(const Instrumenter *in, const Inst *inst) {
+    if (gives_half(in, inst)) return inst->sources[0].reg;
     if (!inst_is(inst, PURE) || !type_is(inst->type, T_FLOAT)) return false;
     bool has_register = false; /* 1.0f / 0.0f is on purpose */
     for (unsigned i = 0; i < inst->source_count; i++) has_register |= inst->sources[i].reg != 0;
@@ -46,9 +52,35 @@ static bool can_wrap_index(const Instrumenter *in, const Inst *inst) {
     return is_arithmetic && type_bits(inst->type) == 32 && inst->type != TY_F32 && in->feeds_address[inst->results[0]];
 }
 
+static unsigned possible_in_sources(const Instrumenter *in, const Inst *inst) {
+    unsigned possible = 0;
+    for (unsigned i = 0; i < inst->source_count; i++) possible |= in->possible_taint[inst->sources[i].reg];
+    return possible;
+}
+
+static bool keeps_halves(const Inst *inst) {
+    switch (inst->op) {
+    case OP_MOV:
+    case OP_SELP:
+    case OP_PACK:
+    case OP_UNPACK:
+    case OP_PRMT:
+    case OP_BFI:
+    case OP_AND:
+    case OP_OR:
+    case OP_XOR: return true;
+    case OP_SHL:
+    case OP_SHR:
+    case OP_BFE: return !inst->sources[1].reg && inst->sources[1].bits % 16 == 0;
+    default: return false;
+    }
+}
+
 /* Whether the result is a number that its sources' infinities and overflows still show in. */
-static bool keeps_values(const Inst *inst) {
-    if (inst->op == OP_CVT) return type_is(inst->source_type, T_INT) || type_is(inst->type, T_FLOAT);
+static bool keeps_values(const Instrumenter *in, const Inst *inst) {
+    if (inst->op == OP_CVT)
+        return type_is(inst->source_type, T_INT) || type_is(inst->type, T_FLOAT) || gives_half(in, inst);
+    if (possible_in_sources(in, inst) & MAY_HOLD_HALVES && !type_is(inst->type, T_FLOAT)) return keeps_halves(inst);
     return inst->op != OP_SETP && inst->op != OP_SET && inst->op != OP_TESTP && inst->op != OP_OPAQUE;
 }
 
@@ -73,16 +105,22 @@ static bool may_be_undefined_itself(const Instrumenter *in, const Inst *inst) {
 static unsigned possible_taint_of_result(const Instrumenter *in, const Inst *inst) {
     unsigned undefined = may_be_undefined_itself(in, inst) ? MAY_BE_UNDEFINED : 0;
     unsigned nonfinite = in->checks & CHECK_NUMERIC ? MAY_BE_NONFINITE : 0;
-    if (inst_is(inst, ACCESS) && !(origins_of(provenance_of(in->provenance, inst->sources[0])) & ~in->proved)) return 0;
-    if (inst_is(inst, ACCESS))
+    if (inst_is(inst, ACCESS)) {
+        if (!(origins_of(provenance_of(in->provenance, inst->sources[0])) & ~in->proved)) {
+            undefined = 0;
+            nonfinite &= in->stored_in_locals;
+        }
+        if (!type_is(inst->type, T_FLOAT)) nonfinite |= in->stored_in_locals & MAY_HOLD_HALVES;
         return inst->spaces == SPACE_PARAM ? 0 : undefined | (inst->spaces & SPACE_LOCAL ? nonfinite : 0);
+    }
     if (inst->op == OP_SHFL) return undefined | in->possible_taint[inst->sources[1].reg];
     if (!computes(inst)) return 0;
-    unsigned inherited = 0;
-    for (unsigned i = 0; i < inst->source_count; i++) inherited |= in->possible_taint[inst->sources[i].reg];
-    if (!keeps_values(inst)) inherited &= MAY_BE_UNDEFINED;
+    unsigned inherited = possible_in_sources(in, inst);
+    if (!keeps_values(in, inst)) inherited &= MAY_BE_UNDEFINED;
+    if (type_is(inst->type, T_FLOAT) || gives_half(in, inst)) inherited &= ~(unsigned)MAY_HOLD_HALVES;
+    if (nonfinite && gives_half(in, inst)) nonfinite |= inst->type == TY_F16 ? MAY_HOLD_F16 : MAY_HOLD_BF16;
     if (in->checks & CHECK_MEMORY && can_wrap_index(in, inst)) inherited |= MAY_HAVE_WRAPPED;
-    return inherited | (can_make_nonfinite(inst) ? nonfinite : 0);
+    return inherited | (can_make_nonfinite(in, inst) ? nonfinite : 0);
 }
 
 static bool mark(bool *table, Reg reg) {
@@ -169,6 +207,11 @@ void find_possible_taint(Instrumenter *in) {
     for (bool changed = true; changed;) {
         changed = false;
         FOR_EACH_INST (inst, in->function) {
+            if (inst->op == OP_ST && inst->spaces & SPACE_LOCAL) {
+                unsigned more = possible_in_sources(in, inst) & ~in->stored_in_locals;
+                in->stored_in_locals |= more;
+                changed |= more != 0;
+            }
             for (unsigned i = 0; i < inst->result_count; i++) {
                 if (!inst->results[i] || (inst->op == OP_SHFL && i > 0)) continue;
                 unsigned more = possible_taint_of_result(in, inst) & ~in->possible_taint[inst->results[i]];
@@ -205,6 +248,27 @@ void judge_stored_values(const Instrumenter *in, Builder *builder, const Inst *a
     }
 }
 
+static Operand copied(Builder *builder, Type type, Operand value) { return BUILD(builder, typed(OP_MOV, type), value); }
+
+Swap note_swap(const Instrumenter *in, Builder *builder, const Inst *access) {
+    if (access->op != OP_ATOM || access->mode != MODE_CAS || !access->site || !access->result_count ||
+        !access->results[0] || in->guards_values ||
+        !(in->possible_taint[access->sources[2].reg] & in->followed & MAY_BE_NONFINITE))
+        return (Swap){0};
+    const Operand *sources = access->sources;
+    return (Swap){copied(builder, TY_U64, sources[0]), copied(builder, access->type, sources[1]),
+                  copied(builder, access->type, sources[2]), copied(builder, TY_U32, taint_of(in, sources[2]))};
+}
+
+void judge_swap(Builder *builder, const Inst *access, Swap swap) {
+    if (!swap.taint.reg) return;
+    Operand won = build_compare(builder, MODE_EQ, access->type, from_reg(access->results[0]), swap.expected);
+    Operand is_defined = build_compare(builder, MODE_LT, TY_U32, swap.taint, immediate(TAINT_UNDEFINED));
+    Operand counts = BUILD(builder, typed(OP_AND, TY_PRED), won, is_defined);
+    BUILD(builder, ((Inst){.op = OP_USE, .type = access->type, .site = access->site}),
+          build_select(builder, TY_U32, counts, swap.taint, immediate(0)), swap.value, swap.address);
+}
+
 Operand greater_taint(Builder *builder, Operand a, Operand b) {
     if (!a.reg || !b.reg) return a.reg ? a : b;
     return BUILD(builder, typed(OP_MAX, TY_U32), a, b);
@@ -223,15 +287,9 @@ static Operand dropped_if_partial(const Instrumenter *in, Builder *builder, Oper
     return follows_unwritten(in) ? dropped_if(builder, taint, TAINT_BYTES) : taint;
 }
 
-static bool may_read_undefined(const Instrumenter *in, const Inst *inst) {
-    unsigned possible = 0;
-    for (unsigned i = 0; i < inst->source_count; i++) possible |= in->possible_taint[inst->sources[i].reg];
-    return possible & MAY_BE_UNDEFINED;
-}
-
 static Operand as_computed(const Instrumenter *in, Builder *builder, const Inst *inst, Operand taint,
                            Operand if_defined) {
-    if (!taint.reg || !may_read_undefined(in, inst)) return if_defined;
+    if (!taint.reg || !(possible_in_sources(in, inst) & MAY_BE_UNDEFINED)) return if_defined;
     if (in->followed == MAY_BE_UNDEFINED && !follows_unwritten(in)) return taint; /* no absent lane passes as a copy */
     Operand kept = BUILD(builder, typed(OP_AND, TY_B32), taint, immediate(~TAINT_BYTES));
     Operand computed = BUILD(builder, typed(OP_OR, TY_B32), kept, immediate(TAINT_COMPUTED));
@@ -255,8 +313,21 @@ static Operand sources_taint(const Instrumenter *in, Builder *builder, const Ins
     return taint;
 }
 
-static Operand is_finite(Builder *builder, Type type, Operand value) {
-    return BUILD(builder, ((Inst){.op = OP_TESTP, .type = type, .mode = MODE_FINITE}), value);
+/* The mode is MODE_FINITE, or MODE_NUMBER for all but NaNs. */
+static Operand is_in_class(Builder *builder, Mode mode, Type type, Operand value) {
+    if (type_is(type, T_FLOAT)) return BUILD(builder, ((Inst){.op = OP_TESTP, .type = type, .mode = mode}), value);
+    if (!type_is(type, T_HALF)) return immediate(true);
+    return build_compare(builder, mode == MODE_FINITE ? MODE_LT : MODE_LE, TY_U16,
+                         BUILD(builder, typed(OP_AND, TY_B16), value, immediate(INT16_MAX)),
+                         immediate(type == TY_F16 ? F16_EXPONENT : BF16_EXPONENT));
+}
+
+static Operand sources_are(const Instrumenter *in, Builder *builder, Mode mode, const Inst *inst) {
+    Operand all = immediate(true);
+    for (unsigned i = 0; i < (is_failing_logarithm(in, inst) ? 1 : inst->source_count); i++)
+        all = BUILD(builder, typed(OP_AND, TY_PRED), all,
+                    is_in_class(builder, mode, inst_source_type(inst, i), inst->sources[i]));
+    return all;
 }
 
 static Operand own_taint(const Instrumenter *in, const Inst *inst) {
@@ -267,15 +338,26 @@ static bool follows_nonfinite(const Instrumenter *in) {
     return in->checks & CHECK_NUMERIC && in->followed & MAY_BE_NONFINITE;
 }
 
-/* The taint that the result is to have if it is not finite. */
-static Operand nonfinite_taint(const Instrumenter *in, Builder *builder, const Inst *inst, Operand inherited) {
-    if (!follows_nonfinite(in) || !can_make_nonfinite(inst)) return inherited;
-    if (!in->tracks_taint && !(in->follows & FOLLOW_SUMS) && is_running_sum(in, inst)) return immediate(TAINT_OF_SUM);
-    Operand all_finite = immediate(true);
-    for (unsigned i = 0; i < (is_failing_logarithm(in, inst) ? 1 : inst->source_count); i++)
-        all_finite = BUILD(builder, typed(OP_AND, TY_PRED), all_finite,
-                           is_finite(builder, inst_source_type(inst, i), inst->sources[i]));
-    return build_select(builder, TY_U32, all_finite, own_taint(in, inst), inherited);
+/* The taints that a result is to have if it is not finite, and if that is a NaN. The second may be left out. */
+typedef struct {
+    Operand any, nan;
+} NonfiniteTaints;
+
+/* A NaN from infinities has a site of its own, with MODE_INFINITE. If an overflow made one, that keeps the blame. */
+static NonfiniteTaints nonfinite_taints(const Instrumenter *in, Builder *builder, const Inst *inst, Operand inherited) {
+    if (!follows_nonfinite(in) || !can_make_nonfinite(in, inst)) return (NonfiniteTaints){.any = inherited};
+    if (!in->tracks_taint && !(in->follows & FOLLOW_SUMS) && is_running_sum(in, inst))
+        return (NonfiniteTaints){.any = immediate(TAINT_OF_SUM)};
+    Operand all_finite = sources_are(in, builder, MODE_FINITE, inst);
+    NonfiniteTaints taints = {.any = build_select(builder, TY_U32, all_finite, own_taint(in, inst), inherited)};
+    if (in->guards_values || inst->op == OP_CVT) return taints;
+    Inst from_infinities = *inst;
+    from_infinities.mode = MODE_INFINITE;
+    Operand none_is_nan = sources_are(in, builder, MODE_NUMBER, inst);
+    Operand fresh = build_select(builder, TY_U32, none_is_nan, own_taint(in, &from_infinities), immediate(0));
+    Operand is_blamed = build_compare(builder, MODE_NE, TY_U32, taints.any, immediate(0));
+    taints.nan = build_select(builder, TY_U32, is_blamed, taints.any, fresh);
+    return taints;
 }
 
 static Operand wrapped_taint(const Instrumenter *in, Builder *builder, const Inst *inst, Operand inherited) {
@@ -371,7 +453,7 @@ static Operand plain_taint(const Instrumenter *in, Builder *builder, const Inst 
     default: break;
     }
     return as_computed(in, builder, inst, taint,
-                       keeps_values(inst) ? wrapped_taint(in, builder, inst, taint) : immediate(0));
+                       keeps_values(in, inst) ? wrapped_taint(in, builder, inst, taint) : immediate(0));
 }
 
 void set_taint(const Instrumenter *in, Builder *builder, const Inst *inst, Operand taint) {
@@ -380,18 +462,21 @@ void set_taint(const Instrumenter *in, Builder *builder, const Inst *inst, Opera
 }
 
 static void append_pure(const Instrumenter *in, Builder *builder, Inst inst) {
-    bool is_arithmetic =
-        type_is(inst_result_type(&inst, 0), T_FLOAT) && inst.op != OP_MOV && inst.op != OP_SELP && inst.results[0];
+    bool is_arithmetic = (type_is(inst_result_type(&inst, 0), T_FLOAT) || gives_half(in, &inst)) && inst.op != OP_MOV &&
+                         inst.op != OP_SELP && inst.results[0];
     if (!is_arithmetic) {
         set_taint(in, builder, &inst, plain_taint(in, builder, &inst));
         VEC_ADD(*builder->insts, inst);
         return;
     }
-    Operand inherited = sources_taint(in, builder, &inst),
-            if_nonfinite = nonfinite_taint(in, builder, &inst, inherited);
+    Operand inherited = sources_taint(in, builder, &inst), result = from_reg(inst.results[0]);
+    NonfiniteTaints taints = nonfinite_taints(in, builder, &inst, inherited);
     VEC_ADD(*builder->insts, inst);
-    Operand if_defined = build_select(builder, TY_U32, is_finite(builder, inst.type, from_reg(inst.results[0])),
-                                      immediate(0), if_nonfinite);
+    Operand if_defined =
+        build_select(builder, TY_U32, is_in_class(builder, MODE_FINITE, inst.type, result), immediate(0), taints.any);
+    if (taints.nan.reg)
+        if_defined =
+            build_select(builder, TY_U32, is_in_class(builder, MODE_NUMBER, inst.type, result), if_defined, taints.nan);
     set_taint(in, builder, &inst, as_computed(in, builder, &inst, inherited, if_defined));
 }
 

@@ -360,6 +360,10 @@ static bool list_access(Follower *f, const Inst *inst) {
     Form address = read_operand(f, inst->sources[0]);
     if (!interpret(f, &address, TY_S64) || f->accesses->count == MAX_AFFINE_ACCESSES) return false;
     TrackedObject *object = &analysis->objects.items[analysis->object_of[address.origin]];
+    Interval bytes;
+    if (inst->tests_index)
+        return find_interval(f, &address, &bytes) && bytes.low >= (int64_t)object->base &&
+               bytes.high < (int64_t)(object->base + object->size);
     AffineAccess *access = &f->accesses->items[f->accesses->count++];
     *access = (AffineAccess){inst, object, .offset = address.constant - (int64_t)object->base};
     return object->space == SPACE_GLOBAL && object->origins & access_origins(inst) && !stays_in_flight(object, inst) &&

@@ -2,6 +2,7 @@
 
 #include "core/changes.h"
 #include "device/cpu/address_space.h"
+#include "device/cpu/gpu_emulation.h"
 #include "device/cpu/size_limits.h"
 #include "diag/suppression.h"
 #include "ir/passes.h"
@@ -77,6 +78,7 @@ CpuModule *cpu_module_load(const char *ptx, Text *error) {
         VEC_FREE(outline);
         return NULL;
     }
+    ir->checks_names = !gpu_emulation_is_asked();
     FOR_EACH (file, ir->files) suppression_note_source(*file);
     CpuModule *module = arena_alloc(&ir->arena, 1, sizeof *module);
     *module = (CpuModule){arena_strndup(&ir->arena, ptx, strlen(ptx)),
