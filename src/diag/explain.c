@@ -132,7 +132,7 @@ static const Explanation explanations[KIND_COUNT] = {
             "often\n"
             "zero, so the program works until it is not. An atomic update is a use; a mere copy is not. The load or "
             "atomic\n"
-            "is blamed.\n"),
+            "is blamed. A local variable that is used before it is set counts too, and its first use is blamed.\n"),
          N_("cudaMalloc(&d_sum, sizeof(float));\ntotal<<<blocks, 256>>>(d_v, d_sum);   // does atomicAdd(sum, v[i])\n"),
          N_("Clear accumulators with cudaMemset.\nUpload every input, and all of it: the size is in bytes.\n"
             "Let threads past the end of the data store a neutral value in their shared slot.\n")},

@@ -185,9 +185,9 @@ int main() {
     cudaMemcpy(f, g, sizeof g, cudaMemcpyHostToDevice), cudaMemset(out, 0, 64), cudaMemset(h, 0, 64);
     void (*kernels[])(const float *, float *, half *, int) = {
         narrowed, from_double, from_integer, brain, brain_to_half, product, half_quotient, half_exponential,
-        upper_of_pair, lower_of_word, one_of_eight, shuffled, in_array, floats_in_array, atomic, assembly, overflow_first,
-        masked_row, mask_as_factor, in_double, in_half, opposite_terms, passed_on, written_masks, just_fits, clamped,
-        tested, other_of_pair, guarded_row, replaced_in_array, cancelling_atomics, lost_swap};
+        upper_of_pair, lower_of_word, one_of_eight, shuffled, in_array, floats_in_array, atomic, assembly,
+        overflow_first, masked_row, mask_as_factor, in_double, in_half, opposite_terms, passed_on, written_masks,
+        just_fits, clamped, tested, other_of_pair, guarded_row, replaced_in_array, cancelling_atomics, lost_swap};
     for (auto k : kernels)
         k<<<1, 8>>>(f, out, h, 8);
     cudaMemcpy(g, out, sizeof g, cudaMemcpyDeviceToHost), cudaMemcpy(g, h, sizeof g, cudaMemcpyDeviceToHost);
