@@ -108,7 +108,7 @@ static bool is_certainly_bad(LLVMValueRef instruction) {
     __int128 exact = op == LLVMMul   ? a * b
                      : op == LLVMAdd ? a + b
                                      : a - b,
-             limit = (__int128)1 << (width_of(instruction) - 1);
+             limit = ((__int128)1 << width_of(instruction)) / 2;
     return first && (exact < -limit || exact >= limit);
 }
 
