@@ -515,6 +515,29 @@ class Ordering(Expectations, Case):
             before="__global__ void post(volatile int *box) { box[1] = 42; __threadfence_system(); box[0] = 1; }\n",
         )
 
+    def test_host_may_raise_a_flag_that_is_read_again_after_the_wait(self):
+        self.expect_clean(
+            """
+            int *box;
+            cudaMallocHost(&box, 16);
+            box[0] = box[2] = 0;
+            cudaStream_t first, second;
+            cudaStreamCreate(&first), cudaStreamCreate(&second);
+            wait_a_while<<<1, 1, 0, first>>>(box, box + 1);
+            wait_a_while<<<1, 1, 0, second>>>(box + 2, box + 3);
+            box[2] = 1;
+            cudaStreamSynchronize(second);
+            box[0] = 1;
+            cudaStreamSynchronize(first);
+            cudaStreamDestroy(first), cudaStreamDestroy(second);
+            cudaFreeHost(box);
+            """,
+            before="__global__ void wait_a_while(volatile int *flag, int *gave_up) {\n"
+            "    for (int i = 0; i < 1000 && !*flag; i++) {}\n"
+            "    *gave_up = !*flag;\n"
+            "}\n",
+        )
+
     def test_files_can_be_read_into_watched_memory(self):
         self.expect_clean(
             """

@@ -108,6 +108,11 @@ static uint64_t offset_of(const Allocation *allocation, uint64_t number, uint64_
     return (number * TILE_GRANULES + (uint64_t)__builtin_ctzll(granules)) << allocation->shadow->shift;
 }
 
+static void note_detail(BufferShadow *shadow, uint64_t number, Detail which, uint64_t granules) {
+    if (!shadow->has_details) shadow->has_details = true;
+    if (granules & ~shadow->details[number][which]) shadow->details[number][which] |= granules;
+}
+
 /* Each granule is entered under one kind of touch, and the other kinds are read afterwards, so that of two workers that
  * merge at once at least one sees the other. */
 static void merge_tile(Checker *c, WorkerChecker *worker, Allocation *allocation, const Tile *tile) {
@@ -115,7 +120,9 @@ static void merge_tile(Checker *c, WorkerChecker *worker, Allocation *allocation
     _Atomic uint64_t *all = allocation->shadow->tiles[number];
     uint64_t read = tile->by_block[TOUCH_READ] | tile->by_phase[TOUCH_READ];
     uint64_t atomic = tile->by_block[TOUCH_ATOMIC] | tile->by_phase[TOUCH_ATOMIC];
-    uint64_t write = tile->by_block[TOUCH_WRITE] | tile->by_phase[TOUCH_WRITE] | (read & atomic), met = 0;
+    uint64_t write = tile->by_block[TOUCH_WRITE] | tile->by_phase[TOUCH_WRITE], met = 0;
+    if (read & atomic & ~write) note_detail(allocation->shadow, number, DETAIL_MIXED, read & atomic & ~write);
+    write |= read & atomic;
     read &= ~write;
     atomic &= ~write;
     if (c->has_epochs) {
@@ -469,14 +476,12 @@ Toucher global_toucher(BlockChecker *b, const Site *site, Allocation *allocation
 
 static void note_signal(const Access *a, const Toucher *t, uint32_t lanes) {
     BufferShadow *shadow = t->allocation->shadow;
-    if (!shadow->has_signals) shadow->has_signals = true;
     FOR_EACH_LANE (lane, lanes) {
         for (uint64_t granule = (a->addresses[lane] - t->base) >> t->shift, end = granule + (1U << t->width);
              granule < end; granule++) {
-            _Atomic uint64_t *known = shadow->signals[granule / TILE_GRANULES];
-            uint64_t bit = 1ULL << granule % TILE_GRANULES;
-            if (a->site->kind != SITE_STORE && bit & ~known[TOUCH_READ]) known[TOUCH_READ] |= bit;
-            if (a->site->kind != SITE_LOAD && bit & ~known[TOUCH_WRITE]) known[TOUCH_WRITE] |= bit;
+            uint64_t number = granule / TILE_GRANULES, bit = 1ULL << granule % TILE_GRANULES;
+            if (a->site->kind != SITE_STORE) note_detail(shadow, number, DETAIL_POLLED, bit);
+            if (a->site->kind != SITE_LOAD) note_detail(shadow, number, DETAIL_SIGNALLED, bit);
         }
     }
 }

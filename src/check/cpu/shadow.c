@@ -14,7 +14,7 @@ static uint64_t line_count(const Allocation *allocation) { return ROUND_UP(alloc
 
 static void release(BufferShadow *shadow) {
     void *parts[] = {
-        (void *)shadow->tiles, (void *)shadow->signals,        (void *)shadow->chunks,         shadow->saved,
+        (void *)shadow->tiles, (void *)shadow->details,        (void *)shadow->chunks,         shadow->saved,
         shadow->saved_init,    (void *)shadow->epoch_tiles[0], (void *)shadow->epoch_tiles[1], shadow};
     for (size_t i = 0; i < COUNT_OF(parts); i++) free(parts[i]);
 }
@@ -23,7 +23,7 @@ static void release(BufferShadow *shadow) {
 static BufferShadow *shadow_new(const Allocation *allocation) {
     BufferShadow *shadow = xcalloc(1, sizeof *shadow);
     shadow->tiles = xcalloc(line_count(allocation), sizeof *shadow->tiles);
-    shadow->signals = xcalloc(line_count(allocation), sizeof *shadow->signals);
+    shadow->details = xcalloc(line_count(allocation), sizeof *shadow->details);
     shadow->chunks = xcalloc(chunk_count(allocation), sizeof *shadow->chunks);
     shadow->saved = xrealloc(NULL, allocation->size, 1);
     if (allocation->size >= 2ULL * HUGE_PAGE) /* small pages take longer to get than to fill */
@@ -205,13 +205,17 @@ static void add_tiles(StridedSet *set, const BufferShadow *shadow, uint64_t firs
             strided_set_add_line(set, line * LINE_BYTES, bytes_in_line(shadow, granules, line));
 }
 
+static uint64_t detail(const BufferShadow *shadow, uint64_t tile, Detail which) {
+    return shadow->has_details ? shadow->details[tile][which] : 0;
+}
+
 static void add_to_footprint(Footprint *footprint, const BufferShadow *shadow, uint64_t tile, uint64_t end) {
-    uint64_t polled = shadow->has_signals ? shadow->signals[tile][TOUCH_READ] : 0;
-    uint64_t signalled = shadow->has_signals ? shadow->signals[tile][TOUCH_WRITE] : 0;
-    uint64_t atomic = touched(shadow, tile, TOUCH_ATOMIC) & ~(polled | signalled);
-    uint64_t read = (touched(shadow, tile, TOUCH_READ) & ~(polled | signalled)) | (shadow->was_changed ? 0 : atomic);
+    uint64_t polled = detail(shadow, tile, DETAIL_POLLED), signalled = detail(shadow, tile, DETAIL_SIGNALLED);
+    uint64_t mixed = detail(shadow, tile, DETAIL_MIXED), plain = ~(polled | signalled);
+    uint64_t atomic = (touched(shadow, tile, TOUCH_ATOMIC) | mixed) & plain;
+    uint64_t read = ((touched(shadow, tile, TOUCH_READ) | mixed) & plain) | (shadow->was_changed ? 0 : atomic);
     add_tiles(&footprint->read, shadow, tile, end, read);
-    add_tiles(&footprint->written, shadow, tile, end, touched(shadow, tile, TOUCH_WRITE) & ~signalled);
+    add_tiles(&footprint->written, shadow, tile, end, touched(shadow, tile, TOUCH_WRITE) & ~(signalled | mixed));
     add_tiles(&footprint->updated, shadow, tile, end, shadow->was_changed ? atomic : 0);
     add_tiles(&footprint->polled, shadow, tile, end, polled);
     add_tiles(&footprint->signalled, shadow, tile, end, signalled);
@@ -224,11 +228,11 @@ static bool is_like_previous(const BufferShadow *shadow, uint64_t tile) {
 Footprint shadow_footprint(Allocation *allocation) {
     BufferShadow *shadow = allocation->shadow;
     Footprint footprint = {.allocation = allocation, .may_read = shadow->was_read};
-    bool has_signals = shadow->has_signals;
+    bool has_details = shadow->has_details;
     FOR_EACH_TOUCHED_CHUNK (chunk, shadow) {
         for (uint64_t tile = first_tile(allocation, chunk), end = first_tile(allocation, chunk + 1), next; tile < end;
              tile = next) {
-            for (next = tile + 1; next < end && !has_signals && is_like_previous(shadow, next);) next++;
+            for (next = tile + 1; next < end && !has_details && is_like_previous(shadow, next);) next++;
             add_to_footprint(&footprint, shadow, tile, next);
         }
     }
@@ -240,10 +244,10 @@ void shadow_clear(Allocation *allocation, bool launch_is_over) {
     FOR_EACH_TOUCHED_CHUNK (chunk, shadow) {
         uint64_t first = first_tile(allocation, chunk), count = first_tile(allocation, chunk + 1) - first;
         memset((void *)shadow->tiles[first], 0, count * sizeof *shadow->tiles);
-        if (shadow->has_signals) memset((void *)shadow->signals[first], 0, count * sizeof *shadow->signals);
+        if (shadow->has_details) memset((void *)shadow->details[first], 0, count * sizeof *shadow->details);
         atomic_store_explicit(&shadow->chunks[chunk], 0, memory_order_relaxed);
     }
-    shadow->was_read = shadow->was_changed = shadow->has_signals = false;
+    shadow->was_read = shadow->was_changed = shadow->has_details = false;
     if (!launch_is_over) return;
     shadow->stored_twice = false;
     shadow->first_chunk = UINT64_MAX;

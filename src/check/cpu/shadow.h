@@ -11,6 +11,10 @@ enum { LINE_BYTES = 64, TILE_GRANULES = 64, CHUNK_BYTES = 4096, CHUNK_LINES = CH
 
 typedef enum { TOUCH_READ, TOUCH_WRITE, TOUCH_ATOMIC, TOUCH_COUNT } Touch;
 
+/* What the tiles do not tell of a granule: a signal read it, or wrote it; or it is there as written only because one
+ * block both loaded it and used it atomically. */
+typedef enum { DETAIL_POLLED, DETAIL_SIGNALLED, DETAIL_MIXED, DETAIL_COUNT } Detail;
+
 enum { CHUNK_TOUCHED = 1, CHUNK_SAVING = 2, CHUNK_SAVED = 4, CHUNK_WAS_UNWRITTEN = 8, CHUNK_WAS_WRITTEN = 16 };
 
 typedef struct BufferShadow {
@@ -23,12 +27,12 @@ typedef struct BufferShadow {
     bool stores_once;           /* see single_stores.h */
     atomic_bool stored_twice;   /* in this launch */
     uint8_t shift;              /* the logarithm of the bytes in a granule */
-    atomic_bool was_read, was_changed, has_signals;
+    atomic_bool was_read, was_changed, has_details;
     const Function *raced_in; /* the last kernel whose race on it was reported, and need not be found again */
     struct Doubt *_Atomic doubt;
 
-    _Atomic uint64_t (*tiles)[TOUCH_COUNT];          /* the granules that finished blocks touched */
-    _Atomic uint64_t (*signals)[2];                  /* those that signals read, and those that they wrote */
+    _Atomic uint64_t (*tiles)[TOUCH_COUNT]; /* the granules that finished blocks touched */
+    _Atomic uint64_t (*details)[DETAIL_COUNT];
     _Atomic uint64_t (*epoch_tiles[2])[TOUCH_COUNT]; /* see epochs.h */
     _Atomic uint8_t *chunks;
     _Atomic uint64_t first_chunk, end_chunk;
