@@ -3,6 +3,7 @@
 #include "base/words.h"
 #include "diag/record.h"
 #include "diag/source.h"
+#include "os/clock.h"
 #include "os/descendants.h"
 #include "os/journal_address.h"
 #include "os/launcher.h"
@@ -302,6 +303,15 @@ static bool is_copied_to_user(const struct stat *pipe) {
     return found;
 }
 
+/* A quick program can have a finding before the shell has started the pipe's reader. */
+static void await_pipeline(void) {
+    enum { LONGEST_NANOSECONDS = 250000000, POLL_MICROSECONDS = 1000 };
+    static atomic_bool has_waited;
+    uint64_t deadline = clock_nanoseconds() + LONGEST_NANOSECONDS;
+    while (!has_waited && parent_may_be_forking() && clock_nanoseconds() < deadline) usleep(POLL_MICROSECONDS);
+    has_waited = true;
+}
+
 static bool error_stream_reaches_user(void) {
     struct stat stream, parents;
     if (fstat(STDERR_FILENO, &stream) != 0) return false;
@@ -311,8 +321,9 @@ static bool error_stream_reaches_user(void) {
     char parent[sizeof "/proc/-2147483648"];
     snprintf(parent, sizeof parent, "/proc/%d", getppid());
     bool is_rank = launcher_rank().number >= 0 && getppid() != own.address.supervisor;
-    return (is_rank && stat_descriptor(parent, STDERR_FILENO, &parents) && is_supervisors_stream(&parents)) ||
-           is_copied_to_user(&stream);
+    if (is_rank && stat_descriptor(parent, STDERR_FILENO, &parents) && is_supervisors_stream(&parents)) return true;
+    await_pipeline();
+    return is_copied_to_user(&stream);
 }
 
 bool journal_stream_is_diverted(void) { return own.header && !error_stream_reaches_user(); }

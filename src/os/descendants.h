@@ -6,6 +6,9 @@
 #include <sys/types.h>
 
 pid_t parent_of(pid_t id); /* 0 if there is none */
+/* Whether this process's parent is running, or a fork of it that is still the same program. A shell that is starting a
+ * pipeline looks so. */
+bool parent_may_be_forking(void);
 
 /* From now on, a descendant whose parent ends becomes a child of this process. */
 void descendants_adopt(void);
