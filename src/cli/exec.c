@@ -46,6 +46,12 @@ static void put_headers_first(const char *toolkit) {
     words_free(&folders);
 }
 
+static void hook_python(void) {
+    char *folder = install_path("libexec/heddle/python");
+    prepend("PYTHONPATH", folder, "");
+    free(folder);
+}
+
 static void enter_toolkit(const char *toolkit, DeviceChoice device) {
     Words roots = {0};
     words_split(&roots, root_variables, " ");
@@ -63,6 +69,7 @@ static void enter_toolkit(const char *toolkit, DeviceChoice device) {
     prepend("LD_LIBRARY_PATH", toolkit, "/lib64/loaded");
     prepend("LD_RUN_PATH", toolkit, "/lib64");
     preload_paths(toolkit);
+    hook_python();
 }
 
 /* The index of the command. Reads on after an error, so that a --report further along still gets written. */

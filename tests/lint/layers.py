@@ -19,7 +19,7 @@ LAYERS = [
     ["device", "codegen"],
     ["runtime"],
     ["api", "tools"],
-    ["cli", "build", "front", "supervise", "formats", "libheddle", "action"],
+    ["cli", "build", "front", "supervise", "formats", "libheddle", "action", "python"],
 ]
 LAYER_OF = {folder: number for number, folders in enumerate(LAYERS) for folder in folders}
 

@@ -1,0 +1,1 @@
+"""Hooks that point PyTorch, Triton, CuPy and their kin at heddle. hooks.py says when each module here is loaded."""
