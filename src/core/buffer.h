@@ -48,6 +48,7 @@ typedef struct Buffer {
     } changes;
 
     bool leak_is_explained;
+    bool is_frameworks;      /* a Python package's, which decides when it is read and freed */
     bool has_mixed_types;    /* kernels see it as arrays of different elements */
     struct History *history; /* the host checker's */
     struct {

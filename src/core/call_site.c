@@ -1,6 +1,7 @@
 #include "core/call_site.h"
 
 #include "base/memory.h"
+#include "core/python_stack.h"
 #include "diag/source.h"
 #include "diag/suppression.h"
 #include "os/user_files.h"
@@ -24,7 +25,7 @@ typedef struct {
     const char *function;   /* of a shared library */
     const char *calls;      /* the API function whose column is in `at` */
     FrameVariables variables;
-    bool has_variables;
+    bool has_variables, is_interpreters, is_frameworks;
 } Frame;
 
 /* The program, or a library. One that is unloaded may come back, or another take its place. */
@@ -84,9 +85,9 @@ static void note_error(void *data, const char *message, int number) {
 }
 
 static bool is_system_library(const char *path) {
-    static const char *const names[] = {"/libc.so",     "/libm.so",   "/ld-linux",  "/libstdc++.so",
-                                        "/libgcc_s.so", "/libheddle", "/libcublas", "/libcurand",
-                                        "/libcuda.so",  "san.so",     "linux-vdso"};
+    static const char *const names[] = {"/libc.so",     "/libm.so",    "/ld-linux",   "/libstdc++.so", "/libgcc_s.so",
+                                        "/libheddle",   "/libcublas",  "/libcurand",  "/libcuda.so",   "/libcudart",
+                                        "/libamdhip64", "/libhipblas", "/libhiprand", "san.so",        "linux-vdso"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strstr(path, names[i])) return true;
     return false;
@@ -126,17 +127,43 @@ static LoadedFile *object_for(const struct link_map *loaded) {
     return wanted.debug_info ? VEC_PUSH(known.objects, wanted) : NULL;
 }
 
+typedef struct {
+    uintptr_t address;
+    struct link_map found;
+} FileSearch;
+
+/* dladdr would search the file's symbols too, which is slow. */
+static int match_object(struct dl_phdr_info *object, size_t size, void *state) {
+    (void)size;
+    FileSearch *search = state;
+    for (const ElfW(Phdr) *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
+        if (segment->p_type != PT_LOAD || search->address - object->dlpi_addr - segment->p_vaddr >= segment->p_memsz)
+            continue;
+        search->found = (struct link_map){.l_addr = object->dlpi_addr, .l_name = (char *)object->dlpi_name};
+        return 1;
+    }
+    return 0;
+}
+
+static bool holds_interpreter(const struct link_map *loaded) {
+    FileSearch search = {.address = python_interpreter()};
+    return search.address && walk_all_objects(match_object, &search) && search.found.l_name == loaded->l_name;
+}
+
 static Frame *describe(uintptr_t pc) {
     Frame *const *found = (Frame *const *)tfind(&(Frame){.pc = pc}, &known.frames, compare_frames);
     if (found) return *found;
     Frame *frame = xcalloc(1, sizeof *frame);
     frame->pc = pc;
     Dl_info symbol;
-    struct link_map *loaded = NULL;
-    if (!dladdr1(as_pointer(pc), &symbol, (void **)&loaded, RTLD_DL_LINKMAP)) loaded = NULL;
+    FileSearch search = {.address = pc};
+    const struct link_map *loaded = walk_all_objects(match_object, &search) ? &search.found : NULL;
+    frame->is_interpreters = loaded && holds_interpreter(loaded);
     if (loaded && is_system_library(loaded->l_name))
-        frame->function = symbol.dli_sname;
-    else if (loaded && (being_read = object_for(loaded)))
+        frame->function = dladdr(as_pointer(pc), &symbol) ? symbol.dli_sname : NULL;
+    else if (loaded && python_owns(loaded->l_name)) /* cuda.bindings only passes the user's calls on */
+        frame->is_frameworks = strstr(loaded->l_name, "-packages/") && !strstr(loaded->l_name, "/cuda/bindings/");
+    else if (loaded && !(frame->is_interpreters && python_is_running()) && (being_read = object_for(loaded)))
         backtrace_pcinfo(being_read->debug_info, pc, take_users_line, note_error, frame);
     being_read = NULL;
     if (!tsearch(frame, &known.frames, compare_frames)) out_of_memory();
@@ -172,7 +199,7 @@ typedef struct {
     Frame *users;
     const char *callee;
     unsigned depth;
-    bool leaves_allocator;
+    bool leaves_allocator, by_framework;
     SrcLoc mark, caller;
 } Walk;
 
@@ -199,6 +226,8 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *state) {
     uintptr_t pc = _Unwind_GetIPInfo(context, &is_exact);
     if (!pc || ++walk->depth > DEEPEST_FRAME) return _URC_END_OF_STACK;
     Frame *frame = describe(pc - !is_exact);
+    if (frame->is_interpreters && python_is_running()) return _URC_END_OF_STACK;
+    walk->by_framework |= frame->is_frameworks;
     if (frame->at.file && (!walk->leaves_allocator || leave_allocator(walk, frame))) {
         walk->users = frame;
         return _URC_END_OF_STACK;
@@ -217,32 +246,48 @@ static void place_call(Frame *frame, const char *function) {
     VEC_ADD(known.calls, frame);
 }
 
-static SrcLoc locate(const char *function, const char **callee) {
+static SrcLoc line_of_python(bool *by_framework) {
+    if (!python_is_running()) return (SrcLoc){0};
+    PythonLine found;
+    return python_users_line(&found, by_framework) ? (SrcLoc){intern(found.file, true), found.line, 0} : (SrcLoc){0};
+}
+
+static SrcLoc locate(Walk *walk, const char *function) {
     if (!begin_walk()) return (SrcLoc){0};
-    Walk walk = {0};
-    _Unwind_Backtrace(visit, &walk);
-    if (walk.users && function && !walk.users->calls) place_call(walk.users, function);
-    SrcLoc at = walk.users ? walk.users->at : (SrcLoc){0};
+    _Unwind_Backtrace(visit, walk);
+    if (walk->users && function && !walk->users->calls) place_call(walk->users, function);
+    SrcLoc at = walk->users ? walk->users->at : line_of_python(&walk->by_framework);
     pthread_mutex_unlock(&known.lock);
-    if (callee) *callee = walk.callee;
     return at;
 }
 
-SrcLoc caller_location(void) { return locate(NULL, NULL); }
+SrcLoc caller_location(void) { return locate(&(Walk){0}, NULL); }
 
-SrcLoc call_location(const char *function) { return locate(function, NULL); }
+SrcLoc call_location(const char *function, bool *by_framework) {
+    Walk walk = {0};
+    SrcLoc at = locate(&walk, function);
+    if (by_framework) *by_framework = walk.by_framework;
+    return at;
+}
+
+SrcLoc python_location(void) {
+    if (!python_is_running() || !begin_walk()) return (SrcLoc){0};
+    SrcLoc at = line_of_python(&(bool){false});
+    pthread_mutex_unlock(&known.lock);
+    return at;
+}
 
 SrcLoc allocators_caller_location(void) {
-    if (!begin_walk()) return (SrcLoc){0};
     Walk walk = {.leaves_allocator = true};
-    _Unwind_Backtrace(visit, &walk);
-    pthread_mutex_unlock(&known.lock);
-    return walk.caller;
+    SrcLoc at = locate(&walk, NULL);
+    return walk.users || !at.file ? walk.caller : at;
 }
 
 SrcLoc caller_location_and_callee(const char **callee) {
-    *callee = NULL;
-    return locate(NULL, callee);
+    Walk walk = {0};
+    SrcLoc at = locate(&walk, NULL);
+    *callee = walk.callee;
+    return at;
 }
 
 SrcLoc code_location(uintptr_t pc) {
@@ -252,24 +297,6 @@ SrcLoc code_location(uintptr_t pc) {
     return at;
 }
 
-typedef struct {
-    uintptr_t address;
-    struct link_map found;
-} FileSearch;
-
-static int match_object(struct dl_phdr_info *object, size_t size, void *state) {
-    (void)size;
-    FileSearch *search = state;
-    for (const ElfW(Phdr) *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
-        if (segment->p_type != PT_LOAD || search->address - object->dlpi_addr - segment->p_vaddr >= segment->p_memsz)
-            continue;
-        search->found = (struct link_map){.l_addr = object->dlpi_addr, .l_name = (char *)object->dlpi_name};
-        return 1;
-    }
-    return 0;
-}
-
-/* dladdr would search the file's symbols too, which is slow. */
 static LoadedFile *users_file_at(uintptr_t address) {
     FileSearch search = {.address = address};
     bool is_users = walk_all_objects(match_object, &search) && !is_system_library(search.found.l_name);

@@ -8,14 +8,18 @@
 #include <link.h>
 #include <stdbool.h>
 
-/* The innermost frame on this thread's stack that is the user's own: not heddle's, the system's or the compiler's.
- * It looks through signal handlers. The column is unknown. Equal file names have equal addresses. */
+/* The innermost frame on this thread's stack that is the user's own: not heddle's, the system's, the compiler's or
+ * an installed package's. It may be a line of Python. It looks through signal handlers. The column is unknown. Equal
+ * file names have equal addresses. */
 SrcLoc caller_location(void);
 /* The same, with the column of the call to this API function. Debug information has no columns to offer, so calls
- * that share a line are taken to run from left to right. */
-SrcLoc call_location(const char *function);
+ * that share a line are taken to run from left to right. `by_framework`, unless NULL, says whether a Python
+ * package made the call on that line's behalf. */
+SrcLoc call_location(const char *function, bool *by_framework);
 /* The same, with the name of the shared library's function that was called from there, or NULL. */
 SrcLoc caller_location_and_callee(const char **callee);
+/* The user's innermost line of Python, even if that has called native code of the user's. */
+SrcLoc python_location(void);
 
 /* For a mark inside an allocator: the line that called the allocator, or the mark's own if the user has no such line.
  * An allocator in a header may be several functions deep. */

@@ -28,8 +28,8 @@ typedef struct {
 typedef struct {
     Dim3 grid, block;
     uint32_t dynamic_shared;
-    const uint8_t *arguments; /* laid out as KernelTraits says */
-    SrcLoc at;
+    const uint8_t *arguments;       /* laid out as KernelTraits says */
+    SrcLoc at, python_at;           /* the second only if it differs: the line that called an extension */
     unsigned checks;                /* CHECK_* bits */
     unsigned threads;               /* CPU workers */
     uint64_t stack_size;            /* cudaLimitStackSize */

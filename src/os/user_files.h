@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* false for a header of the system, the compiler, heddle or a library that comes with heddle. */
+/* false for a header of the system, the compiler, heddle, a library that comes with heddle, or a Python package. */
 bool path_is_users(const char *given);
 
 #endif

@@ -1,16 +1,27 @@
-"""Python runs this at its start under `heddle exec`. It sets heddle's hooks, then runs the module that it hides."""
+"""Python runs this at its start under `heddle exec`. It sets heddle's hooks, then runs the module that it hides.
 
-import importlib.machinery
-import importlib.util
+A build may start any Python, back to 2.7, so this file keeps to what all of them have.
+"""
+
 import os
 import sys
 
-import heddle_clients.hooks
+if sys.hexversion >= 0x03080000:
+    import heddle_clients.hooks
 
-heddle_clients.hooks.install()
+    heddle_clients.hooks.install()
+elif os.access(__file__ + "c", os.W_OK):  # Python 2 has just left it in heddle's folder
+    try:  # noqa: SIM105
+        os.remove(__file__ + "c")
+    except OSError:
+        pass  # another process was first
 
-_others = [folder for folder in sys.path if not os.path.isdir(os.path.join(folder, "heddle_clients"))]
-_hidden = importlib.machinery.PathFinder.find_spec(__name__, _others)
-if _hidden and _hidden.loader:
-    sys.modules[__name__] = importlib.util.module_from_spec(_hidden)
-    _hidden.loader.exec_module(sys.modules[__name__])
+_self = sys.modules.pop(__name__)  # Python 2 empties a module that nothing holds
+_own = [(at, path) for at, path in enumerate(sys.path) if os.path.isdir(os.path.join(path, "heddle_clients"))]
+for _at, _ in reversed(_own):
+    del sys.path[_at]
+try:
+    __import__(__name__)  # if there is none, Python passes over the error as it would without this file
+finally:
+    for _at, _path in _own:
+        sys.path.insert(_at, _path)

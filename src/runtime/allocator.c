@@ -48,7 +48,7 @@ cudaError_t memory_allocate(void **pointer, MemoryKind kind, size_t bytes, unsig
     if (!stream) transfer_settle_uploads();
     Buffer *buffer = buffer_new(kind, bytes, allocating_call());
     buffer->flags = flags;
-    buffer->leak_is_explained = api_thread.by_package;
+    buffer->is_frameworks = api_thread.by_framework;
     cudaError_t status = place(buffer, stream);
     *pointer = status ? NULL : as_pointer(buffer->allocation.base);
     return status;

@@ -68,7 +68,7 @@ cudaError_t capture_check_unsafe_call(void) {
     return cudaSuccess;
 }
 
-bool capture_ignores_empty_call(void) { return !api_thread.driver_call.name; }
+bool capture_ignores_empty_call(void) { return !api_thread.driver_call; }
 
 cudaError_t capture_check_device_wait(void) {
     FOR_EACH (capture, captures)

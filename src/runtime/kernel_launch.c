@@ -1,6 +1,7 @@
 #include "runtime/kernel_launch.h"
 
 #include "check/host/calls.h"
+#include "core/call_site.h"
 #include "os/system.h"
 #include "runtime/capture.h"
 #include "runtime/runtime.h"
@@ -44,6 +45,11 @@ static bool is_plain_mode(void) {
     return is_plain;
 }
 
+static SrcLoc python_caller(SrcLoc launch) {
+    SrcLoc at = runtime.checks ? python_location() : (SrcLoc){0};
+    return at.file == launch.file ? (SrcLoc){0} : at;
+}
+
 static Operation *operation_for(const Kernel *kernel, const KernelRequest *request) {
     void **arguments = request->arguments;
     const KernelTraits *traits = kernel->traits;
@@ -62,6 +68,7 @@ static Operation *operation_for(const Kernel *kernel, const KernelRequest *reque
                                  .dynamic_shared = (uint32_t)request->shared_bytes,
                                  .arguments = operation->payload,
                                  .at = operation->call.at,
+                                 .python_at = python_caller(operation->call.at),
                                  .checks = runtime.checks,
                                  .threads = runtime.settings.threads,
                                  .interruptible = runtime.settings.has_timeout,

@@ -142,13 +142,10 @@ bool api_begin(const char *name, bool fails_after_fault) {
     ApiThread *thread = &api_thread;
     thread->name = thread->alias ? thread->alias : name;
     thread->alias = NULL;
-    if (thread->driver_call.name) {
-        thread->name = thread->driver_call.name;
-        thread->at = thread->driver_call.at;
-        thread->located = thread->at.file;
-    } else {
+    if (thread->driver_call)
+        thread->name = thread->driver_call;
+    else
         thread->uses_runtime = true;
-    }
     if (thread->in_host_function || is_forked_child) {
         thread->refusal = is_forked_child ? cudaErrorInitializationError : cudaErrorNotPermitted;
         return false;
@@ -166,7 +163,7 @@ bool api_begin(const char *name, bool fails_after_fault) {
 
 static cudaError_t leave(cudaError_t status) {
     ApiThread *thread = &api_thread;
-    if (status != cudaSuccess && status != cudaErrorNotReady && !thread->driver_call.name) thread->last_error = status;
+    if (status != cudaSuccess && status != cudaErrorNotReady && !thread->driver_call) thread->last_error = status;
     thread->first_unseen_function = 0;
     thread->located = thread->default_is_per_thread = false;
     return status;
@@ -206,7 +203,7 @@ cudaError_t api_explain(cudaError_t status, const char *why) {
 }
 
 void api_unsupported(const char *why) {
-    SrcLoc at = api_thread.driver_call.at.file ? api_thread.driver_call.at : caller_location();
+    SrcLoc at = caller_location();
     char *line = source_line(at);
     Text message = {0};
     text_printf(&message, _("%s%s is not supported: %s"), place_prefix(at), api_thread.name, why);
@@ -233,7 +230,8 @@ bool api_wants_places(void) {
 
 CallSite api_call(void) {
     ApiThread *thread = &api_thread;
-    if (!thread->located) thread->at = api_wants_places() ? call_location(thread->name) : (SrcLoc){0};
+    if (!thread->located)
+        thread->at = api_wants_places() ? call_location(thread->name, &thread->by_framework) : (SrcLoc){0};
     thread->located = true;
     return (CallSite){thread->name, thread->at};
 }

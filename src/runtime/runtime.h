@@ -73,13 +73,13 @@ cudaError_t device_return(cudaError_t status);
 typedef struct {
     cudaError_t last_error, refusal;
     const char *name;
-    const char *alias;    /* the name that the program used, if the next call is made on its behalf */
-    CallSite driver_call; /* of the driver API, on whose behalf calls are now made */
+    const char *alias;       /* the name that the program used, if the next call is made on its behalf */
+    const char *driver_call; /* of the driver API, on whose behalf calls are now made */
     SrcLoc at;
-    bool located;
+    bool located, by_framework;
     int device, home;
     bool default_is_per_thread;
-    bool in_host_function, uses_runtime, by_package;
+    bool in_host_function, uses_runtime;
     bool in_driver;                 /* a GPU's */
     unsigned depth;                 /* of the lock */
     uint64_t first_unseen_function; /* of the host functions, as this call began; 0 outside one */

@@ -17,17 +17,13 @@
 #define AS_ITEM(name) name,
 const RuntimeCalls heddle_runtime_calls = {RUNTIME_CALLS(AS_ITEM)};
 
-void heddle_driver_enter(const char *name, SrcLoc at, bool by_package) {
+void heddle_driver_enter(const char *name) {
     /* This libcuda is the CPU's, whatever else the machine has. */
     if (runtime.built_for == DEVICE_AUTO) runtime.built_for = DEVICE_CPU;
-    api_thread.driver_call = (CallSite){name, at};
-    api_thread.by_package = by_package;
+    api_thread.driver_call = name;
 }
 
-void heddle_driver_leave(void) {
-    api_thread.driver_call = (CallSite){0};
-    api_thread.by_package = false;
-}
+void heddle_driver_leave(void) { api_thread.driver_call = NULL; }
 
 void heddle_note_foreign_runtime(const void *code) {
     Dl_info about;
@@ -37,8 +33,6 @@ void heddle_note_foreign_runtime(const void *code) {
     journal_add("foreign", json_pack("{sosb}", "name", json_text(basename(about.dli_fname)), "is_program", is_program));
 }
 
-bool heddle_wants_places(void) { return api_wants_places(); }
-
 int heddle_runtime_device(void) { return api_thread.uses_runtime ? api_thread.device : -1; }
 
 cudaError_t heddle_end_context(int device, bool was_last) {
@@ -46,7 +40,7 @@ cudaError_t heddle_end_context(int device, bool was_last) {
 }
 
 cudaError_t heddle_unsupported(const char *why) {
-    api_thread.name = api_thread.driver_call.name;
+    api_thread.name = api_thread.driver_call;
     api_unsupported(why);
 }
 

@@ -3,18 +3,15 @@
 #ifndef HEDDLE_API_CUDA_EXTENSIONS_H
 #define HEDDLE_API_CUDA_EXTENSIONS_H
 
-#include "base/location.h"
 #include "heddle/api/cuda.h"
 
 #include <stdbool.h>
 
 struct CUmod_st;
 
-/* In between, this thread's calls go by that name, are made at that place if it has a file, and leave the runtime's
- * last error alone. What a Python package allocates is its own to keep, and so is no leak. */
-HEDDLE_API void heddle_driver_enter(const char *name, SrcLoc at, bool by_package);
+/* In between, this thread's calls go by that name, and leave the runtime's last error alone. */
+HEDDLE_API void heddle_driver_enter(const char *name);
 HEDDLE_API void heddle_driver_leave(void);
-HEDDLE_API bool heddle_wants_places(void);
 /* This thread's current device, or -1 if it has used the runtime only through the driver. */
 HEDDLE_API int heddle_runtime_device(void);
 /* Waits for the device, and resets it if the context was its last. */

@@ -24,9 +24,7 @@ static const char *name_of(unsigned number) {
 
 bool call_begin(const char *name, bool needs_context) {
     if (!driver_is_initialised() || (needs_context && !context_current())) return false;
-    bool by_package = false;
-    SrcLoc at = heddle_wants_places() ? python_site(&by_package) : (SrcLoc){0};
-    heddle_driver_enter(name, at, by_package);
+    heddle_driver_enter(name);
     return true;
 }
 
@@ -41,7 +39,7 @@ CUresult call_refusal(void) {
 }
 
 CUresult cuDriverGetVersion(int *version) {
-    heddle_driver_enter(__func__, (SrcLoc){0}, false);
+    heddle_driver_enter(__func__);
     return call_end(rt->cudaDriverGetVersion(version));
 }
 

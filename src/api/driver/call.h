@@ -30,8 +30,4 @@ int context_device(CUcontext context);
 /* device_memory.c: fills in the runtime's form of a copy and returns it, or NULL if the copy makes no sense. */
 const cudaMemcpy3DParms *copy_shape(cudaMemcpy3DParms *made, const CUDA_MEMCPY3D *shape);
 
-/* python.c: the line of Python that made the call, if Python did. It looks past installed packages, and says if it had
- * to. */
-SrcLoc python_site(bool *by_package);
-
 #endif

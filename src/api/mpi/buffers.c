@@ -9,7 +9,7 @@
 
 static void report_device_pointer(const Handover *handover) {
     static _Thread_local CallSite last; /* wording a finding reads the source, which a loop should not wait for */
-    CallSite call = {handover->call, call_location(handover->call)};
+    CallSite call = {handover->call, call_location(handover->call, NULL)};
     if (call.name == last.name && call.at.file == last.at.file && call.at.line == last.at.line) return;
     last = call;
 
@@ -32,7 +32,7 @@ static void report_device_pointer(const Handover *handover) {
 /* MPI knows nothing of streams, so it uses device memory as the host would. */
 static void touch_first_byte(const Handover *handover) {
     Operation *touch = operation_new(OPERATION_HOST_TOUCH, 0);
-    touch->call.at = call_location(handover->call);
+    touch->call.at = call_location(handover->call, NULL);
     touch->buffer = buffer_whole(handover->buffer);
     touch->offset = handover->first_byte - touch->buffer->allocation.base;
     touch->length = 1;

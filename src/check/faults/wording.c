@@ -270,4 +270,5 @@ void note_launch(Wording *w, Finding *finding, const ArgumentNote *argument) {
                         argument->name, (int64_t)argument_value(w, argument));
     else
         finding_related(finding, launch->at, _("launched with %s of %s"), blocks, threads);
+    if (launch->python_at.file) finding_related(finding, launch->python_at, _("called from Python"));
 }

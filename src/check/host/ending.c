@@ -33,7 +33,7 @@ static Leaks gather_leaks(const Buffers *live, bool suppressed) {
     FOR_EACH (entry, *live) {
         const Buffer *buffer = *entry;
         bool was_allocated = buffer->made.name || buffer->allocation.kind == MEMORY_HEAP;
-        if (!was_allocated || buffer_is_on_host(buffer) || buffer->leak_is_explained) continue;
+        if (!was_allocated || buffer_is_on_host(buffer) || buffer->leak_is_explained || buffer->is_frameworks) continue;
         if ((suppression_covering(KIND_LEAK, buffer->made.at, NULL) != NULL) != suppressed) continue;
         Leak *leak = NULL;
         FOR_EACH (known, leaks)

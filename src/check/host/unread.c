@@ -67,7 +67,7 @@ void unread_enter_launch(HostChecker *c, const Operation *launch, const LaunchRe
     FOR_EACH (footprint, result->footprints) {
         Buffer *buffer = buffer_of(footprint->allocation);
         if (footprint->may_read || footprint_writes(footprint)) unread_consume(buffer);
-        may_be_seen |= footprint_writes(footprint) && !is_followed(buffer);
+        may_be_seen |= footprint_writes(footprint) && (!is_followed(buffer) || buffer->is_frameworks);
     }
     Result *made = NULL;
     FOR_EACH (footprint, result->footprints) {

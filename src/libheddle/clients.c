@@ -1,0 +1,32 @@
+/* clients.c - what the hooks in src/python have to tell the user. */
+#include "base/text.h"
+#include "diag/display.h"
+#include "diag/unchecked.h"
+#include "heddle/api/common.h"
+#include "os/i18n.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* For a version outside the range. A client that is too old is refused by the caller, in the words that this returns.
+ * They last until the thread's next call. */
+HEDDLE_API const char *heddle_note_client_version(const char *client, const char *version, const char *oldest,
+                                                  const char *newest, bool is_too_old);
+const char *heddle_note_client_version(const char *client, const char *version, const char *oldest, const char *newest,
+                                       bool is_too_old) {
+    static _Thread_local char *sentence;
+    free(sentence);
+    char *range = strcmp(oldest, newest) == 0 ? format_string("%s %s", client, oldest)
+                                              : format_string(_("%s %s to %s"), client, oldest, newest);
+    if (is_too_old) {
+        sentence = format_string(_("heddle works with %s, and cannot run the %s that is installed"), range, version);
+        char *gap = format_string(_("the kernels of %s %s, since heddle works with %s"), client, version, range);
+        unchecked_note(NULL, gap); /* a script may catch the error, and go on without the client */
+        free(gap);
+    } else {
+        sentence = format_string(_("heddle works with %s, and will try the %s that is installed"), range, version);
+        display_say("%s", sentence);
+    }
+    free(range);
+    return sentence;
+}
