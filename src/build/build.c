@@ -193,7 +193,8 @@ static int compile_to_text(Build *build, const Input *input, const char *output)
     Text text = {0};
     file_read(scratch, &text);
     if (request->goal == GOAL_HOST_SOURCE && build->tools->device == DEVICE_CPU) wrap_assembly(&text);
-    if (request->image && build->tools->device == DEVICE_CPU) text_append(&text, "", 1); /* it is PTX all the same */
+    if (request->image && !wants_bitcode(request) && build->tools->device == DEVICE_CPU)
+        text_append(&text, "", 1); /* it is PTX all the same */
     if (status == 0 && request->goal != GOAL_RULES) status = deliver(build, &text, output);
     text_free(&text);
     return status;

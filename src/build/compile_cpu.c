@@ -214,7 +214,7 @@ Words ptxgen_command(Build *build, const Input *input, const char **twins) {
 static int make_ptx(Unit *unit, const char *ptx) {
     Build *build = unit->build;
     const char *bitcode = build_file(build, ".bc");
-    if (build->request->precompiles) return make_bitcode(unit, ptx);
+    if (build->request->precompiles || wants_bitcode(build->request)) return make_bitcode(unit, ptx);
     int status = make_bitcode(unit, bitcode);
     if (status) return status;
     Words command = ptxgen_command(build, unit->input, &unit->twins);

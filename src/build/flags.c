@@ -68,6 +68,7 @@ static const Flag flags[] = {
     {"-dc", "--device-c", BARE, COMPILE_RELOCATABLE},
     {"-ptx", "--ptx", BARE, MAKE_PTX},
     {"-cubin", "--cubin", BARE, MAKE_IMAGE},
+    {"-ltoir", "--ltoir", BARE, MAKE_IMAGE},
     {"-fatbin", "--fatbin --genco --cuda-device-only --offload-device-only", BARE, MAKE_IMAGE},
     {"-cuda", "--cuda", BARE, MAKE_HOST_SOURCE},
     {"-extended-lambda", "--extended-lambda -expt-extended-lambda --expt-extended-lambda", BARE, DEVICE_LAMBDAS},

@@ -4,6 +4,8 @@
 
 #include "base/words.h"
 
+#include <string.h>
+
 typedef enum { INPUT_UNKNOWN, INPUT_CUDA, INPUT_HIP, INPUT_C, INPUT_CXX, INPUT_LINKABLE } InputKind;
 typedef enum { DRIVER_HEDDLE, DRIVER_NVCC, DRIVER_HIPCC } Driver; /* whose name the command was given by */
 typedef enum {
@@ -13,7 +15,7 @@ typedef enum {
     /* These make one output for each input. */
     GOAL_OBJECTS,
     GOAL_HOST_SOURCE, /* -cuda */
-    GOAL_PTX,         /* or, by `image`, a cubin or fatbin */
+    GOAL_PTX,         /* or, by `image`, a cubin, a fatbin or LTO IR */
     GOAL_PREPROCESS,
     GOAL_RULES,
 } Goal;
@@ -62,6 +64,8 @@ bool options_files_expand(Request *request, Words *words, Text *error);
 void request_list_files(const Request *request, bool with_headers, Words *files);
 void request_free(Request *request);
 
+/* On the CPU, LTO IR is clang's bitcode. */
+static inline bool wants_bitcode(const Request *request) { return request->image && !strcmp(request->image, "ltoir"); }
 static inline bool has_kernels(const Input *input) { return input->kind == INPUT_CUDA || input->kind == INPUT_HIP; }
 
 #endif

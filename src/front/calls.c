@@ -8,10 +8,11 @@ static const char *const supplied_functions[] = {"vprintf", "__assertfail", "mal
 
 /* The back end has __nv_X, __nv_Xf and __nv_ftz_Xf for each. */
 static const char *const supplied_maths[] = {
-    "sin",   "cos",   "tan",       "asin",  "acos", "atan",  "atan2",  "sinh",     "cosh",       "tanh",
-    "asinh", "acosh", "atanh",     "exp",   "exp2", "exp10", "expm1",  "log",      "log2",       "log10",
-    "log1p", "pow",   "cbrt",      "hypot", "erf",  "erfc",  "tgamma", "lgamma",   "fmod",       "remainder",
-    "sinpi", "cospi", "nextafter", "j0",    "j1",   "y0",    "y1",     "fast_exp", "fast_exp10", "fast_pow",
+    "sin",       "cos",  "tan",    "asin",   "acos",  "atan",      "atan2",         "sinh",
+    "cosh",      "tanh", "asinh",  "acosh",  "atanh", "exp",       "exp2",          "exp10",
+    "expm1",     "log",  "log2",   "log10",  "log1p", "pow",       "cbrt",          "hypot",
+    "erf",       "erfc", "tgamma", "lgamma", "fmod",  "remainder", "reduced_sinpi", "reduced_cospi",
+    "nextafter", "j0",   "j1",     "y0",     "y1",    "fast_exp",  "fast_exp10",    "fast_pow",
 };
 
 /* The entry that `name` is, without the prefix and one of the endings. */
@@ -27,7 +28,7 @@ static const char *find_maths(const char *name, const char *prefix, const char *
     return NULL;
 }
 
-void calls_prepare_inlining(LLVMModuleRef module) {
+void calls_prepare_inlining(LLVMModuleRef module, bool keeps_exported) {
     static const char no_tables[] = "no-jump-tables";
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function)) {
         if (LLVMIsDeclaration(function)) continue;
@@ -36,7 +37,8 @@ void calls_prepare_inlining(LLVMModuleRef module) {
         /* This keeps a division by a constant a division, which the analyses can follow. */
         add_attribute(function, "minsize");
         LLVMAddTargetDependentFunctionAttr(function, no_tables, "true");
-        if (!is_kernel(function)) LLVMSetLinkage(function, LLVMInternalLinkage);
+        bool is_exported = keeps_exported && LLVMGetLinkage(function) == LLVMExternalLinkage;
+        if (!is_kernel(function) && !is_exported) LLVMSetLinkage(function, LLVMInternalLinkage);
     }
 }
 

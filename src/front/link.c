@@ -40,6 +40,11 @@ void link_renamed_statics(LLVMModuleRef module) {
     }
 }
 
+void link_only_if_used(LLVMModuleRef library) {
+    for (LLVMValueRef function = LLVMGetFirstFunction(library); function; function = LLVMGetNextFunction(function))
+        if (is_strong(function)) LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
+}
+
 bool link_module(LLVMModuleRef whole, LLVMModuleRef part, bool gives_way, Text *errors) {
     for (LLVMValueRef function = LLVMGetFirstFunction(part); function; function = LLVMGetNextFunction(function))
         resolve_duplicate(LLVMGetNamedFunction(whole, value_name(function)), function, gives_way, errors);

@@ -1,5 +1,6 @@
 /* heddle-ptxgen [OPTIONS] OUTPUT.ptx INPUT.bc... [--members INPUT.bc...]
- * Turns the device bitcode that clang made into PTX. Members of archives give way to earlier definitions.
+ * Turns the device bitcode that clang made, or Numba's LLVM IR, into PTX. Members of archives give way to earlier
+ * definitions. --relocatable keeps the inputs' functions, and lets them call undefined ones.
  * Exits with 65 if the program is at fault, and with 125 if heddle is. */
 #include "base/exit_status.h"
 #include "front/steps.h"
@@ -7,17 +8,17 @@
 #include "os/system.h"
 
 #include <errno.h>
-#include <llvm-c/BitReader.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/ErrorHandling.h>
+#include <llvm-c/IRReader.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 static struct {
-    const char *twins;
-    bool no_fmad, hip, relaxed_constexpr, quiet;
+    const char *twins, *library;
+    bool no_fmad, hip, relaxed_constexpr, quiet, relocatable;
 } options;
 
 static _Noreturn void give_up(const char *reason) {
@@ -30,9 +31,8 @@ static LLVMModuleRef read_module(const char *path) {
     LLVMModuleRef module = NULL;
     char *message = NULL;
     if (LLVMCreateMemoryBufferWithContentsOfFile(path, &bitcode, &message) ||
-        LLVMParseBitcodeInContext(llvm_context, bitcode, &module, &message))
+        LLVMParseIRInContext(llvm_context, bitcode, &module, &message))
         give_up(message);
-    LLVMDisposeMemoryBuffer(bitcode);
     declare_by_calls(module);
     link_renamed_statics(module);
     return module;
@@ -49,7 +49,10 @@ static LLVMModuleRef read_modules(char **paths, Text *errors) {
         else if (!link_module(whole, read_module(*paths), members, errors))
             return NULL;
     }
-    return whole;
+    if (!whole || !options.library) return whole;
+    LLVMModuleRef library = read_module(options.library);
+    link_only_if_used(library);
+    return link_module(whole, library, true, errors) ? whole : NULL;
 }
 
 static void run_passes(LLVMModuleRef module, LLVMTargetMachineRef target, const char *passes) {
@@ -73,7 +76,7 @@ static int translate(LLVMModuleRef module, LLVMTargetMachineRef target, Text *pt
     hazards_tag(module);
     floats_follow_cuda(module);
     calls_redirect_maths(module);
-    calls_prepare_inlining(module);
+    calls_prepare_inlining(module, options.relocatable);
     run_passes(module, target, "globaldce");
     if (!options.quiet) rules_warn(module, options.relaxed_constexpr, errors);
     options.quiet = true; /* under --twins there is a second round */
@@ -98,7 +101,7 @@ static int translate(LLVMModuleRef module, LLVMTargetMachineRef target, Text *pt
     notes_collect_dynamic_shared(module, &notes);
 
     int status = 0;
-    if (!calls_all_resolve(module, errors) || !within_limits)
+    if (!(options.relocatable || calls_all_resolve(module, errors)) || !within_limits)
         status = EXIT_COMPILE_ERROR;
     else if (!emit_ptx(module, target, ptx, errors))
         status = EXIT_CANNOT_RUN;
@@ -113,9 +116,11 @@ static int take_options(int argc, char **argv) {
     for (; index + 1 < argc && starts_with(argv[index], "--"); index++) {
         const char *word = argv[index];
         if (strcmp(word, "--twins") == 0) options.twins = argv[++index];
+        if (strcmp(word, "--library") == 0) options.library = argv[++index];
         options.no_fmad |= strcmp(word, "--no-fmad") == 0;
         options.hip |= strcmp(word, "--hip") == 0;
         options.relaxed_constexpr |= strcmp(word, "--relaxed-constexpr") == 0;
+        options.relocatable |= strcmp(word, "--relocatable") == 0;
         options.quiet |= strcmp(word, "--quiet") == 0;
     }
     if (argc < index + 2) give_up("usage: heddle-ptxgen [OPTIONS] OUTPUT.ptx INPUT.bc... [--members INPUT.bc...]");

@@ -10,6 +10,7 @@
 
 /* link.c: moves `part` into `whole`. false, with an error, if both define something and `part` does not give way. */
 bool link_module(LLVMModuleRef whole, LLVMModuleRef part, bool gives_way, Text *errors);
+void link_only_if_used(LLVMModuleRef library);   /* before it is linked */
 void link_renamed_statics(LLVMModuleRef module); /* for each module, before it is linked */
 
 /* nvcc_rules.c. Both need clang's debug information. */
@@ -70,7 +71,7 @@ void hazards_tag_conversion(LLVMValueRef instruction, bool is_signed, unsigned b
 void hazards_add_notes(LLVMModuleRef module); /* after it */
 
 /* calls.c */
-void calls_prepare_inlining(LLVMModuleRef module);
+void calls_prepare_inlining(LLVMModuleRef module, bool keeps_exported);
 void calls_redirect_maths(LLVMModuleRef module); /* the C library's builtins become the back end's __nv_ functions */
 /* Adds a compiler-style error for each use of something that nothing defines. Needs lines_move_to_user. */
 bool calls_all_resolve(LLVMModuleRef module, Text *errors);

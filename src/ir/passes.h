@@ -24,6 +24,10 @@ void split_depot(Module *module, Function *function);
 void read_members(Module *module, Function *function);
 void build_arguments(Builder *builder, const Inst *load, uint32_t offset); /* in place of the load */
 
+/* Where several threads load the same global bytes and a predicate lets only one of them use the value, as in Triton's
+ * code, the others no longer load it. */
+void skip_repeated_loads(Module *module, Function *kernel);
+
 /* Turns each call through a pointer into a choice among direct calls. */
 void expand_dispatch(Module *module, Function *function);
 

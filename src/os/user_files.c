@@ -26,7 +26,7 @@ static bool is_named_as_library(const char *path) {
     bool found = starts_with(path, own_headers) || word_is_among(path, "/usr/local/include/* /usr/lib/* /usr/lib64/*");
     for (size_t i = 0; i < COUNT_OF(parts); i++) found |= strstr(path, parts[i]) != NULL;
     const char *package = strstr(path, "-packages/"); /* of Python */
-    return found || (package && strstr(package, "/include/"));
+    return found || (package && (strstr(package, "/include/") || ends_with(package, ".py")));
 }
 
 /* A file may be named by a #line directive, or have been compiled on another machine. */

@@ -37,6 +37,7 @@ static void recognise_external(Inst *call, const char *symbol) {
     const char *name = symbol + strlen("__nv_");
     bool flushes = starts_with(name, "ftz_");
     if (flushes) name += strlen("ftz_");
+    if (starts_with(name, "reduced_")) name += strlen("reduced_"); /* the library's own sinpi wraps it */
     bool is_fast = starts_with(name, "fast_");
     if (is_fast) name += strlen("fast_");
     unsigned length = (unsigned)strlen(name);

@@ -1,5 +1,6 @@
-/* places.c - the files and lines of instructions. nvcc gives a library's line with the line that it was inlined at, and
- * an instruction takes the innermost of those that is the user's. */
+/* places.c - the files and lines of instructions. nvcc and LLVM give a library's line with the lines that it was
+ * inlined at, and an instruction takes the innermost of those that is the user's. */
+#include "base/path.h"
 #include "ptx/parser.h"
 
 #include <string.h>
@@ -55,10 +56,31 @@ static KnownPlace inlined_place(Parser *p, Place written, Place caller) {
     return (KnownPlace){written, is_users(p, written) ? written : outer.users, calls_through(outer.calls, caller)};
 }
 
+/* LLVM lists the calls in a comment, innermost first, without their folders: `@[ a.py:11:20 @[ a.py:16:43 ] ]`. */
+static Place commented_place(Parser *p, Place written, const char *rest_of_line) {
+    static const char opening[] = "@[ ";
+    const char *end = strchrnul(rest_of_line, '\n'), *call = rest_of_line;
+    while ((call = memmem(call, (size_t)(end - call), opening, strlen(opening)))) {
+        call += strlen(opening);
+        if (!p->users_files) learn_users_files(p);
+        if (is_users(p, written)) break;
+        for (Place place = {0}; place.file < p->users_file_count; place.file++) {
+            const char *path = p->build.module->files.items[place.file], *name = path ? path_base(path) : "";
+            if (!is_users(p, place) || !starts_with(call, name) || call[strlen(name)] != ':') continue;
+            char *after = NULL;
+            place.line = (uint32_t)strtoul(call + strlen(name) + 1, &after, 10);
+            place.column = *after == ':' ? (uint32_t)strtoul(after + 1, NULL, 10) : 0;
+            return place;
+        }
+    }
+    return written;
+}
+
 /* location := N N N (',' 'function_name' label ',' 'inlined_at' N N N)? */
 void parse_location(Parser *p, uint32_t line) {
+    const char *text = p->token.text;
     Place written = parse_triple(p);
-    KnownPlace place = {written, written, 0};
+    KnownPlace place = {written, p->failed ? written : commented_place(p, written, text), 0};
     while (p->token.kind != TOKEN_END && p->token.line == line) {
         if (!token_is(parser_take(p), "inlined_at")) continue;
         Place caller = parse_triple(p);

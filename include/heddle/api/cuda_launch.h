@@ -45,7 +45,7 @@ typedef enum cudaLaunchAttributeID {
 typedef union cudaLaunchAttributeValue {
     char pad[64];
     cudaAccessPolicyWindow accessPolicyWindow;
-    int cooperative, programmaticStreamSerializationAllowed, priority;
+    int cooperative, programmaticStreamSerializationAllowed, priority, clusterSchedulingPolicyPreference;
     cudaSynchronizationPolicy syncPolicy;
     struct {
         unsigned int x, y, z;

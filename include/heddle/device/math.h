@@ -27,9 +27,9 @@
 /* The back end gives up on large arguments, so whole periods come off first, which is exact. `zero` has the sign that
  * the function's zeros are documented to have. */
 #define HEDDLE_PERIODIC_FORM(Real, name, f, zero)                                                                      \
-    extern "C" __device__ __attribute__((const)) Real __nv_##name##f(Real);                                            \
+    extern "C" __device__ __attribute__((const)) Real __nv_reduced_##name##f(Real);                                    \
     HEDDLE_DEVICE Real name##f(Real x) {                                                                               \
-        Real result = __nv_##name##f(__builtin_copysign##f(x - 2 * __builtin_trunc##f(x / 2), x));                     \
+        Real result = __nv_reduced_##name##f(__builtin_copysign##f(x - 2 * __builtin_trunc##f(x / 2), x));             \
         return result == 0 ? zero : result;                                                                            \
     }
 #define HEDDLE_PERIODIC(name, zero)                                                                                    \

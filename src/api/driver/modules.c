@@ -86,7 +86,7 @@ static cudaError_t launch_with(const CUlaunchConfig *config, CUfunction function
                               {config->blockDimX, config->blockDimY, config->blockDimZ},
                               config->sharedMemBytes,
                               config->hStream,
-                              config->attrs,
+                              (cudaLaunchAttribute *)config->attrs,
                               config->numAttrs};
     if (!extra) return rt->cudaLaunchKernelExC(&its, function, arguments);
     if (config->numAttrs) return heddle_unsupported(_("heddle takes either attributes or `extra`, not both"));

@@ -21,6 +21,7 @@ static bool admit(Module *module, Function *function, const PassOptions *o, Text
 }
 
 static bool run_on_function(Module *module, Function *function, const PassOptions *o, bool is_alone, Text *error) {
+    if (function->is_kernel) PASS(skip_repeated_loads, module, function);
     if (module->checks_names) PASS(expand_index_tests, module, function);
     PASS(expand_dispatch, module, function);
     PASS(simplify, module, function, o->block);

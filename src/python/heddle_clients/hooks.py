@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 
 # For each device: the packages whose first import loads a module of this package.
 CLIENTS: dict[str, dict[str, str]] = {
-    "cpu": {},
+    "cpu": {
+        "numba.cuda": "numba_cpu",
+        "triton": "triton_cpu",
+    },
     "gpu": {},
 }
 
@@ -78,7 +81,7 @@ class _Finder:
             return None
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
             if spec := finder.find_spec(name, path, target):
-                if spec.loader:
+                if spec.loader and not isinstance(spec.loader, _Loader):  # a finder may ask all finders again
                     spec.loader = _Loader(spec, self._clients.get(name))  # type: ignore[assignment]
                 return spec
         return None

@@ -1,0 +1,70 @@
+"""Triton on the CPU. Its own open LLVM makes the PTX, which stands for the cubin. It never sees the ptxas, libdevice or
+cuda.h that come in its wheel."""
+
+from __future__ import annotations
+
+import functools
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from . import triton_notes  # noqa: F401
+from .hooks import after_import
+from .libraries import HOME
+
+_LIBEXEC = Path(HOME, "libexec/heddle")
+_PTX_VERSION = 80
+
+
+@after_import("triton.knobs")
+def _name_libraries(knobs: Any) -> None:
+    knobs.nvidia.libdevice_path = str(_LIBEXEC / "libdevice.bc")
+    knobs.nvidia.libcuda_path = str(_LIBEXEC / "toolkit/lib64")
+    knobs.NvidiaTool.from_path = staticmethod(lambda path: None)  # it would run the tool
+
+
+@after_import("triton.backends.nvidia.compiler")
+def _skip_ptxas(compiler: Any) -> None:
+    compiler.get_ptxas_version = lambda *arch: "heddle"
+    compiler.get_ptx_version_from_options = lambda options, arch: options.ptx_version or _PTX_VERSION
+    backend = compiler.CUDABackend
+    backend.make_cubin = lambda self, ptx, *rest: ptx.encode() + b"\0"
+    parse_options = backend.parse_options
+    backend.parse_options = lambda self, given: parse_options(self, {**given, "enable_reflect_ftz": False})
+
+
+@after_import("triton.compiler.compiler")
+def _show_ptx_as_sass(compiler: Any) -> None:
+    compiler.get_sass = lambda cubin: cubin.rstrip(b"\0").decode()
+
+
+@after_import("triton.runtime.build")
+def _keep_launchers_apart(build: Any) -> None:
+    """They are linked with heddle, and Triton's cache also serves runs on a GPU."""
+    platform_key = build.platform_key
+    build.platform_key = lambda: f"{platform_key()},{_LIBEXEC}"
+
+
+def _time_once(driver: Any, run: Callable[[], object], quantiles: Sequence[float]) -> list[float]:
+    """A checked launch is long, and its time says little about a GPU's. The first run compiles."""
+    milliseconds = 0.0
+    for _ in range(2):
+        start = time.perf_counter()
+        run()
+        driver.get_device_interface().synchronize()
+        milliseconds = 1000 * (time.perf_counter() - start)
+    return [milliseconds] * len(quantiles)
+
+
+@after_import("triton.backends.nvidia.driver")
+def _use_heddles_driver(driver: Any) -> None:
+    driver.include_dirs[:] = [str(_LIBEXEC / "toolkit/include")]
+
+    def small_cache(self: Any) -> Any:  # a benchmark would clear 256 MB before each launch
+        import torch
+
+        return torch.empty(1, dtype=torch.int, device="cuda")
+
+    driver.CudaDriver.get_empty_cache_for_benchmark = small_cache
+    driver.CudaDriver.get_benchmarker = lambda self: functools.partial(_time_once, self)
