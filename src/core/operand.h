@@ -1,6 +1,8 @@
-/* operand.h - a vector or a matrix that a call to cuBLAS or cuRAND uses. */
+/* operand.h - a vector or a matrix that a call to cuBLAS or cuRAND uses, or a tensor of PyTorch's operators. */
 #ifndef HEDDLE_CORE_OPERAND_H
 #define HEDDLE_CORE_OPERAND_H
+
+#include "base/strided_set.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -25,6 +27,8 @@ typedef struct {
     bool skips_diagonal;
     OperandUse use;
     int64_t batch; /* counted from 1; 0 outside a batch */
+    /* A tensor is one run. These are the bytes of it that are used, and those that a write leaves unwritten. */
+    const StridedSet *elements, *unwritten;
 } LibraryOperand;
 
 typedef enum { OPERAND_SOUND, OPERAND_UNTRACKED, OPERAND_FREED, OPERAND_OVERRUN, OPERAND_MISALIGNED } OperandFault;

@@ -84,6 +84,7 @@ typedef struct Operation {
             Buffer *taken;    /* and this one, if any, replaces them */
         };
         void *event;
+        bool is_tiny; /* of a library's call: it is over sooner than another thread could take it */
     };
     _Alignas(16) uint8_t payload[]; /* a launch's arguments, or a staged source */
 } Operation;

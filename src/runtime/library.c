@@ -56,6 +56,7 @@ unsigned heddle_library_threads(void) { return runtime.settings.threads; }
 static cudaError_t enqueue(const LibraryCall *call, Stream *stream) {
     Operation *operation = operation_new(OPERATION_LIBRARY, sizeof(Work) + call->argument_bytes);
     operation->call = api_call();
+    operation->is_tiny = call->is_tiny;
     Work *work = (Work *)operation->payload;
     *work = (Work){call->work, call->argument_bytes};
     memcpy(work->arguments, call->arguments, call->argument_bytes);
@@ -69,7 +70,7 @@ static cudaError_t enqueue(const LibraryCall *call, Stream *stream) {
     return status || !call->waits ? status : host_wait(&goal);
 }
 
-static cudaError_t submit(const LibraryCall *call) {
+cudaError_t library_submit(const LibraryCall *call) {
     if (runtime.device->kind != DEVICE_CPU)
         runtime_cannot_run(_("this program runs on a GPU, but its %s is heddle's, which is for the CPU"), call->name);
     Stream *stream = stream_find(call->stream);
@@ -81,7 +82,7 @@ static cudaError_t submit(const LibraryCall *call) {
 
 cudaError_t heddle_library_submit(const LibraryCall *call) {
     heddle_library_alias(call->name);
-    return API(submit(call));
+    return API(library_submit(call));
 }
 
 static cudaError_t refuse(const LibraryCall *call, const char *status, const char *why) {

@@ -13,7 +13,8 @@ typedef struct {
     void (*work)(const void *arguments);
     const void *arguments;
     size_t argument_bytes;
-    bool waits; /* the work leaves a result on the caller's stack */
+    bool waits;   /* the work leaves a result on the caller's stack */
+    bool is_tiny; /* so the caller's thread may do it */
 } LibraryCall;
 
 /* For a library's constructor: a program that has no kernels must not pick a GPU. */

@@ -5,6 +5,8 @@
 #include "core/operation.h"
 #include "runtime/library.h"
 
+/* Needs the lock. */
+cudaError_t library_submit(const LibraryCall *call);
 /* Runs an OPERATION_LIBRARY on the device's thread. The result is a sticky error. */
 cudaError_t library_run(const Operation *operation);
 

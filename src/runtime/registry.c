@@ -28,6 +28,7 @@ typedef struct {
 
 struct CUmod_st {
     const void *image;
+    bool is_skipped; /* code for a GPU, in a process that runs on the CPU */
     void *loaded[MAX_DEVICES];
     VEC(Symbol *) symbols;
 };
@@ -99,6 +100,9 @@ static cudaError_t share_managed_variables(Module *module) {
 
 static cudaError_t load(Module *module) {
     if (loaded(module)) return cudaSuccess;
+    if (module->is_skipped)
+        return api_explain(cudaErrorNoKernelImageForDevice,
+                           _("the kernel was compiled for a GPU; on the CPU, heddle runs only those that it compiled"));
     if (!module->image)
         return handles_hold(&requested, module) ? cudaErrorInvalidResourceHandle : cudaErrorCudartUnloading;
     Text why_not = {0};
@@ -225,8 +229,10 @@ HEDDLE_API char __cudaInitModule(Module *module);
 
 Module *__cudaRegisterFatBinary(const ImageWrapper *wrapper) {
     Module *module = xcalloc(1, sizeof *module);
-    module->image = runtime.parts.module_image(wrapper->image);
     bool is_nvidias = strncmp(wrapper->image, (const char *)&nvidia_image_magic, sizeof nvidia_image_magic) == 0;
+    module->is_skipped = is_nvidias && runtime.skips_gpu_code;
+    if (module->is_skipped) return module;
+    module->image = runtime.parts.module_image(wrapper->image);
     DeviceChoice built_for = is_nvidias ? DEVICE_GPU : DEVICE_CPU;
     runtime_lock();
     DeviceChoice so_far = runtime.device ? runtime.device->kind : runtime.built_for;
@@ -250,7 +256,7 @@ void __cudaRegisterFatBinaryEnd(Module *module) {
 }
 
 void __cudaUnregisterFatBinary(Module *module) {
-    if (runtime.process && runtime.process != getpid()) return;
+    if (module->is_skipped || (runtime.process && runtime.process != getpid())) return;
     /* The object may be about to leave memory, with the host functions and variables that queued work uses. */
     if (runtime.process && runtime.device->settle) runtime.device->settle();
     runtime_lock();

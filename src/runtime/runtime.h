@@ -28,6 +28,7 @@ typedef struct {
     int device_count;
     uint32_t peers[MAX_DEVICES]; /* for each device, a bit for each other whose memory its kernels may use */
     DeviceChoice built_for;      /* by the device code registered so far */
+    bool skips_gpu_code;         /* a framework's libraries bring some to the CPU, where it must never be read */
     cudaError_t sticky;
     bool ever_failed; /* there was a sticky error, even if a reset cleared it */
     atomic_bool speaks_hip;

@@ -206,6 +206,8 @@ bool streams_are_concurrent(void) {
     return order.concurrent;
 }
 
+bool streams_were_created(void) { return order.lane_users.count > 1; }
+
 uint64_t next_host_function(void) { return order.functions_started + 1; }
 
 /* A host function may tell any thread that its stream got this far, in ways that heddle cannot see. But not a thread
@@ -389,6 +391,16 @@ cudaError_t host_wait(Goal *goal) {
     host_learn(&goal->clock);
     clock_free(&goal->clock);
     output_flush(goal->milestone.number);
+    return status;
+}
+
+cudaError_t host_catch_up(void) {
+    Milestone all = {.number = order.awaited = order.last_number};
+    runtime_unlock();
+    status_wait_begin();
+    cudaError_t status = runtime.device->wait(all);
+    status_wait_end();
+    runtime_lock();
     return status;
 }
 

@@ -49,6 +49,7 @@ cudaError_t event_destroy(Event *event);
 void streams_reset(void);
 /* Whether any stream but the legacy default one was ever used, or one that does not wait for it may yet be. */
 bool streams_are_concurrent(void);
+bool streams_were_created(void);
 
 /* Puts the operation last in the stream, without handing it to the device. */
 void stream_order(Stream *stream, Operation *operation);
@@ -84,6 +85,8 @@ Goal device_goal(void);
 Goal current_device_goal(void);
 cudaError_t host_wait(Goal *goal);
 cudaError_t host_query(Goal *goal);
+/* Lets all that is queued run. The program has not waited for it, and so may still race with it. */
+cudaError_t host_catch_up(void);
 /* Takes it that all this is over. */
 void host_learn(const Clock *clock);
 /* All that the host may know to be over. */

@@ -229,8 +229,8 @@ cublasStatus_t blas_submit_with(const struct cublasContext *settings, const char
         call->zero_alpha = ZERO_MULTIPLIES;
     if (result) call->result.address = &kept;
     call->result.is_on_device = call->result.is_wanted && !is_on_host;
-    cudaError_t failure =
-        heddle_library_submit(&(LibraryCall){name, settings->stream, work, call, sizeof *call, result != NULL});
+    cudaError_t failure = heddle_library_submit(
+        &(LibraryCall){name, settings->stream, work, call, sizeof *call, .waits = result != NULL});
     if (result && !failure) memcpy(result, &kept, element_size(call->result.type));
     call->result.address = NULL;
     return failure ? CUBLAS_STATUS_EXECUTION_FAILED : CUBLAS_STATUS_SUCCESS;

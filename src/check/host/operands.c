@@ -1,4 +1,4 @@
-/* operands.c - follows and checks the arguments of a call to cuBLAS or cuRAND. */
+/* operands.c - follows and checks the arguments of a call to cuBLAS or cuRAND, or to an operator of PyTorch. */
 #include "check/host/calls.h"
 #include "check/host/context.h"
 #include "check/host/words.h"
@@ -94,7 +94,8 @@ static void report_unwritten(CallSite call, const LastWrite *write, const Librar
     if (write->call.name)
         finding_related(finding, write->call.at, _("%s wrote only a part"), actor(write->call, write->kernel).text);
     finding_help(finding, "%s",
-                 operand->use & OPERAND_WRITTEN
+                 operand->elements ? _("torch.empty writes nothing: write every element first, or use torch.zeros")
+                 : operand->use & OPERAND_WRITTEN
                      ? _("the call adds to what this operand holds: fill it first, or pass 0 as `beta` if there is one")
                      : _("fill the operand before this call, and check the size of the copy that does so"));
     finding_submit(finding, NULL);
@@ -128,42 +129,54 @@ static ByteRange run_bytes(const LibraryOperand *operand, uint64_t offset, uint6
     return (ByteRange){start + (first * operand->element_size), start + (end * operand->element_size)};
 }
 
-static void follow_written_bytes(CallSite call, const LastWrite *write, const LibraryOperand *operand,
-                                 const LibraryOperand *joined, Buffer *buffer, uint64_t offset) {
+static StridedSet used_bytes(const LibraryOperand *operand, uint64_t offset) {
+    StridedSet bytes = {0};
+    if (operand->elements) {
+        strided_set_unite(&bytes, operand->elements);
+        strided_set_shift(&bytes, offset);
+        return bytes;
+    }
+    bool is_regular = operand->part == PART_ALL;
+    ByteRanges runs = {0};
+    for (uint64_t run = 0; run < (is_regular ? 1 : operand->runs); run++) {
+        ByteRange used = run_bytes(operand, offset, run);
+        if (used.begin < used.end) VEC_ADD(runs, used);
+    }
+    strided_set_add(&bytes, &runs, &(Repeat){(int64_t)(operand->stride * operand->element_size), operand->runs},
+                    is_regular);
+    VEC_FREE(runs);
+    return bytes;
+}
+
+#define FOR_EACH_STRETCH(stretch, set)                                                                                 \
+    for (ByteRange stretch = strided_set_next(set, 0); (stretch).end; (stretch) = strided_set_next(set, (stretch).end))
+
+static void follow_written_bytes(CallSite call, const LibraryOperand *operand, const StridedSet *bytes, Buffer *buffer,
+                                 uint64_t offset) {
     InitMap *map = &buffer->allocation.init;
     bool must_be_written = (operand->use & (OPERAND_READ | OPERAND_MOVED)) == OPERAND_READ;
-    for (uint64_t run = 0; run < joined->runs && map->bits; run++) {
-        ByteRange bytes = run_bytes(joined, offset, run);
-        uint64_t hole = must_be_written ? init_map_next(map, bytes.begin, bytes.end, false) : bytes.end;
-        if (hole < bytes.end) {
-            report_unwritten(call, write, operand, buffer, offset,
-                             (ByteRange){hole, init_map_next(map, hole, bytes.end, true)});
+    FOR_EACH_STRETCH(used, bytes) {
+        if (!map->bits) break;
+        uint64_t hole = must_be_written ? init_map_next(map, used.begin, used.end, false) : used.end;
+        if (hole < used.end) {
+            report_unwritten(call, &history_of(buffer)->last_write, operand, buffer, offset,
+                             (ByteRange){hole, init_map_next(map, hole, used.end, true)});
             mark_as_written(buffer);
         } else if (operand->use & OPERAND_WRITTEN) {
-            init_map_set(map, bytes.begin, bytes.end - bytes.begin);
+            init_map_set(map, used.begin, used.end - used.begin);
         }
     }
     if (operand->use & OPERAND_WRITTEN) unwritten_settle(map);
+    if (!operand->unwritten) return;
+    FOR_EACH_STRETCH(hole, operand->unwritten) {
+        init_map_expand(map, buffer->allocation.size);
+        init_map_clear(map, offset + hole.begin, hole.end - hole.begin);
+    }
 }
 
 void operand_enter(HostChecker *c, const Operation *call, const LibraryOperand *operand, Buffer *buffer,
                    uint64_t offset) {
-    LibraryOperand joined = *operand;
-    if (operand->part == PART_ALL && operand->stride <= operand->run_length) {
-        joined.run_length = operand_span(operand) / operand->element_size;
-        joined.runs = 1;
-    }
-    bool is_regular = operand->part == PART_ALL;
-    ByteRanges runs = {0};
-    for (uint64_t run = 0; run < (is_regular ? 1 : joined.runs); run++) {
-        ByteRange used = run_bytes(&joined, offset, run);
-        if (used.begin < used.end) VEC_ADD(runs, used);
-    }
-    StridedSet bytes = {0};
-    strided_set_add(&bytes, &runs, &(Repeat){(int64_t)(joined.stride * joined.element_size), joined.runs}, is_regular);
-    VEC_FREE(runs);
-    Use use = {.mode = operand->use & OPERAND_WRITTEN ? USE_WRITE : USE_READ, .bytes = bytes};
-    const LastWrite earlier = history_of(buffer)->last_write;
+    Use use = {.mode = operand->use & OPERAND_WRITTEN ? USE_WRITE : USE_READ, .bytes = used_bytes(operand, offset)};
+    follow_written_bytes(call->call, operand, &use.bytes, buffer, offset);
     history_add(c, call, buffer, use, operand->runs * operand->run_length * operand->element_size);
-    follow_written_bytes(call->call, &earlier, operand, &joined, buffer, offset);
 }

@@ -178,13 +178,21 @@ cudaError_t queue_wait(Milestone milestone) {
     return status_at(milestone.number);
 }
 
+static bool is_tiny(const Operation *operation) {
+    switch (operation->kind) {
+    case OPERATION_LAUNCH:
+        return cpu_launch_is_tiny(operation->kernel, &operation->launch) && workers_could_include_caller();
+    case OPERATION_LIBRARY: return operation->is_tiny;
+    case OPERATION_FREE: return operation->buffer->is_frameworks;
+    default: return false;
+    }
+}
+
 /* Handing a launch to another thread and hearing back takes longer than running a tiny one. The runtime's lock
  * keeps the queue empty meanwhile. */
 static bool runs_in_caller(Operation *operation) {
     uint64_t number = operation->epoch.number;
-    if (operation->kind != OPERATION_LAUNCH || queue.finished.value != number - 1 || queue.interrupted_by ||
-        !cpu_launch_is_tiny(operation->kernel, &operation->launch) || !workers_could_include_caller())
-        return false;
+    if (queue.finished.value != number - 1 || queue.interrupted_by || !is_tiny(operation)) return false;
     run(operation);
     counter_advance(&queue.finished, number);
     operation_free(operation);

@@ -19,6 +19,7 @@ CLIENTS: dict[str, dict[str, str]] = {
     "cpu": {
         "numba.cuda": "numba_cpu",
         "triton": "triton_cpu",
+        "torch": "pytorch",
     },
     "gpu": {},
 }

@@ -1,0 +1,58 @@
+"""What PyTorch does on a GPU and its CPU kernels do not."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+
+from .tensors import Arguments, Tensor, map_tensors, tensors_in
+
+NARROW = torch.float16, torch.bfloat16
+# A GPU sums these in 32 bits. Most processors are also far quicker at that.
+PRODUCTS = {"mm", "bmm", "addmm", "baddbmm", "addbmm", "addmv", "dot", "_addmm_activation"}
+PRODUCTS |= {"convolution", "_convolution", "convolution_backward"}
+
+
+def _run_widened(operator: Any, arguments: Arguments, dtype: Any) -> Any:
+    """Computes in 32 bits. New results have that type."""
+    originals = {}
+
+    def widen(tensor: Tensor) -> Tensor:
+        wide = tensor.float() if tensor.dtype in NARROW else tensor
+        originals[id(wide)] = tensor
+        return wide
+
+    def narrow(wide: Tensor) -> Tensor:
+        return originals.get(id(wide), wide.to(dtype) if wide.dtype == torch.float32 else wide)
+
+    widened = {name: map_tensors(widen, value) for name, value in arguments.items()}
+    result = operator.on_cpu(widened)
+    for name in operator.changed + operator.outputs:
+        for wide in tensors_in(widened[name]):
+            originals[id(wide)].resize_(wide.shape) if name in operator.outputs else None
+            originals[id(wide)].copy_(wide)
+    return map_tensors(narrow, result)
+
+
+def run_as_on_gpu(operator: Any, arguments: Arguments) -> Any:
+    types = {tensor.dtype for value in arguments.values() for tensor in tensors_in(value)}
+    narrow = next((dtype for dtype in NARROW if dtype in types), None)
+    if narrow is None:
+        return operator.on_cpu(arguments)
+    if arguments.get("half_to_float"):
+        return _run_widened(operator, arguments | {"half_to_float": False}, torch.float32)
+    if operator.base.removesuffix("_") in PRODUCTS and len(types) == 1:
+        return _run_widened(operator, arguments, narrow)
+    try:
+        return operator.on_cpu(arguments)
+    except NotImplementedError:
+        return _run_widened(operator, arguments, narrow)
+
+
+def install(library: Any) -> None:
+    """Keeps cuDNN and fused attention off, whatever a script asks for."""
+    for switch in "cudnn_enabled", "sdp_use_flash", "sdp_use_mem_efficient", "sdp_use_cudnn":
+        getattr(torch._C, f"_set_{switch}")(False)
+    for switch in "cudnn_enabled", "sdp_use_flash", "sdp_use_mem_efficient", "sdp_use_cudnn", "sdp_use_math":
+        setattr(torch._C, f"_set_{switch}", lambda _: None)
