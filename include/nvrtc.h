@@ -1,4 +1,4 @@
-/* nvrtc.h - compiling CUDA at run time. To heddle a cubin is PTX text too. */
+/* nvrtc.h - compiling CUDA at run time. To heddle a cubin and LTO IR are PTX text too. */
 #ifndef HEDDLE_NVRTC_H
 #define HEDDLE_NVRTC_H
 
@@ -15,6 +15,8 @@ HEDDLE_API nvrtcResult nvrtcGetPTXSize(nvrtcProgram program, size_t *bytes);
 HEDDLE_API nvrtcResult nvrtcGetPTX(nvrtcProgram program, char *ptx);
 HEDDLE_API nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t *bytes);
 HEDDLE_API nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char *cubin);
+HEDDLE_API nvrtcResult nvrtcGetLTOIRSize(nvrtcProgram program, size_t *bytes);
+HEDDLE_API nvrtcResult nvrtcGetLTOIR(nvrtcProgram program, char *ir);
 HEDDLE_API nvrtcResult nvrtcGetNumSupportedArchs(int *count);
 HEDDLE_API nvrtcResult nvrtcGetSupportedArchs(int *architectures);
 

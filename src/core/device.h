@@ -94,6 +94,7 @@ typedef struct {
     cudaError_t (*find_variable)(Buffer **variable, void *module, const char *symbol);
     /* On the CPU: moves a variable, before any launch, into the host's memory at that address. */
     cudaError_t (*share_variable)(void *module, const char *symbol, uint64_t host_address);
+    const char *(*kernel_symbol)(void *module, size_t index); /* optional: lists them, until NULL */
     cudaError_t (*find_kernel)(void **kernel, const KernelTraits **traits, void *module, const char *symbol);
     bool (*find_argument)(ArgumentSlot *slot, void *kernel, size_t index); /* optional: if the traits list none */
     cudaError_t (*kernel_attributes)(cudaFuncAttributes *attributes, void *kernel);

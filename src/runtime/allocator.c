@@ -89,7 +89,8 @@ cudaError_t memory_release(Buffer *buffer) { return submit_free(buffer, NULL); }
 static bool is_freed_by(const Buffer *buffer, MemoryKind family) {
     MemoryKind kind = buffer->allocation.kind;
     bool is_amds_way = kind == MEMORY_PINNED && strcmp(api_thread.name, "hipFree") == 0;
-    return kind == family || is_amds_way || (family == MEMORY_DEVICE && kind == MEMORY_MANAGED);
+    return kind == family || is_amds_way ||
+           (family == MEMORY_DEVICE && (kind == MEMORY_MANAGED || buffer->memory_pool));
 }
 
 cudaError_t memory_free(const void *pointer, MemoryKind kind, Stream *stream) {

@@ -63,6 +63,14 @@ Node *graph_add(Graph *graph, NodeWork work, Node *const *after, size_t count) {
     return node;
 }
 
+void graph_hold_objects(Graph *graph, const Graph *model) {
+    UserObjects old = graph->objects;
+    graph->objects = (UserObjects){0};
+    FOR_EACH (object, model->objects) user_object_retain(*VEC_PUSH(graph->objects, *object), 1);
+    FOR_EACH (object, old) user_object_release(*object, 1);
+    VEC_FREE(old);
+}
+
 Graph *graph_clone(const Graph *graph) {
     Graph *clone = graph_new();
     size_t count = graph->nodes.count;
@@ -72,6 +80,7 @@ Graph *graph_clone(const Graph *graph) {
         FOR_EACH (before, graph->nodes.items[i]->after)
             VEC_ADD(clone->nodes.items[i]->after, clone->nodes.items[(*before)->index]);
     FOR_EACH (condition, graph->conditions) VEC_ADD(clone->conditions, *condition);
+    graph_hold_objects(clone, graph);
     return clone;
 }
 
@@ -95,6 +104,7 @@ void graph_remove(Node *node) {
 void graph_free(Graph *graph) {
     handles_remove(&graphs, graph);
     FOR_EACH (node, graph->nodes) free_node(*node);
+    graph_hold_objects(graph, &(Graph){0});
     VEC_FREE(graph->nodes);
     VEC_FREE(graph->order);
     VEC_FREE(graph->conditions);

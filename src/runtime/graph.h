@@ -3,6 +3,7 @@
 #define HEDDLE_RUNTIME_GRAPH_H
 
 #include "runtime/graph_work.h"
+#include "runtime/user_object.h"
 
 typedef struct CUgraph_st Graph;
 
@@ -31,11 +32,14 @@ struct CUgraph_st {
     Nodes nodes;
     Nodes order; /* each node after those it depends on, as of graph_sort */
     VEC(Condition) conditions;
-    bool is_owned; /* by a node or an executable graph */
+    UserObjects objects; /* one for each reference that it holds */
+    bool is_owned;       /* by a node or an executable graph */
 };
 
 Graph *graph_new(void);
 Graph *graph_clone(const Graph *graph);
+/* Makes it hold the user objects that `model` does, in place of its own. */
+void graph_hold_objects(Graph *graph, const Graph *model);
 void graph_free(Graph *graph);
 /* Whether the handle is a live one. */
 bool graph_exists(const Graph *graph);

@@ -13,6 +13,7 @@ typedef struct {
 
 struct CUmemPoolHandle_st {
     int device;
+    MemoryKind kind;
     bool is_open_to_peers, is_destroyed;
     int reuse[cudaMemPoolReuseAllowInternalDependencies + 1];
     uint64_t release_threshold, max_size;

@@ -158,10 +158,14 @@ cudaError_t registry_load(Module **made, const void *image, Text *why_not) {
     return cudaSuccess;
 }
 
+void registry_share(Module *module, const char *image) { module->image = xstrdup(image); }
+
 /* The device keeps its code, and the registry its records: queued launches, graphs and findings may refer to them. */
 cudaError_t registry_unload(Module *module) {
     if (!handles_hold(&requested, module)) return cudaErrorInvalidResourceHandle;
     handles_remove(&requested, module);
+    free((void *)module->image);
+    module->image = NULL;
     FOR_EACH (symbol, module->symbols) tdelete(*symbol, &symbols, compare_symbols);
     return cudaSuccess;
 }
@@ -180,6 +184,18 @@ cudaError_t registry_name(const void **address, Module *module, const char *name
         is_kernel ? registry_kernel(&(Kernel *){0}, *address) : registry_variable(&(Buffer *){0}, *address);
     return status == cudaErrorInvalidDeviceFunction || status == cudaErrorInvalidSymbol ? cudaErrorSymbolNotFound
                                                                                         : status;
+}
+
+cudaError_t registry_module_of(Module **module, const void *kernel) {
+    const Symbol *symbol = find_symbol(kernel);
+    return symbol && symbol->is_kernel ? ANSWER(module, symbol->module) : cudaErrorInvalidResourceHandle;
+}
+
+cudaError_t registry_kernel_symbol(const char **symbol, Module *module, size_t index) {
+    if (!handles_hold(&requested, module)) return cudaErrorInvalidResourceHandle;
+    if (!runtime.device->kernel_symbol) return api_lacks(_("heddle lists a module's kernels only on the CPU"));
+    cudaError_t status = load(module);
+    return status ? status : ANSWER(symbol, runtime.device->kernel_symbol(loaded(module), index));
 }
 
 void registry_reset(void) {

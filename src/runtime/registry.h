@@ -19,9 +19,14 @@ cudaError_t registry_variable(Buffer **variable, const void *host_variable);
 
 /* Modules that the program loads itself, on the current device. */
 cudaError_t registry_load(struct CUmod_st **made, const void *image, Text *why_not);
+/* Lets other devices load it too, when they need it. The image is text. */
+void registry_share(struct CUmod_st *module, const char *image);
 cudaError_t registry_unload(struct CUmod_st *module);
 /* An address that stands for the kernel or variable of that name, as a host function or variable would. */
 cudaError_t registry_name(const void **address, struct CUmod_st *module, const char *name, bool is_kernel);
+cudaError_t registry_module_of(struct CUmod_st **module, const void *kernel);
+/* Gives NULL after the last kernel. */
+cudaError_t registry_kernel_symbol(const char **symbol, struct CUmod_st *module, size_t index);
 
 /* After the current device was reset. */
 void registry_reset(void);

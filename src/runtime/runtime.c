@@ -2,12 +2,15 @@
 
 #include "base/exit_status.h"
 #include "core/call_site.h"
+#include "core/python_stack.h"
 #include "diag/display.h"
 #include "diag/finding.h"
 #include "diag/source.h"
+#include "diag/unchecked.h"
 #include "os/i18n.h"
 #include "runtime/allocator.h"
 #include "runtime/handlers.h"
+#include "runtime/handles.h"
 #include "runtime/library_work.h"
 #include "runtime/pool_marks.h"
 #include "runtime/signals.h"
@@ -109,7 +112,7 @@ static const DeviceClient client = {
     .set_in_driver = set_in_driver,
     .note_failure = note_failure,
     .explain = api_explain,
-    .unsupported = api_unsupported,
+    .unsupported = api_stop_unsupported,
     .cannot_run = runtime_cannot_run,
     .end = runtime_end,
     .allocate = allocate_buffer,
@@ -202,15 +205,42 @@ cudaError_t api_explain(cudaError_t status, const char *why) {
     return status;
 }
 
-void api_unsupported(const char *why) {
+static char *refusal_of_call(const char *why) {
     SrcLoc at = caller_location();
     char *line = source_line(at);
+    char *place = place_prefix(at);
     Text message = {0};
-    text_printf(&message, _("%s%s is not supported: %s"), place_prefix(at), api_thread.name, why);
+    text_printf(&message, _("%s%s is not supported: %s"), place, api_thread.name, why);
     if (line) text_printf(&message, "\n%2u | %s", at.line, line);
+    free(place);
+    free(line);
+    return message.data;
+}
+
+void api_stop_unsupported(const char *why) {
+    char *message = refusal_of_call(why);
     if (runtime.device && runtime.device->settle)
         runtime.device->settle(); /* earlier launches still get their findings */
-    runtime_cannot_run("%s", message.data);
+    runtime_cannot_run("%s", message);
+}
+
+cudaError_t api_lacks(const char *why) {
+    static Handles named; /* a loop says it once */
+    if (handles_hold(&named, api_thread.name)) return cudaErrorNotSupported;
+    handles_add(&named, api_thread.name);
+    char *message = refusal_of_call(why);
+    char *gap = format_string(_("what needs %s, which is not supported"), api_thread.name);
+    display_say("%s", message);
+    unchecked_note(NULL, gap);
+    journal_add("lacking", json_true());
+    free(gap);
+    free(message);
+    return cudaErrorNotSupported;
+}
+
+cudaError_t api_unsupported(const char *why) {
+    if (!python_interpreter()) api_stop_unsupported(why);
+    return api_lacks(why);
 }
 
 cudaError_t device_select(int ordinal) {

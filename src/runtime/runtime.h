@@ -59,7 +59,11 @@ cudaError_t api_refuse(void);
  */
 cudaError_t api_explain(cudaError_t status, const char *why);
 /* Ends the program, naming the call now running and its line. */
-_Noreturn void api_unsupported(const char *why);
+_Noreturn void api_stop_unsupported(const char *why);
+/* For a call that heddle lacks: names it and its line, notes the gap, and returns cudaErrorNotSupported. */
+cudaError_t api_lacks(const char *why);
+/* For a use of a call that heddle lacks. A C program seldom tests such a status, so it is ended. Python always does. */
+cudaError_t api_unsupported(const char *why);
 
 static inline bool device_exists(int ordinal) { return ordinal >= 0 && ordinal < runtime.device_count; }
 /* Makes it this thread's current device. */

@@ -66,7 +66,7 @@ void references_reset(void) { forget(NULL); }
 
 static cudaError_t find_variable(Buffer **variable, const void *reference) {
     if (!runtime.device->textures->bind)
-        api_unsupported(_("CUDA 12 removed texture references, so they run only on the CPU"));
+        api_stop_unsupported(_("CUDA 12 removed texture references, so they run only on the CPU"));
     return registry_variable(variable, reference) ? cudaErrorInvalidTexture : cudaSuccess;
 }
 

@@ -189,11 +189,14 @@ static void learn_device(const Session *session, Summary *summary) {
 }
 
 static Outcome judge(const Session *session, const json_t *journal, int program_status) {
-    /* A command that succeeds has dealt with the failures of the stand-ins for nvcc and hipcc. */
+    /* A command that succeeds has dealt with the failures of the stand-ins for nvcc and hipcc, and with calls that
+     * heddle lacks. */
     const json_t *failure = json_array_get(json_object_get(journal, "build-failure"), 0);
     if (failure && program_status && !session->timed_out)
         return json_integer_value(failure) == EXIT_COMPILE_ERROR ? OUTCOME_COMPILE_ERROR : OUTCOME_CANNOT_RUN;
     if (json_object_get(journal, "cannot-run")) return OUTCOME_CANNOT_RUN;
+    if (json_object_get(journal, "lacking") && (!session->is_command || program_status) && !session->timed_out)
+        return OUTCOME_CANNOT_RUN;
     if (session->timed_out) return OUTCOME_TIMEOUT;
     return outcome_of_findings(json_object_get(journal, "finding"), member_count(journal, "unchecked") > 0,
                                session->options->fail_on);

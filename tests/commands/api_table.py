@@ -36,7 +36,7 @@ def exported_functions():
 def refused_functions():
     """These are there only so that programs link. A call of one is refused."""
     sources = [path.read_text(encoding="utf-8") for path in (ROOT / "src").rglob("*.c")]
-    return UNDOCUMENTED | set(re.findall(r"^(?:UNSUPPORTED|BETWEEN_PROCESSES)\((\w+)", "".join(sources), re.MULTILINE))
+    return UNDOCUMENTED | set(re.findall(r"\bLACKS\((\w+)", "".join(sources), re.MULTILINE))
 
 
 def by_prefix(functions):

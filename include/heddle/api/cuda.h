@@ -41,6 +41,11 @@ HEDDLE_API cudaError_t cudaDeviceGetP2PAttribute(int *value, cudaDeviceP2PAttr a
 HEDDLE_API cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *text);
 HEDDLE_API cudaError_t cudaDriverGetVersion(int *version);
 HEDDLE_API cudaError_t cudaRuntimeGetVersion(int *version);
+HEDDLE_API cudaError_t cudaGetDriverEntryPoint(const char *name, void **function, unsigned long long flags,
+                                               cudaDriverEntryPointQueryResult *result HEDDLE_DEFAULT(0));
+HEDDLE_API cudaError_t cudaGetDriverEntryPointByVersion(const char *name, void **function, unsigned int version,
+                                                        unsigned long long flags,
+                                                        cudaDriverEntryPointQueryResult *result HEDDLE_DEFAULT(0));
 HEDDLE_API cudaError_t cudaProfilerStart(void);
 HEDDLE_API cudaError_t cudaProfilerStop(void);
 
@@ -78,6 +83,11 @@ HEDDLE_API cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAt
 HEDDLE_API cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void *value);
 HEDDLE_API cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool);
 HEDDLE_API cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc *access, size_t count);
+HEDDLE_API cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags *flags, cudaMemPool_t pool, cudaMemLocation *location);
+HEDDLE_API cudaError_t cudaMemGetDefaultMemPool(cudaMemPool_t *pool, cudaMemLocation *location,
+                                                cudaMemAllocationType type);
+HEDDLE_API cudaError_t cudaMemGetMemPool(cudaMemPool_t *pool, cudaMemLocation *location, cudaMemAllocationType type);
+HEDDLE_API cudaError_t cudaMemSetMemPool(cudaMemLocation *location, cudaMemAllocationType type, cudaMemPool_t pool);
 HEDDLE_API cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t bytes);
 
 /* Copies and memsets */
@@ -95,6 +105,9 @@ HEDDLE_API cudaError_t cudaMemcpyPeerAsync(void *dst, int dst_device, const void
                                            cudaStream_t stream HEDDLE_DEFAULT(0));
 HEDDLE_API cudaError_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms *shape);
 HEDDLE_API cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms *shape, cudaStream_t stream HEDDLE_DEFAULT(0));
+HEDDLE_API cudaError_t cudaMemcpyBatchAsync(void *const *dsts, const void *const *srcs, const size_t *sizes,
+                                            size_t count, cudaMemcpyAttributes *attributes, size_t *firsts,
+                                            size_t attribute_count, cudaStream_t stream);
 HEDDLE_API cudaError_t cudaMemset(void *dst, int byte, size_t bytes);
 HEDDLE_API cudaError_t cudaMemsetAsync(void *dst, int byte, size_t bytes, cudaStream_t stream HEDDLE_DEFAULT(0));
 HEDDLE_API cudaError_t cudaMemset2D(void *dst, size_t pitch, int byte, size_t width, size_t height);
@@ -151,6 +164,10 @@ HEDDLE_API cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 bloc
                                         size_t shared_bytes HEDDLE_DEFAULT(0), cudaStream_t stream HEDDLE_DEFAULT(0));
 HEDDLE_API cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *kernel);
 HEDDLE_API cudaError_t cudaGetFuncBySymbol(cudaFunction_t *function, const void *kernel);
+HEDDLE_API cudaError_t cudaGetKernel(cudaKernel_t *kernel, const void *function);
+HEDDLE_API cudaError_t cudaFuncGetParamCount(const void *kernel, size_t *count);
+HEDDLE_API cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, cudaFuncAttribute attribute, int value,
+                                                       int device);
 HEDDLE_API cudaError_t cudaFuncGetName(const char **name, const void *kernel);
 HEDDLE_API cudaError_t cudaFuncGetParamInfo(const void *kernel, size_t index, size_t *offset, size_t *bytes);
 HEDDLE_API cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *bytes, const void *kernel, int blocks,
@@ -164,7 +181,21 @@ HEDDLE_API cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(in
                                                                               int block_size, size_t shared_bytes,
                                                                               unsigned int flags);
 
-/* Not supported: each ends the program with its name and source line */
+/* Libraries */
+#define HEDDLE_LIBRARY_OPTIONS(JitOption, Option)                                                                      \
+    JitOption *jit_options, void **jit_values, unsigned int jit_count, Option *options, void **values,                 \
+        unsigned int count
+HEDDLE_API cudaError_t cudaLibraryLoadData(cudaLibrary_t *library, const void *image,
+                                           HEDDLE_LIBRARY_OPTIONS(cudaJitOption, cudaLibraryOption));
+HEDDLE_API cudaError_t cudaLibraryLoadFromFile(cudaLibrary_t *library, const char *path,
+                                               HEDDLE_LIBRARY_OPTIONS(cudaJitOption, cudaLibraryOption));
+HEDDLE_API cudaError_t cudaLibraryUnload(cudaLibrary_t library);
+HEDDLE_API cudaError_t cudaLibraryGetKernel(cudaKernel_t *kernel, cudaLibrary_t library, const char *name);
+HEDDLE_API cudaError_t cudaLibraryGetGlobal(void **pointer, size_t *bytes, cudaLibrary_t library, const char *name);
+HEDDLE_API cudaError_t cudaLibraryGetKernelCount(unsigned int *count, cudaLibrary_t library);
+HEDDLE_API cudaError_t cudaLibraryEnumerateKernels(cudaKernel_t *kernels, unsigned int count, cudaLibrary_t library);
+
+/* Not supported: each says so, and returns cudaErrorNotSupported */
 HEDDLE_API cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t *handle, void *pointer);
 HEDDLE_API cudaError_t cudaIpcOpenMemHandle(void **pointer, cudaIpcMemHandle_t handle, unsigned int flags);
 HEDDLE_API cudaError_t cudaIpcCloseMemHandle(void *pointer);

@@ -6,6 +6,11 @@
 
 typedef unsigned long long cudaGraphConditionalHandle;
 
+typedef struct CUuserObject_st *cudaUserObject_t;
+
+typedef enum cudaUserObjectFlags { cudaUserObjectNoDestructorSync = 1 } cudaUserObjectFlags;
+typedef enum cudaUserObjectRetainFlags { cudaGraphUserObjectMove = 1 } cudaUserObjectRetainFlags;
+
 typedef enum cudaGraphNodeType {
     cudaGraphNodeTypeKernel,
     cudaGraphNodeTypeMemcpy,
@@ -182,6 +187,9 @@ HEDDLE_API cudaError_t cudaGraphDestroy(cudaGraph_t graph);
 HEDDLE_API cudaError_t cudaGraphDestroyNode(cudaGraphNode_t node);
 HEDDLE_API cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t *found, cudaGraphNode_t node, cudaGraph_t clone);
 HEDDLE_API cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType *type);
+HEDDLE_API cudaError_t cudaGraphGetId(cudaGraph_t graph, unsigned int *id);
+HEDDLE_API cudaError_t cudaGraphExecGetId(cudaGraphExec_t executable, unsigned int *id);
+HEDDLE_API cudaError_t cudaGraphNodeGetContainingGraph(cudaGraphNode_t node, cudaGraph_t *graph);
 HEDDLE_API cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count);
 HEDDLE_API cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count);
 HEDDLE_API cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t *from, cudaGraphNode_t *to,
@@ -234,6 +242,8 @@ HEDDLE_API cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node, cuda
 HEDDLE_API cudaError_t cudaGraphMemFreeNodeGetParams(cudaGraphNode_t node, void *pointer);
 HEDDLE_API cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, cudaGraphNodeParams *params);
 HEDDLE_API cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelNodeParams *params);
+HEDDLE_API cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t node, cudaLaunchAttributeID attribute,
+                                                       cudaLaunchAttributeValue *value);
 HEDDLE_API cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaLaunchAttributeID attribute,
                                                        const cudaLaunchAttributeValue *value);
 HEDDLE_API cudaError_t cudaGraphMemcpyNodeSetParams(cudaGraphNode_t node, const cudaMemcpy3DParms *params);
@@ -277,6 +287,17 @@ HEDDLE_API cudaError_t cudaGraphExecEventRecordNodeSetEvent(cudaGraphExec_t exec
                                                             cudaEvent_t event);
 HEDDLE_API cudaError_t cudaGraphExecEventWaitNodeSetEvent(cudaGraphExec_t executable, cudaGraphNode_t node,
                                                           cudaEvent_t event);
+
+/* User objects */
+HEDDLE_API cudaError_t cudaUserObjectCreate(cudaUserObject_t *object, void *data, cudaHostFn_t destroy,
+                                            unsigned int count, unsigned int flags);
+HEDDLE_API cudaError_t cudaUserObjectRetain(cudaUserObject_t object, unsigned int count HEDDLE_DEFAULT(1));
+HEDDLE_API cudaError_t cudaUserObjectRelease(cudaUserObject_t object, unsigned int count HEDDLE_DEFAULT(1));
+HEDDLE_API cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph, cudaUserObject_t object,
+                                                 unsigned int count HEDDLE_DEFAULT(1),
+                                                 unsigned int flags HEDDLE_DEFAULT(0));
+HEDDLE_API cudaError_t cudaGraphReleaseUserObject(cudaGraph_t graph, cudaUserObject_t object,
+                                                  unsigned int count HEDDLE_DEFAULT(1));
 
 /* The memory of graphs */
 HEDDLE_API cudaError_t cudaDeviceGetGraphMemAttribute(int device, cudaGraphMemAttributeType attribute, void *value);

@@ -21,6 +21,7 @@ typedef struct CUevent_st *cudaEvent_t;
 typedef struct CUmemPoolHandle_st *cudaMemPool_t;
 typedef struct CUfunc_st *cudaFunction_t;
 typedef struct CUkern_st *cudaKernel_t;
+typedef struct CUmod_st *cudaLibrary_t;
 typedef struct CUgraph_st *cudaGraph_t;
 typedef struct CUgraphExec_st *cudaGraphExec_t;
 typedef struct CUgraphNode_st *cudaGraphNode_t;
@@ -69,6 +70,38 @@ typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, vo
 #define cudaPeerAccessDefault 0
 #define cudaInitDeviceFlagsAreValid 1
 #define cudaIpcMemLazyEnablePeerAccess 1
+#define cudaEnableDefault 0
+#define cudaEnableLegacyStream 1
+#define cudaEnablePerThreadDefaultStream 2
+
+typedef enum cudaDriverEntryPointQueryResult {
+    cudaDriverEntryPointSuccess,
+    cudaDriverEntryPointSymbolNotFound,
+    cudaDriverEntryPointVersionNotSufficent
+} cudaDriverEntryPointQueryResult;
+
+typedef enum cudaJitOption {
+    cudaJitMaxRegisters,
+    cudaJitThreadsPerBlock,
+    cudaJitWallTime,
+    cudaJitInfoLogBuffer,
+    cudaJitInfoLogBufferSizeBytes,
+    cudaJitErrorLogBuffer,
+    cudaJitErrorLogBufferSizeBytes,
+    cudaJitOptimizationLevel
+} cudaJitOption;
+
+typedef enum cudaLibraryOption {
+    cudaLibraryHostUniversalFunctionAndDataTable,
+    cudaLibraryBinaryIsPreserved
+} cudaLibraryOption;
+
+typedef enum cudaMemcpySrcAccessOrder {
+    cudaMemcpySrcAccessOrderInvalid,
+    cudaMemcpySrcAccessOrderStream,
+    cudaMemcpySrcAccessOrderDuringApiCall,
+    cudaMemcpySrcAccessOrderAny
+} cudaMemcpySrcAccessOrder;
 
 typedef enum cudaMemcpyKind {
     cudaMemcpyHostToHost,
@@ -155,7 +188,11 @@ typedef enum cudaMemLocationType {
     cudaMemLocationTypeHostNumaCurrent
 } cudaMemLocationType;
 
-typedef enum cudaMemAllocationType { cudaMemAllocationTypeInvalid, cudaMemAllocationTypePinned } cudaMemAllocationType;
+typedef enum cudaMemAllocationType {
+    cudaMemAllocationTypeInvalid,
+    cudaMemAllocationTypePinned,
+    cudaMemAllocationTypeManaged
+} cudaMemAllocationType;
 
 typedef enum cudaMemAllocationHandleType {
     cudaMemHandleTypeNone,
@@ -222,6 +259,12 @@ typedef struct cudaMemLocation {
     cudaMemLocationType type;
     int id;
 } cudaMemLocation;
+
+typedef struct cudaMemcpyAttributes {
+    cudaMemcpySrcAccessOrder srcAccessOrder;
+    cudaMemLocation srcLocHint, dstLocHint;
+    unsigned int flags;
+} cudaMemcpyAttributes;
 
 typedef struct cudaMemAccessDesc {
     cudaMemLocation location;

@@ -234,3 +234,19 @@ cudaError_t cudaGetSymbolAddress(void **pointer, const void *symbol) {
 }
 
 cudaError_t cudaGetSymbolSize(size_t *bytes, const void *symbol) { return API(describe_variable(symbol, NULL, bytes)); }
+
+/* The attributes are hints, or let a copy start sooner. */
+static cudaError_t copy_batch(void *const *dsts, const void *const *srcs, const size_t *sizes, size_t count,
+                              cudaStream_t stream) {
+    cudaError_t status = dsts && srcs && sizes && count ? cudaSuccess : cudaErrorInvalidValue;
+    for (size_t i = 0; i < count && !status; i++)
+        status = cudaMemcpyAsync(dsts[i], srcs[i], sizes[i], cudaMemcpyDefault, stream);
+    return status;
+}
+
+cudaError_t cudaMemcpyBatchAsync(void *const *dsts, const void *const *srcs, const size_t *sizes, size_t count,
+                                 cudaMemcpyAttributes *attributes, size_t *firsts, size_t attribute_count,
+                                 cudaStream_t stream) {
+    bool is_valid = attributes && firsts && attribute_count && attribute_count <= count;
+    return is_valid ? copy_batch(dsts, srcs, sizes, count, stream) : API(cudaErrorInvalidValue);
+}

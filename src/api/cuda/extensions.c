@@ -2,16 +2,12 @@
 
 #include "api/cuda/copies.h"
 #include "api/cuda/runtime_calls.h"
-#include "diag/display.h"
 #include "diag/record.h"
-#include "os/system.h"
-#include "runtime/capture.h"
 #include "runtime/kernel_launch.h"
 #include "runtime/runtime.h"
 
 #include <dlfcn.h>
 #include <link.h>
-#include <stdio.h>
 #include <string.h>
 
 #define AS_ITEM(name) name,
@@ -39,58 +35,9 @@ cudaError_t heddle_end_context(int device, bool was_last) {
     return API_DESPITE_FAULT(ON_DEVICE(device, was_last ? cudaDeviceReset() : cudaDeviceSynchronize()));
 }
 
-cudaError_t heddle_unsupported(const char *why) {
-    api_thread.name = api_thread.driver_call;
-    api_unsupported(why);
-}
+cudaError_t heddle_unsupported(const char *why) { return API_DESPITE_FAULT(api_unsupported(why)); }
 
-static cudaError_t load(struct CUmod_st **module, const void *image, char *log, size_t log_bytes) {
-    Text why_not = {0};
-    cudaError_t status = module && image ? registry_load(module, image, &why_not) : cudaErrorInvalidValue;
-    if (why_not.length) display_say("%s: %s", api_thread.name, why_not.data);
-    if (log) snprintf(log, log_bytes, "%s", text_string(&why_not));
-    text_free(&why_not);
-    return status;
-}
-
-cudaError_t heddle_module_load(struct CUmod_st **module, const void *image) {
-    return API(load(module, image, NULL, 0));
-}
-
-cudaError_t heddle_module_load_logged(struct CUmod_st **module, const void *image, char *log, size_t log_bytes) {
-    return API(load(module, image, log, log_bytes));
-}
-
-cudaError_t heddle_module_load_file(struct CUmod_st **module, const char *path) {
-    Text image = {0};
-    cudaError_t status =
-        path && file_read(path, &image) ? heddle_module_load(module, text_string(&image)) : API(cudaErrorFileNotFound);
-    text_free(&image);
-    return status;
-}
-
-cudaError_t heddle_module_unload(struct CUmod_st *module) { return API_UNCAPTURED(registry_unload(module)); }
-
-static cudaError_t find_function(cudaFunction_t *function, struct CUmod_st *module, const char *name) {
-    const void *found;
-    cudaError_t status = registry_name(&found, module, name, true);
-    return status ? status : ANSWER(function, (cudaFunction_t)found);
-}
-
-static cudaError_t find_variable(void **pointer, size_t *bytes, struct CUmod_st *module, const char *name) {
-    const void *found;
-    cudaError_t status = registry_name(&found, module, name, false);
-    if (!status && pointer) status = cudaGetSymbolAddress(pointer, found);
-    return status || !bytes ? status : cudaGetSymbolSize(bytes, found);
-}
-
-cudaError_t heddle_module_function(cudaFunction_t *function, struct CUmod_st *module, const char *name) {
-    return API(find_function(function, module, name));
-}
-
-cudaError_t heddle_module_variable(void **pointer, size_t *bytes, struct CUmod_st *module, const char *name) {
-    return API(find_variable(pointer, bytes, module, name));
-}
+cudaError_t heddle_lacks(const char *why) { return API_DESPITE_FAULT(api_lacks(why)); }
 
 static cudaError_t launch(const cudaKernelNodeParams *params, cudaStream_t handle, bool is_cooperative) {
     KernelRequest request;
@@ -151,4 +98,16 @@ static cudaError_t find_range(void **base, size_t *bytes, const void *pointer) {
 
 cudaError_t heddle_address_range(void **base, size_t *bytes, const void *pointer) {
     return API(find_range(base, bytes, pointer));
+}
+
+static cudaError_t describe_buffer(unsigned long long *id, cudaMemPool_t *pool, const void *pointer) {
+    const Buffer *buffer = buffer_find_whole((uintptr_t)pointer, &(uint64_t){0});
+    if (!buffer) return cudaErrorInvalidValue;
+    if (id) *id = buffer->allocation.id;
+    if (pool) *pool = buffer->memory_pool;
+    return cudaSuccess;
+}
+
+cudaError_t heddle_describe_buffer(unsigned long long *id, cudaMemPool_t *pool, const void *pointer) {
+    return API(describe_buffer(id, pool, pointer));
 }

@@ -16,8 +16,9 @@ HEDDLE_API void heddle_driver_leave(void);
 HEDDLE_API int heddle_runtime_device(void);
 /* Waits for the device, and resets it if the context was its last. */
 HEDDLE_API cudaError_t heddle_end_context(int device, bool was_last);
-/* Ends the program, naming the call. */
+/* See runtime/runtime.h. */
 HEDDLE_API cudaError_t heddle_unsupported(const char *why);
+HEDDLE_API cudaError_t heddle_lacks(const char *why);
 
 /* NVIDIA's own runtime, in the program or library that holds this code, wants a driver. */
 HEDDLE_API void heddle_note_foreign_runtime(const void *code);
@@ -29,6 +30,9 @@ HEDDLE_API cudaError_t heddle_module_load_logged(struct CUmod_st **module, const
                                                  size_t log_bytes);
 HEDDLE_API cudaError_t heddle_module_load_file(struct CUmod_st **module, const char *path);
 HEDDLE_API cudaError_t heddle_module_unload(struct CUmod_st *module);
+/* A library is a module that every device has. */
+HEDDLE_API cudaError_t heddle_library_load(struct CUmod_st **library, const void *image, char *log, size_t log_bytes);
+HEDDLE_API cudaError_t heddle_module_of(struct CUmod_st **module, const void *function);
 /* The function also stands for its kernel in the runtime's calls. */
 HEDDLE_API cudaError_t heddle_module_function(cudaFunction_t *function, struct CUmod_st *module, const char *name);
 HEDDLE_API cudaError_t heddle_module_variable(void **pointer, size_t *bytes, struct CUmod_st *module, const char *name);
@@ -41,5 +45,6 @@ HEDDLE_API cudaError_t heddle_best_block_size(int *grid_size, int *block_size, c
 /* Without a stream, it is the form that has no Async in its name. */
 HEDDLE_API cudaError_t heddle_memset(cudaMemsetParams params, const cudaStream_t *stream);
 HEDDLE_API cudaError_t heddle_address_range(void **base, size_t *bytes, const void *pointer);
+HEDDLE_API cudaError_t heddle_describe_buffer(unsigned long long *id, cudaMemPool_t *pool, const void *pointer);
 
 #endif

@@ -282,6 +282,13 @@ cudaError_t cudaGraphMemFreeNodeGetParams(cudaGraphNode_t node, void *pointer) {
     return READ(does(node, WORK_FREE), (void **)pointer, as_pointer(node->work.memory->allocation.base));
 }
 
+cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t node, cudaLaunchAttributeID attribute,
+                                            cudaLaunchAttributeValue *value) {
+    return READ(does(node, WORK_KERNEL), value,
+                ((cudaLaunchAttributeValue){.cooperative = attribute == cudaLaunchAttributeCooperative &&
+                                                           node->work.launch.is_cooperative}));
+}
+
 cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaLaunchAttributeID attribute,
                                             const cudaLaunchAttributeValue *value) {
     return API(set_attribute(node, attribute, value));

@@ -126,7 +126,7 @@ static cudaError_t print_dot(const Graph *graph, const char *path) {
 
 static cudaError_t create_condition(cudaGraphConditionalHandle *handle, Graph *graph, unsigned value, unsigned flags) {
     if (!handle || !graph_exists(graph) || flags > cudaGraphCondAssignDefault) return cudaErrorInvalidValue;
-    if (runtime.device->kind != DEVICE_CPU) api_unsupported(_("heddle has conditional nodes only on the CPU"));
+    if (runtime.device->kind != DEVICE_CPU) return api_unsupported(_("heddle has conditional nodes only on the CPU"));
     const Allocation *word = allocation_make(MEMORY_VARIABLE, sizeof value, NULL, api_call().at);
     if (!word) return cudaErrorMemoryAllocation;
     VEC_ADD(graph->conditions, (Condition){word->base, value, flags == cudaGraphCondAssignDefault});
@@ -234,6 +234,7 @@ cudaGraphExecUpdateResultInfo graph_update(Graph *old, const Graph *new) {
     }
     old->conditions.count = 0;
     FOR_EACH (condition, new->conditions) VEC_ADD(old->conditions, *condition);
+    graph_hold_objects(old, new);
     graph_sort(old);
     return outcome;
 }
@@ -270,6 +271,19 @@ cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t *found, cudaGraphNode_t nod
 
 cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType *type) {
     return API(node_exists(node) ? ANSWER(type, work_type(&node->work)) : cudaErrorInvalidValue);
+}
+
+cudaError_t cudaGraphGetId(cudaGraph_t graph, unsigned int *id) {
+    return API(graph_exists(graph) ? ANSWER(id, (unsigned)graph->id) : cudaErrorInvalidValue);
+}
+
+cudaError_t cudaGraphExecGetId(cudaGraphExec_t executable, unsigned int *id) {
+    return API(handles_hold(&executables, executable) ? ANSWER(id, (unsigned)executable->graph->id)
+                                                      : cudaErrorInvalidValue);
+}
+
+cudaError_t cudaGraphNodeGetContainingGraph(cudaGraphNode_t node, cudaGraph_t *graph) {
+    return API(node_exists(node) ? ANSWER(graph, node->graph) : cudaErrorInvalidValue);
 }
 
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count) {

@@ -55,7 +55,7 @@ static cudaError_t launch_with_attributes(const cudaLaunchConfig_t *config, cons
             event = value->programmaticEvent.event;
         if (id == cudaLaunchAttributeClusterDimension &&
             dim3_volume((Dim3){value->clusterDim.x, value->clusterDim.y, value->clusterDim.z}) > 1)
-            api_unsupported(_("heddle has no clusters of blocks"));
+            return api_unsupported(_("heddle has no clusters of blocks"));
     }
     cudaError_t status = launch(
         function, (Configuration){config->gridDim, config->blockDim, config->dynamicSmemBytes, config->stream, {0}},
@@ -178,6 +178,14 @@ static cudaError_t get_parameter(const void *host_function, size_t index, size_t
     return ANSWER(offset, slot.offset);
 }
 
+static cudaError_t count_parameters(const void *host_function, size_t *count) {
+    Kernel *kernel;
+    cudaError_t status = count ? registry_kernel(&kernel, host_function) : cudaErrorInvalidValue;
+    if (status) return status;
+    for (*count = 0; kernel_argument(kernel, *count, &(ArgumentSlot){0});) ++*count;
+    return cudaSuccess;
+}
+
 /* NVIDIA's driver needs its own handle; heddle's takes the runtime's. */
 static cudaError_t get_function(cudaFunction_t *function, const void *host_function) {
     Kernel *kernel;
@@ -189,6 +197,18 @@ static cudaError_t get_function(cudaFunction_t *function, const void *host_funct
 
 cudaError_t cudaGetFuncBySymbol(cudaFunction_t *function, const void *kernel) {
     return API(get_function(function, kernel));
+}
+
+cudaError_t cudaGetKernel(cudaKernel_t *kernel, const void *function) {
+    Kernel *found;
+    return API(registry_kernel(&found, function) ? cudaErrorInvalidDeviceFunction
+                                                 : ANSWER(kernel, (cudaKernel_t)function));
+}
+
+cudaError_t cudaFuncGetParamCount(const void *kernel, size_t *count) { return API(count_parameters(kernel, count)); }
+
+cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, cudaFuncAttribute attribute, int value, int device) {
+    return API(ON_DEVICE(device, set_attribute(kernel, attribute, value)));
 }
 
 cudaError_t cudaFuncGetName(const char **name, const void *kernel) { return API(get_name(name, kernel)); }

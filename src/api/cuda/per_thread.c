@@ -111,3 +111,8 @@ PER_THREAD(cudaMemcpy2DArrayToArray, _ptds, (dst, dst_column, dst_row, src, src_
            cudaArray_t dst, size_t dst_column, size_t dst_row, cudaArray_const_t src, size_t src_column, size_t src_row,
            size_t width, size_t height, cudaMemcpyKind kind)
 PER_THREAD(cudaStreamCopyAttributes, _ptsz, (stream, model), cudaStream_t stream, cudaStream_t model)
+PER_THREAD(cudaGetDriverEntryPoint, _ptsz, (name, function, flags ? flags : cudaEnablePerThreadDefaultStream, result),
+           const char *name, void **function, unsigned long long flags, cudaDriverEntryPointQueryResult *result)
+PER_THREAD(cudaGetDriverEntryPointByVersion, _ptsz,
+           (name, function, version, flags ? flags : cudaEnablePerThreadDefaultStream, result), const char *name,
+           void **function, unsigned int version, unsigned long long flags, cudaDriverEntryPointQueryResult *result)

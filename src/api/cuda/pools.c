@@ -7,7 +7,14 @@
 #include "runtime/runtime.h"
 
 static const Pool fresh_pool = {.reuse = {0, 1, 1, 1}};
-static Pool *default_pools[MAX_DEVICES], *chosen_pools[MAX_DEVICES];
+/* What a location has of one kind of memory. The host counts as device 0. */
+typedef struct {
+    int device;
+    MemoryKind kind;
+    Pool *usual, *chosen;
+} Supply;
+
+static Supply supplies[MAX_DEVICES][3];
 static VEC(Pool *) pools;
 
 static Pool **find_made_pool(const Pool *pool) {
@@ -18,19 +25,44 @@ static Pool **find_made_pool(const Pool *pool) {
 
 static bool is_pool(const Pool *pool) { return find_made_pool(pool); }
 
-static Pool *new_pool(int device) {
+static Pool *new_pool(const Supply *supply) {
     Pool *pool = *VEC_PUSH(pools, xcalloc(1, sizeof(Pool)));
     *pool = fresh_pool;
-    pool->device = device;
+    pool->device = supply->device;
+    pool->kind = supply->kind;
     return pool;
 }
 
-static Pool *default_pool(int device) {
-    if (!default_pools[device]) default_pools[device] = new_pool(device);
-    return default_pools[device];
+static Supply *supply_of(int device, MemoryKind kind) {
+    Supply *supply = &supplies[device][kind == MEMORY_DEVICE ? 0 : kind == MEMORY_PINNED ? 1 : 2];
+    supply->device = device;
+    supply->kind = kind;
+    return supply;
 }
 
-static Pool *current_pool(int device) { return chosen_pools[device] ? chosen_pools[device] : default_pool(device); }
+/* NULL if there is no such place. */
+static Supply *supply_at(const cudaMemLocation *location, cudaMemAllocationType type) {
+    if (!location || (type != cudaMemAllocationTypePinned && type != cudaMemAllocationTypeManaged)) return NULL;
+    bool is_device = location->type == cudaMemLocationTypeDevice;
+    if (is_device ? !device_exists(location->id) : location->type > cudaMemLocationTypeHostNumaCurrent) return NULL;
+    if (type == cudaMemAllocationTypeManaged) return supply_of(is_device ? location->id : 0, MEMORY_MANAGED);
+    return is_device ? supply_of(location->id, MEMORY_DEVICE) : location->type ? supply_of(0, MEMORY_PINNED) : NULL;
+}
+
+static Pool *usual_pool(Supply *supply) {
+    if (!supply->usual) supply->usual = new_pool(supply);
+    return supply->usual;
+}
+
+static Pool *chosen_pool(Supply *supply) { return supply->chosen ? supply->chosen : usual_pool(supply); }
+
+static Pool *default_pool(int device) { return usual_pool(supply_of(device, MEMORY_DEVICE)); }
+
+static Pool *current_pool(int device) { return chosen_pool(supply_of(device, MEMORY_DEVICE)); }
+
+static cudaError_t find_pool(Pool **pool, Supply *supply, Pool *(*pick)(Supply *)) {
+    return supply ? ANSWER(pool, pick(supply)) : cudaErrorInvalidValue;
+}
 
 static void raise_to(Gauge *gauge, uint64_t bytes) {
     gauge->current = MAX(gauge->current, bytes);
@@ -54,12 +86,14 @@ static cudaError_t capture_allocation(void **pointer, size_t bytes, Stream *stre
 static cudaError_t allocate(void **pointer, size_t bytes, Pool *pool, cudaStream_t handle) {
     Stream *stream = stream_find(handle);
     if (!stream) return cudaErrorInvalidResourceHandle;
+    if (pool && pool->kind != MEMORY_DEVICE && (runtime.device->kind == DEVICE_GPU || stream->capture))
+        return api_lacks(_("heddle has pools of pinned or managed memory only on the CPU, and outside graphs"));
     if (capture_intercepts(stream)) return capture_allocation(pointer, bytes, stream);
     if (!pool) pool = current_pool(stream->device);
     cudaError_t status = capture_check_unsafe_call();
     if (!status && pool->max_size && bytes > pool->max_size - pool->used.current)
         status = api_explain(cudaErrorMemoryAllocation, _("its pool would grow beyond its maxSize"));
-    if (!status) status = memory_allocate(pointer, MEMORY_DEVICE, bytes, 0, stream);
+    if (!status) status = memory_allocate(pointer, pool->kind, bytes, 0, stream);
     if (status || !bytes) return status;
     Buffer *buffer = buffer_of(allocation_find((uintptr_t)*pointer));
     buffer->memory_pool = pool;
@@ -85,11 +119,18 @@ static cudaError_t release(const void *pointer, cudaStream_t handle) {
                   : api_explain(cudaErrorInvalidValue, _("a graph can free only what a graph allocates"));
 }
 
-static cudaError_t choose_pool(int device, Pool *pool) {
-    if (!device_exists(device)) return cudaErrorInvalidDevice;
-    if (!is_pool(pool) || pool->device != device) return cudaErrorInvalidValue;
-    chosen_pools[device] = pool;
+static cudaError_t choose_pool(Supply *supply, Pool *pool) {
+    if (!supply || !is_pool(pool) || pool->device != supply->device || pool->kind != supply->kind)
+        return cudaErrorInvalidValue;
+    supply->chosen = pool;
     return cudaSuccess;
+}
+
+static cudaError_t get_access(cudaMemAccessFlags *flags, const Pool *pool, const cudaMemLocation *location) {
+    if (!is_pool(pool) || !supply_at(location, cudaMemAllocationTypePinned)) return cudaErrorInvalidValue;
+    bool is_open = pool->kind != MEMORY_DEVICE || (location->type == cudaMemLocationTypeDevice &&
+                                                   (location->id == pool->device || pool->is_open_to_peers));
+    return ANSWER(flags, is_open ? cudaMemAccessFlagsProtReadWrite : cudaMemAccessFlagsProtNone);
 }
 
 static cudaError_t set_access(Pool *pool, const cudaMemAccessDesc *access, size_t count) {
@@ -99,7 +140,7 @@ static cudaError_t set_access(Pool *pool, const cudaMemAccessDesc *access, size_
         pool->is_open_to_peers |= access[i].location.id != pool->device && access[i].flags;
     }
     if (pool->is_open_to_peers && runtime.device->kind == DEVICE_GPU)
-        api_unsupported(_("on a GPU, heddle cannot open a pool to another device"));
+        return api_unsupported(_("on a GPU, heddle cannot open a pool to another device"));
     Buffers live = buffers_live();
     FOR_EACH (buffer, live)
         if ((*buffer)->memory_pool == pool) (*buffer)->is_open_to_peers = pool->is_open_to_peers;
@@ -108,18 +149,18 @@ static cudaError_t set_access(Pool *pool, const cudaMemAccessDesc *access, size_
 }
 
 static cudaError_t create_pool(Pool **pool, const cudaMemPoolProps *properties) {
-    if (!pool || !properties || properties->allocType != cudaMemAllocationTypePinned) return cudaErrorInvalidValue;
-    if (properties->location.type != cudaMemLocationTypeDevice) return cudaErrorNotSupported;
-    if (!device_exists(properties->location.id)) return cudaErrorInvalidValue;
-    *pool = new_pool(properties->location.id);
+    const Supply *supply = pool && properties ? supply_at(&properties->location, properties->allocType) : NULL;
+    if (!supply) return cudaErrorInvalidValue;
+    *pool = new_pool(supply);
     (*pool)->max_size = ROUND_UP(properties->maxSize, CHUNK_BYTES);
     return cudaSuccess;
 }
 
 static cudaError_t destroy_pool(Pool *pool) {
     Pool **entry = find_made_pool(pool);
-    if (!entry || pool == default_pools[pool->device]) return cudaErrorInvalidValue;
-    if (chosen_pools[pool->device] == pool) chosen_pools[pool->device] = NULL;
+    Supply *supply = entry ? supply_of(pool->device, pool->kind) : NULL;
+    if (!supply || pool == supply->usual) return cudaErrorInvalidValue;
+    if (supply->chosen == pool) supply->chosen = NULL;
     *entry = pools.items[--pools.count];
     pool->is_destroyed = true;
     if (!pool->used.current) free(pool); /* else its last allocation does */
@@ -191,7 +232,25 @@ cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *pool, int device) {
     return API(device_exists(device) ? ANSWER(pool, current_pool(device)) : cudaErrorInvalidDevice);
 }
 
-cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) { return API(choose_pool(device, pool)); }
+cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
+    return API(device_exists(device) ? choose_pool(supply_of(device, MEMORY_DEVICE), pool) : cudaErrorInvalidDevice);
+}
+
+cudaError_t cudaMemGetDefaultMemPool(cudaMemPool_t *pool, cudaMemLocation *location, cudaMemAllocationType type) {
+    return API(find_pool(pool, supply_at(location, type), usual_pool));
+}
+
+cudaError_t cudaMemGetMemPool(cudaMemPool_t *pool, cudaMemLocation *location, cudaMemAllocationType type) {
+    return API(find_pool(pool, supply_at(location, type), chosen_pool));
+}
+
+cudaError_t cudaMemSetMemPool(cudaMemLocation *location, cudaMemAllocationType type, cudaMemPool_t pool) {
+    return API(choose_pool(supply_at(location, type), pool));
+}
+
+cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags *flags, cudaMemPool_t pool, cudaMemLocation *location) {
+    return API(get_access(flags, pool, location));
+}
 
 cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc *access, size_t count) {
     return API(set_access(pool, access, count));

@@ -7,28 +7,56 @@
 
 // clang-format off
 #define RUNTIME_CALLS(X)                                                                                               \
-    X(cudaCreateChannelDesc) X(cudaCreateSurfaceObject) X(cudaCreateTextureObject) X(cudaDestroySurfaceObject)         \
-    X(cudaDestroyTextureObject) X(cudaDeviceCanAccessPeer) X(cudaDeviceDisablePeerAccess)                              \
-    X(cudaDeviceEnablePeerAccess) X(cudaDeviceGetAttribute) X(cudaDeviceGetByPCIBusId) X(cudaDeviceGetCacheConfig)     \
-    X(cudaDeviceGetDefaultMemPool) X(cudaDeviceGetLimit) X(cudaDeviceGetPCIBusId) X(cudaDeviceGetStreamPriorityRange)  \
-    X(cudaDeviceSetCacheConfig) X(cudaDeviceSetLimit) X(cudaDeviceSynchronize) X(cudaDriverGetVersion)                 \
+    X(cudaArrayGetInfo) X(cudaCreateChannelDesc) X(cudaCreateSurfaceObject) X(cudaCreateTextureObject)                 \
+    X(cudaCtxResetPersistingL2Cache) X(cudaDestroySurfaceObject) X(cudaDestroyTextureObject)                           \
+    X(cudaDeviceCanAccessPeer) X(cudaDeviceDisablePeerAccess) X(cudaDeviceEnablePeerAccess) X(cudaDeviceGetAttribute)  \
+    X(cudaDeviceGetByPCIBusId) X(cudaDeviceGetCacheConfig) X(cudaDeviceGetDefaultMemPool)                              \
+    X(cudaDeviceGetGraphMemAttribute) X(cudaDeviceGetLimit) X(cudaDeviceGetMemPool) X(cudaDeviceGetP2PAttribute)       \
+    X(cudaDeviceGetPCIBusId) X(cudaDeviceGetSharedMemConfig) X(cudaDeviceGetStreamPriorityRange)                       \
+    X(cudaDeviceGraphMemTrim) X(cudaDeviceSetCacheConfig) X(cudaDeviceSetGraphMemAttribute) X(cudaDeviceSetLimit)      \
+    X(cudaDeviceSetMemPool) X(cudaDeviceSetSharedMemConfig) X(cudaDeviceSynchronize) X(cudaDriverGetVersion)           \
     X(cudaEventCreateWithFlags) X(cudaEventDestroy) X(cudaEventElapsedTime) X(cudaEventQuery) X(cudaEventRecord)       \
-    X(cudaEventSynchronize) X(cudaFree) X(cudaFreeArray) X(cudaFreeAsync) X(cudaFreeHost) X(cudaFreeMipmappedArray)    \
-    X(cudaFuncGetAttributes) X(cudaFuncGetName) X(cudaFuncGetParamInfo) X(cudaFuncSetAttribute)                        \
-    X(cudaFuncSetCacheConfig) X(cudaGetChannelDesc) X(cudaGetDeviceCount) X(cudaGetDeviceProperties)                   \
-    X(cudaGetErrorString) X(cudaGetMipmappedArrayLevel) X(cudaGraphAddChildGraphNode) X(cudaGraphAddEmptyNode)         \
-    X(cudaGraphAddHostNode) X(cudaGraphAddKernelNode) X(cudaGraphAddMemcpyNode) X(cudaGraphAddMemsetNode)              \
-    X(cudaGraphCreate) X(cudaGraphDestroy) X(cudaGraphExecDestroy) X(cudaGraphExecKernelNodeSetParams)                 \
-    X(cudaGraphExecMemcpyNodeSetParams) X(cudaGraphGetNodes) X(cudaGraphInstantiate) X(cudaGraphLaunch)                \
-    X(cudaHostAlloc) X(cudaHostGetDevicePointer) X(cudaHostGetFlags) X(cudaHostRegister) X(cudaHostUnregister)         \
-    X(cudaLaunchHostFunc) X(cudaLaunchKernelExC) X(cudaMalloc) X(cudaMalloc3DArray) X(cudaMallocAsync)                 \
-    X(cudaMallocFromPoolAsync) X(cudaMallocHost) X(cudaMallocManaged) X(cudaMallocMipmappedArray) X(cudaMallocPitch)   \
-    X(cudaMemGetInfo) X(cudaMemPrefetchAsync) X(cudaMemcpy) X(cudaMemcpy3D) X(cudaMemcpy3DAsync) X(cudaMemcpyAsync)    \
-    X(cudaMemcpyPeer) X(cudaMemcpyPeerAsync) X(cudaOccupancyMaxActiveBlocksPerMultiprocessor)                          \
+    X(cudaEventRecordWithFlags) X(cudaEventSynchronize) X(cudaFree) X(cudaFreeArray) X(cudaFreeAsync) X(cudaFreeHost)  \
+    X(cudaFreeMipmappedArray) X(cudaFuncGetAttributes) X(cudaFuncGetName) X(cudaFuncGetParamCount)                     \
+    X(cudaFuncGetParamInfo) X(cudaFuncSetAttribute) X(cudaFuncSetCacheConfig) X(cudaFuncSetSharedMemConfig)            \
+    X(cudaGetChannelDesc) X(cudaGetDevice) X(cudaGetDeviceCount) X(cudaGetDeviceProperties) X(cudaGetErrorString)      \
+    X(cudaGetFuncBySymbol) X(cudaGetMipmappedArrayLevel) X(cudaGraphAddChildGraphNode) X(cudaGraphAddDependencies)     \
+    X(cudaGraphAddEmptyNode) X(cudaGraphAddEventRecordNode) X(cudaGraphAddEventWaitNode) X(cudaGraphAddHostNode)       \
+    X(cudaGraphAddKernelNode) X(cudaGraphAddMemAllocNode) X(cudaGraphAddMemFreeNode) X(cudaGraphAddMemcpyNode)         \
+    X(cudaGraphAddMemsetNode) X(cudaGraphAddNode) X(cudaGraphChildGraphNodeGetGraph) X(cudaGraphClone)                 \
+    X(cudaGraphConditionalHandleCreate) X(cudaGraphCreate) X(cudaGraphDebugDotPrint) X(cudaGraphDestroy)               \
+    X(cudaGraphDestroyNode) X(cudaGraphEventRecordNodeGetEvent) X(cudaGraphEventRecordNodeSetEvent)                    \
+    X(cudaGraphEventWaitNodeGetEvent) X(cudaGraphEventWaitNodeSetEvent) X(cudaGraphExecChildGraphNodeSetParams)        \
+    X(cudaGraphExecDestroy) X(cudaGraphExecEventRecordNodeSetEvent) X(cudaGraphExecEventWaitNodeSetEvent)              \
+    X(cudaGraphExecGetFlags) X(cudaGraphExecGetId) X(cudaGraphExecHostNodeSetParams)                                   \
+    X(cudaGraphExecKernelNodeSetParams) X(cudaGraphExecMemcpyNodeSetParams) X(cudaGraphExecMemsetNodeSetParams)        \
+    X(cudaGraphExecNodeSetParams) X(cudaGraphExecUpdate) X(cudaGraphGetEdges) X(cudaGraphGetId) X(cudaGraphGetNodes)   \
+    X(cudaGraphGetRootNodes) X(cudaGraphHostNodeGetParams) X(cudaGraphHostNodeSetParams) X(cudaGraphInstantiate)       \
+    X(cudaGraphInstantiateWithParams) X(cudaGraphKernelNodeGetAttribute) X(cudaGraphKernelNodeGetParams)               \
+    X(cudaGraphKernelNodeSetAttribute) X(cudaGraphKernelNodeSetParams) X(cudaGraphLaunch)                              \
+    X(cudaGraphMemAllocNodeGetParams) X(cudaGraphMemFreeNodeGetParams) X(cudaGraphMemcpyNodeGetParams)                 \
+    X(cudaGraphMemcpyNodeSetParams) X(cudaGraphMemsetNodeGetParams) X(cudaGraphMemsetNodeSetParams)                    \
+    X(cudaGraphNodeFindInClone) X(cudaGraphNodeGetContainingGraph) X(cudaGraphNodeGetDependencies)                     \
+    X(cudaGraphNodeGetDependentNodes) X(cudaGraphNodeGetEnabled) X(cudaGraphNodeGetType) X(cudaGraphNodeSetEnabled)    \
+    X(cudaGraphNodeSetParams) X(cudaGraphReleaseUserObject) X(cudaGraphRemoveDependencies)                             \
+    X(cudaGraphRetainUserObject) X(cudaGraphUpload) X(cudaHostAlloc) X(cudaHostGetDevicePointer) X(cudaHostGetFlags)   \
+    X(cudaHostRegister) X(cudaHostUnregister) X(cudaKernelSetAttributeForDevice) X(cudaLaunchHostFunc)                 \
+    X(cudaLaunchKernelExC) X(cudaLibraryEnumerateKernels) X(cudaLibraryGetGlobal) X(cudaLibraryGetKernel)              \
+    X(cudaLibraryGetKernelCount) X(cudaLibraryLoadFromFile) X(cudaLibraryUnload) X(cudaMalloc) X(cudaMalloc3DArray)    \
+    X(cudaMallocAsync) X(cudaMallocFromPoolAsync) X(cudaMallocHost) X(cudaMallocManaged) X(cudaMallocMipmappedArray)   \
+    X(cudaMallocPitch) X(cudaMemAdvise) X(cudaMemGetDefaultMemPool) X(cudaMemGetInfo) X(cudaMemGetMemPool)             \
+    X(cudaMemPoolCreate) X(cudaMemPoolDestroy) X(cudaMemPoolGetAccess) X(cudaMemPoolGetAttribute)                      \
+    X(cudaMemPoolSetAccess) X(cudaMemPoolSetAttribute) X(cudaMemPoolTrimTo) X(cudaMemPrefetchAsync)                    \
+    X(cudaMemSetMemPool) X(cudaMemcpy) X(cudaMemcpy3D) X(cudaMemcpy3DAsync) X(cudaMemcpyAsync) X(cudaMemcpyBatchAsync) \
+    X(cudaMemcpyPeer) X(cudaMemcpyPeerAsync) X(cudaOccupancyAvailableDynamicSMemPerBlock)                              \
+    X(cudaOccupancyMaxActiveBlocksPerMultiprocessor) X(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)         \
     X(cudaPointerGetAttributes) X(cudaProfilerStart) X(cudaProfilerStop) X(cudaSetDevice) X(cudaStreamAddCallback)     \
-    X(cudaStreamBeginCapture) X(cudaStreamCreateWithFlags) X(cudaStreamCreateWithPriority) X(cudaStreamDestroy)        \
-    X(cudaStreamEndCapture) X(cudaStreamGetFlags) X(cudaStreamGetPriority) X(cudaStreamIsCapturing) X(cudaStreamQuery) \
-    X(cudaStreamSynchronize) X(cudaStreamWaitEvent)
+    X(cudaStreamAttachMemAsync) X(cudaStreamBeginCapture) X(cudaStreamBeginCaptureToGraph) X(cudaStreamCopyAttributes) \
+    X(cudaStreamCreateWithFlags) X(cudaStreamCreateWithPriority) X(cudaStreamDestroy) X(cudaStreamEndCapture)          \
+    X(cudaStreamGetAttribute) X(cudaStreamGetCaptureInfo) X(cudaStreamGetDevice) X(cudaStreamGetFlags)                 \
+    X(cudaStreamGetId) X(cudaStreamGetPriority) X(cudaStreamIsCapturing) X(cudaStreamQuery) X(cudaStreamSetAttribute)  \
+    X(cudaStreamSynchronize) X(cudaStreamUpdateCaptureDependencies) X(cudaStreamWaitEvent)                             \
+    X(cudaThreadExchangeStreamCaptureMode) X(cudaUserObjectCreate) X(cudaUserObjectRelease) X(cudaUserObjectRetain)
 // clang-format on
 
 #define AS_MEMBER(name) __typeof__(name) *(name);

@@ -1,18 +1,69 @@
-/* unsupported.c - calls that programs can be built with, but that heddle cannot carry out. */
-#include "os/i18n.h"
+/* unsupported.c - the documented calls of the runtime that heddle lacks. */
+#include "api/cuda/lacking.h"
 #include "runtime/runtime.h"
 
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-/* NOLINTBEGIN(misc-unused-parameters) */
-#define BETWEEN_PROCESSES(call, ...)                                                                                   \
-    cudaError_t call(__VA_ARGS__) {                                                                                    \
-        api_thread.name = __func__;                                                                                    \
-        api_unsupported(_("heddle cannot share memory or events between processes"));                                  \
-    }
+#define LACKS(name, why)                                                                                               \
+    LACKING(name) { return (int)(api_begin(#name, false) ? api_end(api_lacks(why)) : api_refuse()); }
 
-BETWEEN_PROCESSES(cudaIpcGetMemHandle, cudaIpcMemHandle_t *handle, void *pointer)
-BETWEEN_PROCESSES(cudaIpcOpenMemHandle, void **pointer, cudaIpcMemHandle_t handle, unsigned int flags)
-BETWEEN_PROCESSES(cudaIpcCloseMemHandle, void *pointer)
-BETWEEN_PROCESSES(cudaIpcGetEventHandle, cudaIpcEventHandle_t *handle, cudaEvent_t event)
-BETWEEN_PROCESSES(cudaIpcOpenEventHandle, cudaEvent_t *event, cudaIpcEventHandle_t handle)
-/* NOLINTEND(misc-unused-parameters) */
+// clang-format off
+LACKS(cudaIpcCloseMemHandle, BETWEEN_PROCESSES) LACKS(cudaIpcGetEventHandle, BETWEEN_PROCESSES)
+LACKS(cudaIpcGetMemHandle, BETWEEN_PROCESSES) LACKS(cudaIpcOpenEventHandle, BETWEEN_PROCESSES)
+LACKS(cudaIpcOpenMemHandle, BETWEEN_PROCESSES) LACKS(cudaMemPoolExportPointer, BETWEEN_PROCESSES)
+LACKS(cudaMemPoolExportToShareableHandle, BETWEEN_PROCESSES)
+LACKS(cudaMemPoolImportFromShareableHandle, BETWEEN_PROCESSES) LACKS(cudaMemPoolImportPointer, BETWEEN_PROCESSES)
+
+LACKS(cudaDestroyExternalMemory, INTEROP) LACKS(cudaDestroyExternalSemaphore, INTEROP)
+LACKS(cudaDeviceGetNvSciSyncAttributes, INTEROP) LACKS(cudaEGLStreamConsumerAcquireFrame, INTEROP)
+LACKS(cudaEGLStreamConsumerConnect, INTEROP) LACKS(cudaEGLStreamConsumerConnectWithFlags, INTEROP)
+LACKS(cudaEGLStreamConsumerDisconnect, INTEROP) LACKS(cudaEGLStreamConsumerReleaseFrame, INTEROP)
+LACKS(cudaEGLStreamProducerConnect, INTEROP) LACKS(cudaEGLStreamProducerDisconnect, INTEROP)
+LACKS(cudaEGLStreamProducerPresentFrame, INTEROP) LACKS(cudaEGLStreamProducerReturnFrame, INTEROP)
+LACKS(cudaEventCreateFromEGLSync, INTEROP) LACKS(cudaExternalMemoryGetMappedBuffer, INTEROP)
+LACKS(cudaExternalMemoryGetMappedMipmappedArray, INTEROP) LACKS(cudaGLGetDevices, INTEROP)
+LACKS(cudaGLSetGLDevice, INTEROP) LACKS(cudaGraphAddExternalSemaphoresSignalNode, INTEROP)
+LACKS(cudaGraphAddExternalSemaphoresWaitNode, INTEROP)
+LACKS(cudaGraphExecExternalSemaphoresSignalNodeSetParams, INTEROP)
+LACKS(cudaGraphExecExternalSemaphoresWaitNodeSetParams, INTEROP)
+LACKS(cudaGraphExternalSemaphoresSignalNodeGetParams, INTEROP)
+LACKS(cudaGraphExternalSemaphoresSignalNodeSetParams, INTEROP)
+LACKS(cudaGraphExternalSemaphoresWaitNodeGetParams, INTEROP)
+LACKS(cudaGraphExternalSemaphoresWaitNodeSetParams, INTEROP) LACKS(cudaGraphicsEGLRegisterImage, INTEROP)
+LACKS(cudaGraphicsGLRegisterBuffer, INTEROP) LACKS(cudaGraphicsGLRegisterImage, INTEROP)
+LACKS(cudaGraphicsMapResources, INTEROP) LACKS(cudaGraphicsResourceGetMappedEglFrame, INTEROP)
+LACKS(cudaGraphicsResourceGetMappedMipmappedArray, INTEROP) LACKS(cudaGraphicsResourceGetMappedPointer, INTEROP)
+LACKS(cudaGraphicsResourceSetMapFlags, INTEROP) LACKS(cudaGraphicsSubResourceGetMappedArray, INTEROP)
+LACKS(cudaGraphicsUnmapResources, INTEROP) LACKS(cudaGraphicsUnregisterResource, INTEROP)
+LACKS(cudaGraphicsVDPAURegisterOutputSurface, INTEROP) LACKS(cudaGraphicsVDPAURegisterVideoSurface, INTEROP)
+LACKS(cudaImportExternalMemory, INTEROP) LACKS(cudaImportExternalSemaphore, INTEROP)
+LACKS(cudaSignalExternalSemaphoresAsync, INTEROP) LACKS(cudaVDPAUGetDevice, INTEROP)
+LACKS(cudaVDPAUSetVDPAUDevice, INTEROP) LACKS(cudaWaitExternalSemaphoresAsync, INTEROP)
+
+LACKS(cudaOccupancyMaxActiveClusters, CLUSTERS) LACKS(cudaOccupancyMaxPotentialClusterSize, CLUSTERS)
+
+LACKS(cudaDevResourceGenerateDesc, PARTITIONS) LACKS(cudaDevSmResourceSplit, PARTITIONS)
+LACKS(cudaDevSmResourceSplitByCount, PARTITIONS) LACKS(cudaDeviceGetDevResource, PARTITIONS)
+LACKS(cudaDeviceGetExecutionCtx, PARTITIONS) LACKS(cudaExecutionCtxDestroy, PARTITIONS)
+LACKS(cudaExecutionCtxGetDevResource, PARTITIONS) LACKS(cudaExecutionCtxGetDevice, PARTITIONS)
+LACKS(cudaExecutionCtxGetId, PARTITIONS) LACKS(cudaExecutionCtxRecordEvent, PARTITIONS)
+LACKS(cudaExecutionCtxStreamCreate, PARTITIONS) LACKS(cudaExecutionCtxSynchronize, PARTITIONS)
+LACKS(cudaExecutionCtxWaitEvent, PARTITIONS) LACKS(cudaGreenCtxCreate, PARTITIONS)
+LACKS(cudaStreamGetDevResource, PARTITIONS)
+
+LACKS(cudaArrayGetMemoryRequirements, OTHER) LACKS(cudaArrayGetPlane, OTHER) LACKS(cudaArrayGetSparseProperties, OTHER)
+LACKS(cudaDeviceFlushGPUDirectRDMAWrites, OTHER) LACKS(cudaDeviceGetHostAtomicCapabilities, OTHER)
+LACKS(cudaDeviceGetP2PAtomicCapabilities, OTHER) LACKS(cudaDeviceGetTexture1DLinearMaxWidth, OTHER)
+LACKS(cudaDeviceRegisterAsyncNotification, OTHER) LACKS(cudaDeviceUnregisterAsyncNotification, OTHER)
+LACKS(cudaGetExportTable, OTHER) LACKS(cudaGetTextureObjectResourceViewDesc, OTHER)
+LACKS(cudaGraphConditionalHandleCreate_v2, OTHER) LACKS(cudaGraphExecMemcpyNodeSetParamsFromSymbol, OTHER)
+LACKS(cudaGraphExecMemcpyNodeSetParamsToSymbol, OTHER) LACKS(cudaGraphKernelNodeCopyAttributes, OTHER)
+LACKS(cudaGraphMemcpyNodeSetParamsFromSymbol, OTHER) LACKS(cudaGraphMemcpyNodeSetParamsToSymbol, OTHER)
+LACKS(cudaGraphNodeGetLocalId, OTHER) LACKS(cudaGraphNodeGetParams, OTHER) LACKS(cudaGraphNodeGetToolsId, OTHER)
+LACKS(cudaLaunchCooperativeKernelMultiDevice, OTHER) LACKS(cudaLaunchHostFunc_v2, OTHER)
+LACKS(cudaLibraryGetManaged, OTHER) LACKS(cudaLibraryGetUnifiedFunction, OTHER) LACKS(cudaLogsCurrent, OTHER)
+LACKS(cudaLogsDumpToFile, OTHER) LACKS(cudaLogsDumpToMemory, OTHER) LACKS(cudaLogsRegisterCallback, OTHER)
+LACKS(cudaLogsUnregisterCallback, OTHER) LACKS(cudaMemDiscardAndPrefetchBatchAsync, OTHER)
+LACKS(cudaMemDiscardBatchAsync, OTHER) LACKS(cudaMemGetLocationInfo, OTHER) LACKS(cudaMemPrefetchBatchAsync, OTHER)
+LACKS(cudaMemRangeGetAttribute, OTHER) LACKS(cudaMemRangeGetAttributes, OTHER) LACKS(cudaMemcpy3DBatchAsync, OTHER)
+LACKS(cudaMemcpy3DWithAttributesAsync, OTHER) LACKS(cudaMemcpyArrayToArray, OTHER)
+LACKS(cudaMemcpyWithAttributesAsync, OTHER) LACKS(cudaMipmappedArrayGetMemoryRequirements, OTHER)
+LACKS(cudaMipmappedArrayGetSparseProperties, OTHER) LACKS(cudaStreamBeginRecaptureToGraph, OTHER)

@@ -63,28 +63,47 @@ CUresult cuGetExportTable(const void **table, const void *id) {
     return CUDA_ERROR_NO_DEVICE;
 }
 
-/* The names without a version have the parameters of CUDA 11, except where a later one is asked for here. */
+/* A name without a version has the parameters of CUDA 12.0. These have had others since; the latest comes last. */
+static const struct {
+    const char *name, *ending;
+    int since;
+} changed[] = {
+    {"cuCtxCreate", "_v3", 11040},
+    {"cuCtxCreate", "_v4", 12050},
+    {"cuCtxGetDevice", "_v2", 13000},
+    {"cuCtxSynchronize", "_v2", 13000},
+    {"cuGetProcAddress", "_v2", 12000},
+    {"cuGraphAddDependencies", "_v2", 12030},
+    {"cuGraphAddNode", "_v2", 12030},
+    {"cuGraphGetEdges", "_v2", 12030},
+    {"cuGraphNodeGetDependencies", "_v2", 12030},
+    {"cuGraphNodeGetDependentNodes", "_v2", 12030},
+    {"cuGraphRemoveDependencies", "_v2", 12030},
+    {"cuMemAdvise", "_v2", 12020},
+    {"cuMemPrefetchAsync", "_v2", 12020},
+    {"cuMemcpyBatchAsync", "_v2", 13000},
+    {"cuStreamGetCaptureInfo", "_v3", 12030},
+    {"cuStreamGetCtx", "_v2", 12050},
+    {"cuStreamUpdateCaptureDependencies", "_v2", 12030},
+};
+
 CUresult cuGetProcAddress(const char *name, void **function, int version, cuuint64_t flags) {
-    (void)flags;
     if (!name || !function) return CUDA_ERROR_INVALID_VALUE;
-    static const struct {
-        const char *name, *later;
-        int since;
-    } changed[] = {{"cuCtxCreate", "cuCtxCreate_v4", 12050},
-                   {"cuGetProcAddress", "cuGetProcAddress_v2", 12000},
-                   {"cuMemPrefetchAsync", "", 12020}};
+    if (flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) heddle_use_per_thread_streams();
+    const char *ending = "";
     for (size_t i = 0; i < COUNT_OF(changed); i++)
-        if (version >= changed[i].since && strcmp(name, changed[i].name) == 0) name = changed[i].later;
+        if (version >= changed[i].since && strcmp(name, changed[i].name) == 0) ending = changed[i].ending;
+    char *symbol = format_string("%s%s", name, ending);
     Dl_info self;
     void *library = dladdr(&heddle_driver_is_stand_in, &self) ? dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD) : NULL;
-    *function = library && starts_with(name, "cu") && !starts_with(name, "cuda") ? dlsym(library, name) : NULL;
+    *function = library && starts_with(name, "cu") && !starts_with(name, "cuda") ? dlsym(library, symbol) : NULL;
+    free(symbol);
     return *function ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
 }
 
-HEDDLE_API CUresult cuGetProcAddress_v2(const char *name, void **function, int version, cuuint64_t flags,
-                                        int *is_missing);
-CUresult cuGetProcAddress_v2(const char *name, void **function, int version, cuuint64_t flags, int *is_missing) {
+CUresult cuGetProcAddress_v2(const char *name, void **function, int version, cuuint64_t flags,
+                             CUdriverProcAddressQueryResult *result) {
     CUresult status = cuGetProcAddress(name, function, version, flags);
-    if (is_missing) *is_missing = status != CUDA_SUCCESS;
+    if (result) *result = status ? CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND : CU_GET_PROC_ADDRESS_SUCCESS;
     return status == CUDA_ERROR_NOT_FOUND ? CUDA_SUCCESS : status;
 }

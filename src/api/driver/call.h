@@ -12,8 +12,15 @@ static const RuntimeCalls *const rt = &heddle_runtime_calls;
 /* The body of a function: `status`, which is the runtime's, is evaluated only if the driver is ready for it. */
 #define AFTER_INIT(status) (call_begin(__func__, false) ? call_end(status) : call_refusal())
 #define IN_CONTEXT(status) (call_begin(__func__, true) ? call_end(status) : call_refusal())
+/* A row gives a call's name, the runtime's call that does its work, and its parameters. */
+#define FORWARD(name, call, ...)                                                                                       \
+    CUresult name(__VA_ARGS__) { return IN_CONTEXT(rt->call); }
+/* The same, for a call that needs no context. */
+#define FORWARD_FREELY(name, call, ...)                                                                                \
+    CUresult name(__VA_ARGS__) { return AFTER_INIT(rt->call); }
 /* Programs built with NVIDIA's header, and bindings made from it, ask for this name. */
-#define ALSO_V2(name) HEDDLE_API __typeof__(name) name##_v2 __attribute__((alias(#name)))
+#define ALSO(name, other) HEDDLE_API __typeof__(name)(other) __attribute__((alias(#name)))
+#define ALSO_V2(name) ALSO(name, name##_v2)
 
 bool call_begin(const char *name, bool needs_context);
 CUresult call_end(cudaError_t status);
@@ -29,5 +36,7 @@ int context_device(CUcontext context);
 
 /* device_memory.c: fills in the runtime's form of a copy and returns it, or NULL if the copy makes no sense. */
 const cudaMemcpy3DParms *copy_shape(cudaMemcpy3DParms *made, const CUDA_MEMCPY3D *shape);
+/* The other way. */
+CUDA_MEMCPY3D copy_shape_of(const cudaMemcpy3DParms *shape);
 
 #endif

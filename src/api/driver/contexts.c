@@ -117,6 +117,30 @@ static cudaError_t destroy(Context *context) {
     return status || !stack.count || VEC_LAST(stack) != context ? status : pop(NULL);
 }
 
+static cudaError_t attach(Context **context) {
+    *context = context_current();
+    (*context)->users += !is_primary(*context);
+    return cudaSuccess;
+}
+
+static cudaError_t detach(Context *context) {
+    if (!exists(context)) return invalid_context;
+    if (is_primary(context)) return cudaSuccess;
+    if (context->users == 1) return destroy(context);
+    context->users--;
+    return cudaSuccess;
+}
+
+static Context *or_current(Context *context) { return context ? context : context_current(); }
+
+static cudaError_t synchronise(Context *context) {
+    cudaError_t status = push(context);
+    if (status) return status;
+    status = rt->cudaDeviceSynchronize();
+    pop(NULL);
+    return status;
+}
+
 static cudaError_t retain_primary(Context **context, CUdevice device) {
     cudaError_t status = context ? check_device(device) : cudaErrorInvalidValue;
     if (status) return status;
@@ -172,6 +196,16 @@ CUresult cuCtxCreate_v4(CUcontext *context, CUctxCreateParams *params, unsigned 
                                                                                      : create(context, flags, device));
 }
 
+CUresult cuCtxCreate_v3(CUcontext *context, void *affinities, int count, unsigned int flags, CUdevice device) {
+    return cuCtxCreate_v4(context, &(CUctxCreateParams){affinities, count, NULL}, flags, device);
+}
+
+CUresult cuCtxAttach(CUcontext *context, unsigned int flags) {
+    return IN_CONTEXT(context && !flags ? attach(context) : cudaErrorInvalidValue);
+}
+
+CUresult cuCtxDetach(CUcontext context) { return AFTER_INIT(detach(context)); }
+
 CUresult cuCtxDestroy(CUcontext context) { return AFTER_INIT(destroy(context)); }
 
 CUresult cuCtxPushCurrent(CUcontext context) { return AFTER_INIT(push(context)); }
@@ -187,10 +221,28 @@ CUresult cuCtxGetDevice(CUdevice *device) { return IN_CONTEXT(ANSWER(device, con
 CUresult cuCtxGetFlags(unsigned int *flags) { return IN_CONTEXT(ANSWER(flags, context_current()->flags)); }
 
 CUresult cuCtxGetApiVersion(CUcontext context, unsigned int *version) {
-    return AFTER_INIT(exists(context ? context : context_current()) ? ANSWER(version, API_VERSION) : invalid_context);
+    return AFTER_INIT(exists(or_current(context)) ? ANSWER(version, API_VERSION) : invalid_context);
 }
 
 CUresult cuCtxSynchronize(void) { return IN_CONTEXT(rt->cudaDeviceSynchronize()); }
+
+CUresult cuCtxSynchronize_v2(CUcontext context) { return AFTER_INIT(synchronise(or_current(context))); }
+
+CUresult cuCtxGetDevice_v2(CUdevice *device, CUcontext context) {
+    return AFTER_INIT(exists(or_current(context)) ? ANSWER(device, or_current(context)->device) : invalid_context);
+}
+
+/* No address is used twice. */
+CUresult cuCtxGetId(CUcontext context, unsigned long long *id) {
+    return AFTER_INIT(exists(or_current(context)) ? ANSWER(id, (uintptr_t)or_current(context)) : invalid_context);
+}
+
+CUresult cuCtxSetFlags(unsigned int flags) { return IN_CONTEXT((context_current()->flags = flags, cudaSuccess)); }
+
+CUresult cuCtxResetPersistingL2Cache(void) { return IN_CONTEXT(rt->cudaCtxResetPersistingL2Cache()); }
+
+FORWARD(cuCtxGetSharedMemConfig, cudaDeviceGetSharedMemConfig((cudaSharedMemConfig *)banks), CUsharedconfig *banks)
+FORWARD(cuCtxSetSharedMemConfig, cudaDeviceSetSharedMemConfig((cudaSharedMemConfig)banks), CUsharedconfig banks)
 
 CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
     return IN_CONTEXT(rt->cudaDeviceSetLimit((cudaLimit)limit, value));

@@ -2,6 +2,8 @@
 #include "api/driver/call.h"
 #include "os/i18n.h"
 
+#include <string.h>
+
 static cudaError_t describe_pointer(void *value, CUpointer_attribute attribute, const void *pointer) {
     cudaPointerAttributes found;
     if (!value || rt->cudaPointerGetAttributes(&found, pointer) || !found.type) return cudaErrorInvalidValue;
@@ -18,7 +20,35 @@ static cudaError_t describe_pointer(void *value, CUpointer_attribute attribute, 
     case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: *(int *)value = found.device; break;
     case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: return heddle_address_range((void **)value, NULL, pointer);
     case CU_POINTER_ATTRIBUTE_RANGE_SIZE: return heddle_address_range(NULL, value, pointer);
-    default: return cudaErrorNotSupported;
+    case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS:
+    case CU_POINTER_ATTRIBUTE_MAPPED: *(bool *)value = true; break;
+    case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:
+    case CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE: *(bool *)value = false; break;
+    case CU_POINTER_ATTRIBUTE_BUFFER_ID: return heddle_describe_buffer(value, NULL, pointer);
+    case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE: return heddle_describe_buffer(NULL, (cudaMemPool_t *)value, pointer);
+    default: return heddle_lacks(_("heddle does not know that attribute"));
+    }
+    return cudaSuccess;
+}
+
+/* What does not apply to the pointer is 0, or no device. */
+static cudaError_t describe_pointer_fully(unsigned count, const CUpointer_attribute *attributes, void **values,
+                                          const void *pointer) {
+    if (!count || !attributes || !values) return cudaErrorInvalidValue;
+    for (unsigned i = 0; i < count; i++) {
+        cudaError_t status = describe_pointer(values[i], attributes[i], pointer);
+        if (status == cudaErrorNotSupported || !values[i]) return status;
+        if (!status) continue;
+        switch (attributes[i]) {
+        case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: *(int *)values[i] = cudaInvalidDeviceId; break;
+        case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
+        case CU_POINTER_ATTRIBUTE_IS_MANAGED: *(unsigned *)values[i] = 0; break;
+        case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS:
+        case CU_POINTER_ATTRIBUTE_MAPPED:
+        case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:
+        case CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE: *(bool *)values[i] = false; break;
+        default: *(uint64_t *)values[i] = 0;
+        }
     }
     return cudaSuccess;
 }
@@ -60,6 +90,32 @@ const cudaMemcpy3DParms *copy_shape(cudaMemcpy3DParms *made, const CUDA_MEMCPY3D
                  (to == CU_MEMORYTYPE_HOST ? 0 : cudaMemcpyHostToDevice);
     if (from == CU_MEMORYTYPE_UNIFIED || to == CU_MEMORYTYPE_UNIFIED) made->kind = cudaMemcpyDefault;
     return made;
+}
+
+#define SIDE_OF_RUNTIME(side)                                                                                          \
+    .side##XInBytes = shape->side##Pos.x * unit_of(shape->side##Array ? CU_MEMORYTYPE_ARRAY : 0, shape->side##Array),  \
+    .side##Y = shape->side##Pos.y, .side##Z = shape->side##Pos.z,                                                      \
+    .side##MemoryType = type_of(shape->side##Array, shape->side##Ptr.ptr), .side##Host = shape->side##Ptr.ptr,         \
+    .side##Device = (uintptr_t)shape->side##Ptr.ptr, .side##Array = shape->side##Array,                                \
+    .side##Pitch = shape->side##Ptr.pitch, .side##Height = shape->side##Ptr.ysize
+
+static CUmemorytype type_of(CUarray array, const void *pointer) {
+    CUmemorytype type = array ? CU_MEMORYTYPE_ARRAY : CU_MEMORYTYPE_HOST;
+    describe_pointer(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, pointer);
+    return type;
+}
+
+CUDA_MEMCPY3D copy_shape_of(const cudaMemcpy3DParms *shape) {
+    CUarray array = shape->srcArray ? shape->srcArray : shape->dstArray;
+    return (CUDA_MEMCPY3D){SIDE_OF_RUNTIME(src), SIDE_OF_RUNTIME(dst),
+                           .WidthInBytes = shape->extent.width * unit_of(array ? CU_MEMORYTYPE_ARRAY : 0, array),
+                           .Height = shape->extent.height, .Depth = shape->extent.depth};
+}
+
+/* The contexts, which addresses make needless, lie where the plain form has unused members. */
+static const cudaMemcpy3DParms *copy_shape_peer(cudaMemcpy3DParms *made, const CUDA_MEMCPY3D_PEER *shape) {
+    CUDA_MEMCPY3D plain;
+    return shape ? copy_shape(made, memcpy(&plain, shape, sizeof plain)) : NULL;
 }
 
 #define SIDE_OF_2D(side)                                                                                               \
@@ -139,6 +195,35 @@ CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t bytes, CUdevice device, 
         (cudaMemLocation){device < 0 ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice, device}, 0, stream));
 }
 
+CUresult cuMemPrefetchAsync_v2(CUdeviceptr address, size_t bytes, CUmemLocation to, unsigned int flags,
+                               CUstream stream) {
+    return IN_CONTEXT(rt->cudaMemPrefetchAsync(as_pointer(address), bytes,
+                                               (cudaMemLocation){(cudaMemLocationType)to.type, to.id}, flags, stream));
+}
+
+CUresult cuMemAdvise(CUdeviceptr address, size_t bytes, CUmem_advise advice, CUdevice device) {
+    return cuMemAdvise_v2(
+        address, bytes, advice,
+        (CUmemLocation){device < 0 ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE, device});
+}
+
+CUresult cuMemAdvise_v2(CUdeviceptr address, size_t bytes, CUmem_advise advice, CUmemLocation where) {
+    return IN_CONTEXT(rt->cudaMemAdvise(as_pointer(address), bytes, (cudaMemoryAdvise)advice,
+                                        (cudaMemLocation){(cudaMemLocationType)where.type, where.id}));
+}
+
+CUresult cuPointerGetAttributes(unsigned int count, CUpointer_attribute *attributes, void **values,
+                                CUdeviceptr address) {
+    return AFTER_INIT(describe_pointer_fully(count, attributes, values, as_pointer(address)));
+}
+
+/* The one attribute that can be set concerns other devices than GPUs. */
+CUresult cuPointerSetAttribute(const void *value, CUpointer_attribute attribute, CUdeviceptr address) {
+    return AFTER_INIT(value && attribute == CU_POINTER_ATTRIBUTE_SYNC_MEMOPS
+                          ? describe_pointer(&(bool){0}, attribute, as_pointer(address))
+                          : cudaErrorInvalidValue);
+}
+
 CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdeviceptr address) {
     return AFTER_INIT(describe_pointer(value, attribute, as_pointer(address)));
 }
@@ -205,6 +290,36 @@ CUresult cuMemcpy3D(const CUDA_MEMCPY3D *shape) {
 CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D *shape, CUstream stream) {
     return IN_CONTEXT(rt->cudaMemcpy3DAsync(copy_shape(&(cudaMemcpy3DParms){0}, shape), stream));
 }
+
+FORWARD(cuMemcpy3DPeer, cudaMemcpy3D(copy_shape_peer(&(cudaMemcpy3DParms){0}, shape)), const CUDA_MEMCPY3D_PEER *shape)
+FORWARD(cuMemcpy3DPeerAsync, cudaMemcpy3DAsync(copy_shape_peer(&(cudaMemcpy3DParms){0}, shape), stream),
+        const CUDA_MEMCPY3D_PEER *shape, CUstream stream)
+FORWARD(cuMemcpyBatchAsync_v2,
+        cudaMemcpyBatchAsync((void *const *)dsts, (const void *const *)srcs, sizes, count,
+                             (cudaMemcpyAttributes *)attributes, firsts, attribute_count, stream),
+        CUdeviceptr *dsts, CUdeviceptr *srcs, size_t *sizes, size_t count, CUmemcpyAttributes *attributes,
+        size_t *firsts, size_t attribute_count, CUstream stream)
+
+/* Copies of one row of an array. */
+#define ROW(...)                                                                                                       \
+    copy_shape(&(cudaMemcpy3DParms){0}, &(CUDA_MEMCPY3D){__VA_ARGS__, .WidthInBytes = bytes, .Height = 1, .Depth = 1})
+#define ARRAY(side) .side##MemoryType = CU_MEMORYTYPE_ARRAY, .side##Array = (side), .side##XInBytes = side##_offset
+#define DEVICE(side) .side##MemoryType = CU_MEMORYTYPE_DEVICE, .side##Device = (side)
+#define HOST(side) .side##MemoryType = CU_MEMORYTYPE_HOST, .side##Host = (side)
+
+FORWARD(cuMemcpyAtoA, cudaMemcpy3D(ROW(ARRAY(dst), ARRAY(src))), CUarray dst, size_t dst_offset, CUarray src,
+        size_t src_offset, size_t bytes)
+FORWARD(cuMemcpyAtoD, cudaMemcpy3D(ROW(DEVICE(dst), ARRAY(src))), CUdeviceptr dst, CUarray src, size_t src_offset,
+        size_t bytes)
+FORWARD(cuMemcpyDtoA, cudaMemcpy3D(ROW(ARRAY(dst), DEVICE(src))), CUarray dst, size_t dst_offset, CUdeviceptr src,
+        size_t bytes)
+FORWARD(cuMemcpyAtoH, cudaMemcpy3D(ROW(HOST(dst), ARRAY(src))), void *dst, CUarray src, size_t src_offset, size_t bytes)
+FORWARD(cuMemcpyHtoA, cudaMemcpy3D(ROW(ARRAY(dst), HOST(src))), CUarray dst, size_t dst_offset, const void *src,
+        size_t bytes)
+FORWARD(cuMemcpyAtoHAsync, cudaMemcpy3DAsync(ROW(HOST(dst), ARRAY(src)), stream), void *dst, CUarray src,
+        size_t src_offset, size_t bytes, CUstream stream)
+FORWARD(cuMemcpyHtoAAsync, cudaMemcpy3DAsync(ROW(ARRAY(dst), HOST(src)), stream), CUarray dst, size_t dst_offset,
+        const void *src, size_t bytes, CUstream stream)
 
 CUresult cuMemsetD8(CUdeviceptr dst, unsigned char value, size_t count) {
     return IN_CONTEXT(heddle_memset((cudaMemsetParams){as_pointer(dst), 0, value, sizeof value, count, 1}, NULL));
@@ -288,28 +403,10 @@ ALSO_V2(cuMemsetD16);
 ALSO_V2(cuMemsetD2D16);
 ALSO_V2(cuMemsetD32);
 ALSO_V2(cuMemsetD2D32);
-
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-/* NOLINTBEGIN(misc-unused-parameters) */
-#define UNSUPPORTED(name, ...)                                                                                         \
-    CUresult name(__VA_ARGS__) { return AFTER_INIT(heddle_unsupported(_("heddle has no virtual memory management"))); }
-
-UNSUPPORTED(cuMemAddressReserve, CUdeviceptr *address, size_t bytes, size_t alignment, CUdeviceptr wanted,
-            unsigned long long flags)
-UNSUPPORTED(cuMemAddressFree, CUdeviceptr address, size_t bytes)
-UNSUPPORTED(cuMemCreate, CUmemGenericAllocationHandle *handle, size_t bytes, const CUmemAllocationProp *properties,
-            unsigned long long flags)
-UNSUPPORTED(cuMemRelease, CUmemGenericAllocationHandle handle)
-UNSUPPORTED(cuMemMap, CUdeviceptr address, size_t bytes, size_t offset, CUmemGenericAllocationHandle handle,
-            unsigned long long flags)
-UNSUPPORTED(cuMemUnmap, CUdeviceptr address, size_t bytes)
-UNSUPPORTED(cuMemSetAccess, CUdeviceptr address, size_t bytes, const CUmemAccessDesc *access, size_t count)
-UNSUPPORTED(cuMemGetAllocationGranularity, size_t *bytes, const CUmemAllocationProp *properties,
-            CUmemAllocationGranularity_flags option)
-UNSUPPORTED(cuMemGetAllocationPropertiesFromHandle, CUmemAllocationProp *properties,
-            CUmemGenericAllocationHandle handle)
-UNSUPPORTED(cuMemExportToShareableHandle, void *shared, CUmemGenericAllocationHandle handle,
-            CUmemAllocationHandleType type, unsigned long long flags)
-UNSUPPORTED(cuMemImportFromShareableHandle, CUmemGenericAllocationHandle *handle, void *shared,
-            CUmemAllocationHandleType type)
-/* NOLINTEND(misc-unused-parameters) */
+ALSO_V2(cuMemcpyAtoA);
+ALSO_V2(cuMemcpyAtoD);
+ALSO_V2(cuMemcpyDtoA);
+ALSO_V2(cuMemcpyAtoH);
+ALSO_V2(cuMemcpyHtoA);
+ALSO_V2(cuMemcpyAtoHAsync);
+ALSO_V2(cuMemcpyHtoAAsync);

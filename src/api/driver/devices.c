@@ -63,6 +63,10 @@ CUresult cuDeviceGetDefaultMemPool(CUmemoryPool *pool, CUdevice device) {
     return AFTER_INIT(rt->cudaDeviceGetDefaultMemPool(pool, device));
 }
 
+CUresult cuDeviceGetP2PAttribute(int *value, CUdevice_P2PAttribute attribute, CUdevice device, CUdevice peer) {
+    return AFTER_INIT(rt->cudaDeviceGetP2PAttribute(value, (cudaDeviceP2PAttr)attribute, device, peer));
+}
+
 CUresult cuProfilerStart(void) { return IN_CONTEXT(rt->cudaProfilerStart()); }
 
 CUresult cuProfilerStop(void) { return IN_CONTEXT(rt->cudaProfilerStop()); }

@@ -22,7 +22,7 @@ static bool answer_options(unsigned count, const CUjit_option *options, void **v
 }
 
 static cudaError_t load_with(CUmodule *module, const void *image, unsigned count, const CUjit_option *options,
-                             void **values) {
+                             void **values, __typeof__(heddle_library_load) *load) {
     if (!answer_options(count, options, values)) return cudaErrorInvalidValue;
     char *log = NULL;
     size_t log_bytes = 0;
@@ -30,7 +30,7 @@ static cudaError_t load_with(CUmodule *module, const void *image, unsigned count
         if (options[i] == CU_JIT_ERROR_LOG_BUFFER) log = values[i];
         if (options[i] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES) log_bytes = (unsigned)(uintptr_t)values[i];
     }
-    return heddle_module_load_logged(module, image, log, log_bytes);
+    return load(module, image, log, log_bytes);
 }
 
 static cudaError_t add_input(Link *link, CUjitInputType type, const char *data, size_t bytes) {
@@ -77,8 +77,23 @@ static cudaError_t get_attribute(int *value, CUfunction_attribute attribute, CUf
                           all.binaryVersion,
                           all.cacheModeCA,
                           all.maxDynamicSharedSizeBytes,
-                          all.preferredShmemCarveout};
+                          all.preferredShmemCarveout,
+                          all.clusterDimMustBeSet,
+                          all.requiredClusterWidth,
+                          all.requiredClusterHeight,
+                          all.requiredClusterDepth,
+                          all.nonPortableClusterSizeAllowed,
+                          all.clusterSchedulingPolicyPreference};
     return attribute < COUNT_OF(values) ? ANSWER(value, values[attribute]) : cudaErrorInvalidValue;
+}
+
+static cudaError_t get_attribute_on(CUdevice device, int *value, CUfunction_attribute attribute, CUfunction function) {
+    int home = 0;
+    rt->cudaGetDevice(&home);
+    cudaError_t status = rt->cudaSetDevice(device);
+    if (!status) status = get_attribute(value, attribute, function);
+    rt->cudaSetDevice(home);
+    return status;
 }
 
 static cudaError_t launch_with(const CUlaunchConfig *config, CUfunction function, void **arguments, void **extra) {
@@ -105,7 +120,7 @@ CUresult cuModuleLoadFatBinary(CUmodule *module, const void *image) {
 
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned int count, CUjit_option *options,
                             void **values) {
-    return IN_CONTEXT(load_with(module, image, count, options, values));
+    return IN_CONTEXT(load_with(module, image, count, options, values, heddle_module_load_logged));
 }
 
 CUresult cuModuleUnload(CUmodule module) { return IN_CONTEXT(heddle_module_unload(module)); }
@@ -116,6 +131,83 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
 
 CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *bytes, CUmodule module, const char *name) {
     return IN_CONTEXT(heddle_module_variable((void **)address, bytes, module, name));
+}
+
+CUresult cuModuleGetLoadingMode(CUmoduleLoadingMode *mode) { return AFTER_INIT(ANSWER(mode, CU_MODULE_LAZY_LOADING)); }
+
+CUresult cuFuncGetModule(CUmodule *module, CUfunction function) {
+    return IN_CONTEXT(heddle_module_of(module, function));
+}
+
+FORWARD(cuModuleGetFunctionCount, cudaLibraryGetKernelCount(count, module), unsigned int *count, CUmodule module)
+FORWARD(cuModuleEnumerateFunctions, cudaLibraryEnumerateKernels((cudaKernel_t *)functions, count, module),
+        CUfunction *functions, unsigned int count, CUmodule module)
+FORWARD(cuFuncLoad, cudaFuncGetAttributes(&(cudaFuncAttributes){0}, function), CUfunction function)
+FORWARD(cuFuncGetParamCount, cudaFuncGetParamCount(function, count), CUfunction function, size_t *count)
+FORWARD(cuFuncSetSharedMemConfig, cudaFuncSetSharedMemConfig(function, (cudaSharedMemConfig)banks), CUfunction function,
+        CUsharedconfig banks)
+FORWARD(cuOccupancyAvailableDynamicSMemPerBlock,
+        cudaOccupancyAvailableDynamicSMemPerBlock(bytes, function, blocks, block_size), size_t *bytes,
+        CUfunction function, int blocks, int block_size)
+FORWARD(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
+        cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, block_size, shared_bytes, flags),
+        int *blocks, CUfunction function, int block_size, size_t shared_bytes, unsigned int flags)
+
+CUresult cuFuncIsLoaded(CUfunctionLoadingState *state, CUfunction function) {
+    return IN_CONTEXT(heddle_module_of(&(CUmodule){0}, function) ? cudaErrorInvalidResourceHandle
+                                                                 : ANSWER(state, CU_FUNCTION_LOADING_STATE_LOADED));
+}
+
+/* A library is a module that every device has, and its kernels are that module's functions. */
+
+CUresult cuLibraryLoadData(CUlibrary *library, const void *image,
+                           HEDDLE_LIBRARY_OPTIONS(CUjit_option, CUlibraryOption)) {
+    (void)options, (void)values, (void)count;
+    return AFTER_INIT(load_with(library, image, jit_count, jit_options, jit_values, heddle_library_load));
+}
+
+CUresult cuLibraryLoadFromFile(CUlibrary *library, const char *path,
+                               HEDDLE_LIBRARY_OPTIONS(CUjit_option, CUlibraryOption)) {
+    (void)options, (void)values, (void)count;
+    return AFTER_INIT(answer_options(jit_count, jit_options, jit_values)
+                          ? rt->cudaLibraryLoadFromFile(library, path, NULL, NULL, 0, NULL, NULL, 0)
+                          : cudaErrorInvalidValue);
+}
+
+FORWARD_FREELY(cuLibraryUnload, cudaLibraryUnload(library), CUlibrary library)
+FORWARD_FREELY(cuLibraryGetKernel, cudaLibraryGetKernel(kernel, library, name), CUkernel *kernel, CUlibrary library,
+               const char *name)
+FORWARD_FREELY(cuLibraryGetGlobal, cudaLibraryGetGlobal((void **)address, bytes, library, name), CUdeviceptr *address,
+               size_t *bytes, CUlibrary library, const char *name)
+FORWARD_FREELY(cuLibraryGetKernelCount, cudaLibraryGetKernelCount(count, library), unsigned int *count,
+               CUlibrary library)
+FORWARD_FREELY(cuLibraryEnumerateKernels, cudaLibraryEnumerateKernels(kernels, count, library), CUkernel *kernels,
+               unsigned int count, CUlibrary library)
+FORWARD_FREELY(cuKernelGetName, cudaFuncGetName(name, kernel), const char **name, CUkernel kernel)
+FORWARD_FREELY(cuKernelGetParamInfo, cudaFuncGetParamInfo(kernel, index, offset, bytes), CUkernel kernel, size_t index,
+               size_t *offset, size_t *bytes)
+FORWARD_FREELY(cuKernelGetParamCount, cudaFuncGetParamCount(kernel, count), CUkernel kernel, size_t *count)
+FORWARD_FREELY(cuKernelSetAttribute,
+               cudaKernelSetAttributeForDevice(kernel, (cudaFuncAttribute)attribute, value, device),
+               CUfunction_attribute attribute, int value, CUkernel kernel, CUdevice device)
+FORWARD(cuKernelGetFunction, cudaGetFuncBySymbol(function, kernel), CUfunction *function, CUkernel kernel)
+
+CUresult cuLibraryGetModule(CUmodule *module, CUlibrary library) {
+    return IN_CONTEXT(rt->cudaLibraryGetKernelCount(&(unsigned){0}, library) ? cudaErrorInvalidResourceHandle
+                                                                             : ANSWER(module, library));
+}
+
+CUresult cuKernelGetLibrary(CUlibrary *library, CUkernel kernel) {
+    return AFTER_INIT(heddle_module_of(library, kernel));
+}
+
+CUresult cuKernelGetAttribute(int *value, CUfunction_attribute attribute, CUkernel kernel, CUdevice device) {
+    return AFTER_INIT(get_attribute_on(device, value, attribute, (CUfunction)kernel));
+}
+
+CUresult cuKernelSetCacheConfig(CUkernel kernel, CUfunc_cache preference, CUdevice device) {
+    (void)device;
+    return AFTER_INIT(rt->cudaFuncSetCacheConfig(kernel, (cudaFuncCache)preference));
 }
 
 CUresult cuLinkCreate(unsigned int count, CUjit_option *options, void **values, CUlinkState *link) {
@@ -170,6 +262,15 @@ CUresult cuOccupancyMaxPotentialBlockSize(int *grid_size, int *block_size, CUfun
                                           CUoccupancyB2DSize shared_bytes_for, size_t shared_bytes, int size_limit) {
     return IN_CONTEXT(
         heddle_best_block_size(grid_size, block_size, function, shared_bytes_for, shared_bytes, size_limit));
+}
+
+CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int *grid_size, int *block_size, CUfunction function,
+                                                   CUoccupancyB2DSize shared_bytes_for, size_t shared_bytes,
+                                                   int size_limit, unsigned int flags) {
+    return IN_CONTEXT(
+        flags > cudaOccupancyDisableCachingOverride
+            ? cudaErrorInvalidValue
+            : heddle_best_block_size(grid_size, block_size, function, shared_bytes_for, shared_bytes, size_limit));
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned int grid_x, unsigned int grid_y, unsigned int grid_z,

@@ -1,9 +1,5 @@
-/* streams.c - the driver's streams, events and graphs. */
+/* streams.c - the driver's streams and events. */
 #include "api/driver/call.h"
-
-/* A row gives a call's name, the runtime's call that does its work, and its parameters. */
-#define FORWARD(name, call, ...)                                                                                       \
-    CUresult name(__VA_ARGS__) { return IN_CONTEXT(rt->call); }
 
 FORWARD(cuStreamCreate, cudaStreamCreateWithFlags(stream, flags), CUstream *stream, unsigned int flags)
 FORWARD(cuStreamCreateWithPriority, cudaStreamCreateWithPriority(stream, flags, priority), CUstream *stream,
@@ -30,55 +26,59 @@ FORWARD(cuEventSynchronize, cudaEventSynchronize(event), CUevent event)
 FORWARD(cuEventQuery, cudaEventQuery(event), CUevent event)
 FORWARD(cuEventElapsedTime, cudaEventElapsedTime(milliseconds, start, end), float *milliseconds, CUevent start,
         CUevent end)
-FORWARD(cuGraphCreate, cudaGraphCreate(graph, flags), CUgraph *graph, unsigned int flags)
-FORWARD(cuGraphDestroy, cudaGraphDestroy(graph), CUgraph graph)
-FORWARD(cuGraphGetNodes, cudaGraphGetNodes(graph, nodes, count), CUgraph graph, CUgraphNode *nodes, size_t *count)
-FORWARD(cuGraphAddKernelNode, cudaGraphAddKernelNode(node, graph, after, count, (const cudaKernelNodeParams *)params),
-        CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count, const CUDA_KERNEL_NODE_PARAMS *params)
-FORWARD(cuGraphAddHostNode, cudaGraphAddHostNode(node, graph, after, count, params), CUgraphNode *node, CUgraph graph,
-        const CUgraphNode *after, size_t count, const CUDA_HOST_NODE_PARAMS *params)
-FORWARD(cuGraphAddChildGraphNode, cudaGraphAddChildGraphNode(node, graph, after, count, child), CUgraphNode *node,
-        CUgraph graph, const CUgraphNode *after, size_t count, CUgraph child)
-FORWARD(cuGraphAddEmptyNode, cudaGraphAddEmptyNode(node, graph, after, count), CUgraphNode *node, CUgraph graph,
-        const CUgraphNode *after, size_t count)
-FORWARD(cuGraphInstantiateWithFlags, cudaGraphInstantiate(executable, graph, flags), CUgraphExec *executable,
-        CUgraph graph, unsigned long long flags)
-FORWARD(cuGraphExecKernelNodeSetParams,
-        cudaGraphExecKernelNodeSetParams(executable, node, (const cudaKernelNodeParams *)params),
-        CUgraphExec executable, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *params)
-FORWARD(cuGraphLaunch, cudaGraphLaunch(executable, stream), CUgraphExec executable, CUstream stream)
-FORWARD(cuGraphExecDestroy, cudaGraphExecDestroy(executable), CUgraphExec executable)
+FORWARD(cuEventRecordWithFlags, cudaEventRecordWithFlags(event, stream, flags), CUevent event, CUstream stream,
+        unsigned int flags)
+FORWARD(cuStreamGetId, cudaStreamGetId(stream, id), CUstream stream, unsigned long long *id)
+FORWARD(cuStreamGetDevice, cudaStreamGetDevice(stream, device), CUstream stream, CUdevice *device)
+FORWARD(cuStreamAttachMemAsync, cudaStreamAttachMemAsync(stream, as_pointer(address), bytes, flags), CUstream stream,
+        CUdeviceptr address, size_t bytes, unsigned int flags)
+FORWARD(cuStreamCopyAttributes, cudaStreamCopyAttributes(stream, model), CUstream stream, CUstream model)
+FORWARD(cuStreamGetAttribute, cudaStreamGetAttribute(stream, (cudaLaunchAttributeID)attribute, value), CUstream stream,
+        CUstreamAttrID attribute, CUstreamAttrValue *value)
+FORWARD(cuStreamSetAttribute, cudaStreamSetAttribute(stream, (cudaLaunchAttributeID)attribute, value), CUstream stream,
+        CUstreamAttrID attribute, const CUstreamAttrValue *value)
+FORWARD(cuStreamBeginCaptureToGraph,
+        cudaStreamBeginCaptureToGraph(stream, graph, after, edges, count, (cudaStreamCaptureMode)mode), CUstream stream,
+        CUgraph graph, const CUgraphNode *after, const CUgraphEdgeData *edges, size_t count, CUstreamCaptureMode mode)
+FORWARD(cuStreamGetCaptureInfo_v3,
+        cudaStreamGetCaptureInfo(stream, (cudaStreamCaptureStatus *)status, (unsigned long long *)id, graph, after,
+                                 edges, count),
+        CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id, CUgraph *graph, const CUgraphNode **after,
+        const CUgraphEdgeData **edges, size_t *count)
+FORWARD(cuStreamGetCaptureInfo,
+        cudaStreamGetCaptureInfo(stream, (cudaStreamCaptureStatus *)status, (unsigned long long *)id, graph, after,
+                                 NULL, count),
+        CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id, CUgraph *graph, const CUgraphNode **after,
+        size_t *count)
+FORWARD(cuStreamUpdateCaptureDependencies_v2, cudaStreamUpdateCaptureDependencies(stream, after, edges, count, flags),
+        CUstream stream, CUgraphNode *after, const CUgraphEdgeData *edges, size_t count, unsigned int flags)
+FORWARD(cuStreamUpdateCaptureDependencies, cudaStreamUpdateCaptureDependencies(stream, after, NULL, count, flags),
+        CUstream stream, CUgraphNode *after, size_t count, unsigned int flags)
 
-CUresult cuGraphAddMemcpyNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count,
-                              const CUDA_MEMCPY3D *shape, CUcontext context) {
-    (void)context;
-    return IN_CONTEXT(
-        rt->cudaGraphAddMemcpyNode(node, graph, after, count, copy_shape(&(cudaMemcpy3DParms){0}, shape)));
+static cudaError_t get_context(CUstream stream, CUcontext *context) {
+    int device;
+    cudaError_t status = rt->cudaStreamGetDevice(stream, &device);
+    if (status) return status;
+    return ANSWER(context, context_device(context_current()) == device ? context_current() : context_of_device(device));
 }
 
-CUresult cuGraphAddMemsetNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count,
-                              const CUDA_MEMSET_NODE_PARAMS *params, CUcontext context) {
-    (void)context;
-    return IN_CONTEXT(rt->cudaGraphAddMemsetNode(node, graph, after, count, (const cudaMemsetParams *)params));
+CUresult cuStreamGetCtx(CUstream stream, CUcontext *context) { return AFTER_INIT(get_context(stream, context)); }
+
+CUresult cuStreamGetCtx_v2(CUstream stream, CUcontext *context, CUgreenCtx *green) {
+    if (green) *green = NULL;
+    return AFTER_INIT(get_context(stream, context));
 }
 
-CUresult cuGraphInstantiate(CUgraphExec *executable, CUgraph graph, CUgraphNode *faulty, char *log, size_t log_bytes) {
-    if (faulty) *faulty = NULL;
-    if (log && log_bytes) *log = 0;
-    return IN_CONTEXT(rt->cudaGraphInstantiate(executable, graph, 0));
+CUresult cuStreamGetGreenCtx(CUstream stream, CUgreenCtx *green) {
+    return AFTER_INIT(get_context(stream, &(CUcontext){0}) ? cudaErrorInvalidResourceHandle : ANSWER(green, NULL));
 }
 
-CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec executable, CUgraphNode node, const CUDA_MEMCPY3D *shape,
-                                        CUcontext context) {
-    (void)context;
-    return IN_CONTEXT(
-        rt->cudaGraphExecMemcpyNodeSetParams(executable, node, copy_shape(&(cudaMemcpy3DParms){0}, shape)));
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+    return AFTER_INIT(rt->cudaThreadExchangeStreamCaptureMode((cudaStreamCaptureMode *)mode));
 }
 
 ALSO_V2(cuStreamDestroy);
 ALSO_V2(cuStreamBeginCapture);
 ALSO_V2(cuEventDestroy);
 ALSO_V2(cuEventElapsedTime);
-ALSO_V2(cuGraphAddKernelNode);
-ALSO_V2(cuGraphInstantiate);
-ALSO_V2(cuGraphExecKernelNodeSetParams);
+ALSO_V2(cuStreamGetCaptureInfo);

@@ -78,6 +78,36 @@ static cudaError_t create_surface(CUsurfObject *object, const CUDA_RESOURCE_DESC
     return rt->cudaCreateSurfaceObject(object, &its_resource);
 }
 
+static cudaError_t describe_array(CUDA_ARRAY3D_DESCRIPTOR *shape, CUarray array) {
+    cudaChannelFormatDesc format;
+    cudaExtent extent;
+    unsigned flags;
+    cudaError_t status = shape ? rt->cudaArrayGetInfo(&format, &extent, &flags, array) : cudaErrorInvalidValue;
+    if (status) return status;
+    unsigned channels = (unsigned)((format.x + format.y + format.z + format.w) / format.x);
+    *shape = (CUDA_ARRAY3D_DESCRIPTOR){extent.width, extent.height, extent.depth, 0, channels, flags};
+    for (unsigned tried = CU_AD_FORMAT_UNSIGNED_INT8; tried <= CU_AD_FORMAT_FLOAT; tried++) {
+        cudaChannelFormatDesc its = channel_format((CUarray_format)tried, 1);
+        if (its.f == format.f && its.x == format.x) shape->Format = (CUarray_format)tried;
+    }
+    return cudaSuccess;
+}
+
+static cudaError_t describe_flat_array(CUDA_ARRAY_DESCRIPTOR *shape, CUarray array) {
+    CUDA_ARRAY3D_DESCRIPTOR all;
+    cudaError_t status = describe_array(&all, array);
+    return status ? status
+                  : ANSWER(shape, ((CUDA_ARRAY_DESCRIPTOR){all.Width, all.Height, all.Format, all.NumChannels}));
+}
+
+CUresult cuArrayGetDescriptor(CUDA_ARRAY_DESCRIPTOR *shape, CUarray array) {
+    return IN_CONTEXT(describe_flat_array(shape, array));
+}
+
+CUresult cuArray3DGetDescriptor(CUDA_ARRAY3D_DESCRIPTOR *shape, CUarray array) {
+    return IN_CONTEXT(describe_array(shape, array));
+}
+
 CUresult cuArrayCreate(CUarray *array, const CUDA_ARRAY_DESCRIPTOR *shape) {
     return IN_CONTEXT(create_array(
         array, shape ? &(CUDA_ARRAY3D_DESCRIPTOR){shape->Width, shape->Height, 0, shape->Format, shape->NumChannels, 0}
@@ -117,3 +147,5 @@ CUresult cuSurfObjectDestroy(CUsurfObject object) { return IN_CONTEXT(rt->cudaDe
 
 ALSO_V2(cuArrayCreate);
 ALSO_V2(cuArray3DCreate);
+ALSO_V2(cuArrayGetDescriptor);
+ALSO_V2(cuArray3DGetDescriptor);

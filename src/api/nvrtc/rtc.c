@@ -120,8 +120,27 @@ static nvrtcResult give(const Text *text, size_t *bytes, char *copy) {
 READERS(nvrtcResult, nvrtcGetProgramLog, log)
 READERS(nvrtcResult, nvrtcGetPTX, ptx)
 READERS(nvrtcResult, nvrtcGetCUBIN, ptx)
+READERS(nvrtcResult, nvrtcGetLTOIR, ptx)
 READERS(hiprtcResult, hiprtcGetProgramLog, log)
 READERS(hiprtcResult, hiprtcGetCode, ptx)
+
+/* NVRTC has no status for what it lacks. These read no argument, so one C type serves all. */
+#define LACKS(name)                                                                                                    \
+    HEDDLE_API nvrtcResult name(void);                                                                                 \
+    nvrtcResult name(void) { return NVRTC_ERROR_INTERNAL_ERROR; }
+
+LACKS(nvrtcGetBundledHeadersInfo)
+LACKS(nvrtcGetOptiXIR)
+LACKS(nvrtcGetOptiXIRSize)
+LACKS(nvrtcGetPCHCreateStatus)
+LACKS(nvrtcGetPCHHeapSize)
+LACKS(nvrtcGetPCHHeapSizeRequired)
+LACKS(nvrtcGetTileIR)
+LACKS(nvrtcGetTileIRSize)
+LACKS(nvrtcInstallBundledHeaders)
+LACKS(nvrtcRemoveBundledHeaders)
+LACKS(nvrtcSetFlowCallback)
+LACKS(nvrtcSetPCHHeapSize)
 
 hiprtcResult hiprtcVersion(int *major, int *minor) { return (hiprtcResult)nvrtcVersion(major, minor); }
 

@@ -346,6 +346,12 @@ static cudaError_t share_variable(void *handle, const char *symbol, uint64_t hos
     return cudaSuccess;
 }
 
+static const char *kernel_symbol(void *module, size_t index) {
+    FOR_EACH (function, ((CpuModule *)module)->ir->functions)
+        if (function->is_kernel && function->is_defined && !index--) return function->symbol;
+    return NULL;
+}
+
 static cudaError_t find_kernel(void **kernel, const KernelTraits **traits, void *module, const char *symbol) {
     *kernel = cpu_module_kernel(module, symbol);
     if (!*kernel) return cudaErrorInvalidDeviceFunction;
@@ -425,6 +431,7 @@ const Device cpu_device = {
     .reset_module = reset_module,
     .find_variable = find_variable,
     .share_variable = share_variable,
+    .kernel_symbol = kernel_symbol,
     .find_kernel = find_kernel,
     .kernel_attributes = kernel_attributes,
     .occupancy = occupancy,

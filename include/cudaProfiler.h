@@ -1,0 +1,2 @@
+/* cudaProfiler.h - its calls are in cuda.h. */
+#include "cuda.h"

@@ -1,0 +1,132 @@
+/* driver_lacking.h - calls of the driver API that programs can be built with, but that heddle lacks. Each says so, and
+ * returns CUDA_ERROR_NOT_SUPPORTED. */
+#ifndef HEDDLE_API_DRIVER_LACKING_H
+#define HEDDLE_API_DRIVER_LACKING_H
+
+#include "driver_types.h"
+
+/* Virtual memory management */
+HEDDLE_API CUresult cuMemAddressReserve(CUdeviceptr *address, size_t bytes, size_t alignment, CUdeviceptr wanted,
+                                        unsigned long long flags);
+HEDDLE_API CUresult cuMemAddressFree(CUdeviceptr address, size_t bytes);
+HEDDLE_API CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t bytes,
+                                const CUmemAllocationProp *properties, unsigned long long flags);
+HEDDLE_API CUresult cuMemRelease(CUmemGenericAllocationHandle handle);
+HEDDLE_API CUresult cuMemMap(CUdeviceptr address, size_t bytes, size_t offset, CUmemGenericAllocationHandle handle,
+                             unsigned long long flags);
+HEDDLE_API CUresult cuMemUnmap(CUdeviceptr address, size_t bytes);
+HEDDLE_API CUresult cuMemSetAccess(CUdeviceptr address, size_t bytes, const CUmemAccessDesc *access, size_t count);
+HEDDLE_API CUresult cuMemGetAllocationGranularity(size_t *bytes, const CUmemAllocationProp *properties,
+                                                  CUmemAllocationGranularity_flags option);
+HEDDLE_API CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp *properties,
+                                                           CUmemGenericAllocationHandle handle);
+HEDDLE_API CUresult cuMemExportToShareableHandle(void *shared, CUmemGenericAllocationHandle handle,
+                                                 CUmemAllocationHandleType type, unsigned long long flags);
+HEDDLE_API CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle *handle, void *shared,
+                                                   CUmemAllocationHandleType type);
+
+/* Sharing between processes */
+#define CU_IPC_HANDLE_SIZE 64
+typedef cudaIpcMemHandle_t CUipcMemHandle;
+typedef cudaIpcEventHandle_t CUipcEventHandle;
+typedef enum { CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS = 1 } CUipcMem_flags;
+
+HEDDLE_API CUresult cuIpcGetMemHandle(CUipcMemHandle *handle, CUdeviceptr address);
+HEDDLE_API CUresult cuIpcOpenMemHandle(CUdeviceptr *address, CUipcMemHandle handle, unsigned int flags);
+HEDDLE_API CUresult cuIpcCloseMemHandle(CUdeviceptr address);
+HEDDLE_API CUresult cuIpcGetEventHandle(CUipcEventHandle *handle, CUevent event);
+HEDDLE_API CUresult cuIpcOpenEventHandle(CUevent *event, CUipcEventHandle handle);
+
+/* Texture and surface references */
+#define CU_TRSA_OVERRIDE_FORMAT 1
+#define CU_PARAM_TR_DEFAULT (-1)
+typedef struct CUtexref_st *CUtexref;
+typedef struct CUsurfref_st *CUsurfref;
+
+HEDDLE_API CUresult cuModuleGetTexRef(CUtexref *reference, CUmodule module, const char *name);
+HEDDLE_API CUresult cuModuleGetSurfRef(CUsurfref *reference, CUmodule module, const char *name);
+HEDDLE_API CUresult cuParamSetTexRef(CUfunction function, int unit, CUtexref reference);
+HEDDLE_API CUresult cuTexRefCreate(CUtexref *reference);
+HEDDLE_API CUresult cuTexRefDestroy(CUtexref reference);
+HEDDLE_API CUresult cuTexRefGetAddress(CUdeviceptr *address, CUtexref reference);
+HEDDLE_API CUresult cuTexRefGetAddressMode(CUaddress_mode *mode, CUtexref reference, int axis);
+HEDDLE_API CUresult cuTexRefGetArray(CUarray *array, CUtexref reference);
+HEDDLE_API CUresult cuTexRefGetFilterMode(CUfilter_mode *mode, CUtexref reference);
+HEDDLE_API CUresult cuTexRefGetFlags(unsigned int *flags, CUtexref reference);
+HEDDLE_API CUresult cuTexRefGetFormat(CUarray_format *format, int *channels, CUtexref reference);
+HEDDLE_API CUresult cuTexRefSetAddress(size_t *offset, CUtexref reference, CUdeviceptr address, size_t bytes);
+HEDDLE_API CUresult cuTexRefSetAddress2D(CUtexref reference, const CUDA_ARRAY_DESCRIPTOR *shape, CUdeviceptr address,
+                                         size_t pitch);
+HEDDLE_API CUresult cuTexRefSetAddressMode(CUtexref reference, int axis, CUaddress_mode mode);
+HEDDLE_API CUresult cuTexRefSetArray(CUtexref reference, CUarray array, unsigned int flags);
+HEDDLE_API CUresult cuTexRefSetFilterMode(CUtexref reference, CUfilter_mode mode);
+HEDDLE_API CUresult cuTexRefSetFlags(CUtexref reference, unsigned int flags);
+HEDDLE_API CUresult cuTexRefSetFormat(CUtexref reference, CUarray_format format, int channels);
+HEDDLE_API CUresult cuSurfRefGetArray(CUarray *array, CUsurfref reference);
+HEDDLE_API CUresult cuSurfRefSetArray(CUsurfref reference, CUarray array, unsigned int flags);
+
+/* Clusters and tensor maps, which need a later GPU than the CPU stands for */
+typedef struct __attribute__((aligned(64))) CUtensorMap_st {
+    cuuint64_t opaque[16];
+} CUtensorMap;
+
+typedef enum {
+    CU_TENSOR_MAP_DATA_TYPE_UINT8,
+    CU_TENSOR_MAP_DATA_TYPE_UINT16,
+    CU_TENSOR_MAP_DATA_TYPE_UINT32,
+    CU_TENSOR_MAP_DATA_TYPE_INT32,
+    CU_TENSOR_MAP_DATA_TYPE_UINT64,
+    CU_TENSOR_MAP_DATA_TYPE_INT64,
+    CU_TENSOR_MAP_DATA_TYPE_FLOAT16,
+    CU_TENSOR_MAP_DATA_TYPE_FLOAT32,
+    CU_TENSOR_MAP_DATA_TYPE_FLOAT64,
+    CU_TENSOR_MAP_DATA_TYPE_BFLOAT16,
+    CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ,
+    CU_TENSOR_MAP_DATA_TYPE_TFLOAT32,
+    CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ
+} CUtensorMapDataType;
+
+typedef enum {
+    CU_TENSOR_MAP_INTERLEAVE_NONE,
+    CU_TENSOR_MAP_INTERLEAVE_16B,
+    CU_TENSOR_MAP_INTERLEAVE_32B
+} CUtensorMapInterleave;
+
+typedef enum {
+    CU_TENSOR_MAP_SWIZZLE_NONE,
+    CU_TENSOR_MAP_SWIZZLE_32B,
+    CU_TENSOR_MAP_SWIZZLE_64B,
+    CU_TENSOR_MAP_SWIZZLE_128B
+} CUtensorMapSwizzle;
+
+typedef enum {
+    CU_TENSOR_MAP_L2_PROMOTION_NONE,
+    CU_TENSOR_MAP_L2_PROMOTION_L2_64B,
+    CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+    CU_TENSOR_MAP_L2_PROMOTION_L2_256B
+} CUtensorMapL2promotion;
+
+typedef enum {
+    CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE,
+    CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA
+} CUtensorMapFloatOOBfill;
+
+HEDDLE_API CUresult cuTensorMapEncodeTiled(CUtensorMap *map, CUtensorMapDataType type, cuuint32_t rank, void *address,
+                                           const cuuint64_t *extents, const cuuint64_t *strides, const cuuint32_t *box,
+                                           const cuuint32_t *steps, CUtensorMapInterleave interleave,
+                                           CUtensorMapSwizzle swizzle, CUtensorMapL2promotion promotion,
+                                           CUtensorMapFloatOOBfill fill);
+HEDDLE_API CUresult cuTensorMapReplaceAddress(CUtensorMap *map, void *address);
+HEDDLE_API CUresult cuOccupancyMaxActiveClusters(int *clusters, CUfunction function, const CUlaunchConfig *config);
+HEDDLE_API CUresult cuOccupancyMaxPotentialClusterSize(int *size, CUfunction function, const CUlaunchConfig *config);
+
+/* Others */
+typedef enum { CU_OUT_KEY_VALUE_PAIR, CU_OUT_CSV } CUoutput_mode;
+
+HEDDLE_API CUresult cuProfilerInitialize(const char *settings, const char *output, CUoutput_mode mode);
+HEDDLE_API CUresult cuStreamWaitValue32(CUstream stream, CUdeviceptr address, cuuint32_t value, unsigned int flags);
+HEDDLE_API CUresult cuStreamWaitValue64(CUstream stream, CUdeviceptr address, cuuint64_t value, unsigned int flags);
+HEDDLE_API CUresult cuStreamWriteValue32(CUstream stream, CUdeviceptr address, cuuint32_t value, unsigned int flags);
+HEDDLE_API CUresult cuStreamWriteValue64(CUstream stream, CUdeviceptr address, cuuint64_t value, unsigned int flags);
+
+#endif

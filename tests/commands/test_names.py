@@ -1,0 +1,46 @@
+"""Every documented name exists, and one that heddle lacks is refused when it is called."""
+
+from pathlib import Path
+
+from clients import ClientCase
+from harness import Case, line_of
+
+PROGRAMS = Path(__file__).resolve().parent / "runtime"
+
+
+class FromC(Case):
+    def test_the_calls_that_frameworks_make(self):
+        self.assert_prints(result := self.run_file(PROGRAMS / "later_calls.cu", "-lcuda"), "0 wrong\n")
+        self.assertEqual(result.findings, [], result.stderr)
+
+    def test_a_lacking_call_fails_and_is_named_once(self):
+        source = """
+            #include <cstdio>
+            int main() {
+                cudaIpcMemHandle_t handle;
+                for (int i = 0; i < 2; i++) printf("%s ", cudaGetErrorName(cudaIpcGetMemHandle(&handle, 0))); // here
+            }
+        """
+        result = self.run_source(source)
+        self.assert_status(result, 125)
+        self.assertEqual(result.stdout, "cudaErrorNotSupported " * 2)
+        said = f"program.cu:{line_of(source, '// here')}: cudaIpcGetMemHandle is not supported"
+        self.assertEqual(result.stderr.count(said), 1, result.stderr)
+
+
+class FromPython(ClientCase):
+    def test_every_name_that_nvidias_bindings_know_exists(self):
+        source = """
+            import ctypes
+            from cuda.bindings import cydriver, cynvrtc, cyruntime, driver
+
+            for table, name in (cyruntime, "libcudart.so.13"), (cynvrtc, "libnvrtc.so.13"), (cydriver, "libcuda.so.1"):
+                library, calls = ctypes.CDLL(name), [call for call in table.__pyx_capi__ if call[:2] in ("cu", "nv")]
+                print(len(calls) > 25, [call for call in calls if not hasattr(library, call)])
+            driver.cuInit(0)
+            print(driver.cuIpcGetMemHandle(0)[0].name, driver.cuDeviceGetCount()[1])
+        """
+        result = self.run_script(source)
+        self.assert_clean(result, "True []\n" * 3 + "CUDA_ERROR_NOT_SUPPORTED 1\n")
+        self.assertIn(f"script.py:{line_of(source, 'cuIpc')}: cuIpcGetMemHandle is not supported", result.stderr)
+        self.assertIn("cuIpcGetMemHandle", str(result.report["unchecked"]))
