@@ -7,8 +7,8 @@ set(HEDDLE_NVIDIA_HEADERS
     channel_descriptor.h cublas.h cublasLt.h cublasXt.h cublas_api.h cublas_v2.h cuda/annotated_ptr cudaGL.h
     cudaProfiler.h cuda_awbarrier.h cuda_fp4.h cuda_fp8.h cuda_gl_interop.h cuda_occupancy.h cuda_pipeline.h
     cuda_pipeline_primitives.h cuda_surface_types.h cuda_texture_types.h cudnn.h cufft.h cufftXt.h cufile.h cupti.h
-    curand.h curand_kernel.h curand_mtgp32_host.h cusolverDn.h cusolverSp.h cusparse.h cusparse_v2.h library_types.h
-    mma.h nccl.h npp.h nvToolsExt.h nvfunctional nvjpeg.h nvml.h nvrtc.h surface_functions.h surface_types.h
+    curand.h curand_kernel.h curand_mtgp32_host.h cusolverDn.h cusolverSp.h cusolver_common.h cusparse.h cusparse_v2.h
+    library_types.h mma.h nccl.h npp.h nvToolsExt.h nvfunctional nvjpeg.h nvml.h nvrtc.h surface_functions.h surface_types.h
     texture_fetch_functions.h texture_indirect_functions.h texture_types.h)
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
@@ -47,8 +47,12 @@ endforeach()
 
 foreach(header IN LISTS HEDDLE_NVIDIA_HEADERS)
   if(NOT header IN_LIST headers)
-    write_header(heddle/clang/${header} # CUB includes some whether or not the program needs them
-                 "#ifndef HEDDLE_INSIDE_CCCL\n#error heddle does not support <${header}> on the CPU\n#endif")
+    # CUB and PyTorch include some whether or not the program needs them.
+    set(test "#ifndef HEDDLE_INSIDE_CCCL")
+    if(header MATCHES "^(cusparse|cusolverDn|cusolver_common).h$")
+      set(test "#if __has_include(<ATen/cuda/CUDAContextLight.h>)\n#include <heddle/api/torch_handles.h>\n#else")
+    endif()
+    write_header(heddle/clang/${header} "${test}\n#error heddle does not support <${header}> on the CPU\n#endif")
   endif()
 endforeach()
 

@@ -23,7 +23,7 @@ static const char missing_names[] =
     "cudaMemRange* cudaSetValidDevices cudaInitDevice cudaGetDriverEntryPoint* cudaConfigureCall cudaSetupArgument "
     "cudaLaunch hipGraph* hipKernelNode* hipBindTexture* hipIpc* hipModule* hipCtx* hipExt* __cluster_dims__ CUdevice* "
     "cuDevice* cuCtx* cuMem* cuModule* cuLaunch* cuStream* cuEvent* cuGraph* cuTex* cuArray* cuLink* cuLibrary* cuIpc* "
-    "cuTensorMap*";
+    "cuTensorMap* cusparse* cusolver* CUSPARSE_* CUSOLVER_*";
 
 /* The headers' own words for what they refuse, so that the catalogue has them. */
 static const char *const unsupported[] = {N_("waiting for a launch inside a kernel, which CUDA 12 removed: launch what "

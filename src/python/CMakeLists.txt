@@ -1,5 +1,5 @@
 # `heddle exec` puts this folder's copy on PYTHONPATH.
-file(GLOB_RECURSE scripts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.py)
+file(GLOB_RECURSE scripts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.py *.cpp *.h)
 foreach(script IN LISTS scripts)
   configure_file(${script} ${HEDDLE_LIBEXEC_DIRECTORY}/python/${script} COPYONLY)
 endforeach()

@@ -1,6 +1,6 @@
 """PyTorch's own operators on the CPU's device."""
 
-from clients import ClientCase
+from clients import CPU_ONLY, ClientCase
 
 
 class Stock(ClientCase):
@@ -11,3 +11,7 @@ class Stock(ClientCase):
             print(a, a.sum().item())
         """
         self.assert_clean(self.run_script(source), "tensor([1., 2., 3., 4.], device='cuda:0') 10.0\n")
+
+
+class CpuOnly(Stock):
+    python = CPU_ONLY

@@ -1,8 +1,11 @@
 /* allocation.c - one buffer of the exact size for each tensor. */
 #include "api/tensors/tensors.h"
+#include "cache/entry.h"
 #include "runtime/allocator.h"
 #include "runtime/library.h"
 #include "runtime/runtime.h"
+
+#include <string.h>
 
 enum { BLOCK_BYTES = 512 }; /* what PyTorch's statistics round up to */
 
@@ -11,6 +14,12 @@ static TensorUsage usage[MAX_DEVICES];
 void heddle_tensors_start(void) {
     heddle_library_loaded();
     runtime.skips_gpu_code = true;
+}
+
+const char *heddle_tensors_cache_folder(const char *identity) {
+    static CacheEntry entry;
+    Digest key = digest_of(&(Text){.data = (char *)identity, .length = strlen(identity)});
+    return entry_share(&entry, "programs", &key) ? entry.path : NULL;
 }
 
 uint64_t heddle_tensors_offset(void) { return device_offset(); }

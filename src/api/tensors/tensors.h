@@ -21,6 +21,8 @@ typedef struct {
 
 /* Before the framework's libraries are loaded. Their GPU code may then register, but is never read. */
 HEDDLE_API void heddle_tensors_start(void);
+/* A folder of the cache for what is built from that text. It stays as long as the process. NULL if there is none. */
+HEDDLE_API const char *heddle_tensors_cache_folder(const char *identity);
 /* What to add to a device address to reach its bytes. */
 HEDDLE_API uint64_t heddle_tensors_offset(void);
 

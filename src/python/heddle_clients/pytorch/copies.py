@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 import torch
 
-from .runtime import lasting, library
-from .tensors import Tensor, address, check, stream_of, synchronise
+from .runtime import check, lasting, library
+from .tensors import Tensor, address, stream_of, synchronise
 
 MAX_HELD = 64
 # The pinned tensors of copies that may be under way, so that their memory is not handed out again.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import sys
 from ctypes import POINTER, c_bool, c_char_p, c_int, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
 
 from ..libraries import libheddle
@@ -31,6 +32,7 @@ class Usage(ctypes.Structure):
 
 library = libheddle()
 for _name, _result, *_parameters in (
+    ("heddle_tensors_cache_folder", c_char_p, c_char_p),
     ("heddle_tensors_offset", c_uint64),
     ("heddle_tensor_usage", POINTER(Usage), c_int),
     ("heddle_operator_enter", c_int, c_void_p, c_void_p, c_void_p, c_size_t),
@@ -42,6 +44,12 @@ for _name, _result, *_parameters in (
     ("strdup", c_void_p, c_char_p),
 ):
     getattr(library, _name).restype, getattr(library, _name).argtypes = _result, _parameters
+
+
+def check(status: int) -> None:
+    if status:
+        library.cudaGetLastError()
+        raise sys.modules["torch"].AcceleratorError(f"CUDA error: {library.cudaGetErrorString(status).decode()}")
 
 
 @functools.cache

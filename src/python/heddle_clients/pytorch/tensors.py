@@ -9,17 +9,11 @@ from typing import Any
 import torch
 
 from . import runtime
-from .runtime import Operand, library
+from .runtime import Operand, check, library
 
 Tensor = Any
 Arguments = dict[str, Any]  # of an operator, by name
 CPU = torch.device("cpu")
-
-
-def check(status: int) -> None:
-    if status:
-        library.cudaGetLastError()
-        raise torch.AcceleratorError(f"CUDA error: {library.cudaGetErrorString(status).decode()}")
 
 
 def stream_of(device: Any) -> int:

@@ -1,0 +1,1 @@
+/* PyTorch's build writes this only with CUDA. What it defines matters only on Windows. */
