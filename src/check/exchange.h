@@ -30,9 +30,6 @@ typedef struct {
     uint64_t has_value, value; /* which a store must then store, too */
 } SiteLimit;
 
-/* In place of a shuffle's source lane: its delta or XOR mask is the warp's size or more. */
-enum { SOURCE_IS_TOO_FAR = 1 << 8 };
-
 enum { MAX_BOUNDED_ORIGINS = 32 }; /* whose objects' bounds the compiled code is given */
 
 /* The bits of the exponent of each number that a stored value may be, then 0. A 64-bit integer may hold two floats. */
@@ -41,8 +38,6 @@ static inline uint64_t possible_exponent(Type type, unsigned i) {
     if (i >= type_bytes(type) / sizeof(float)) return 0;
     return i ? (uint64_t)FLOAT_EXPONENT << 32 : FLOAT_EXPONENT;
 }
-
-enum { F16_EXPONENT = 0x7c00, BF16_EXPONENT = 0x7f80 };
 
 /* If a store's values may be 16-bit floats: the bits of their exponent. Else 0. A half's are all set in any number that
  * is not finite, so they also serve if the format is not certain. */

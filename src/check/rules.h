@@ -49,6 +49,8 @@ enum { ANCHOR_NONE, ANCHOR_MIXED };
 #define TAINT_SITE 0x000fffffU
 #define TAINT_OF_SUM TAINT_SITE /* a running sum is not finite, and its terms were not followed */
 
+#define F16_EXPONENT 0x7c00U
+#define BF16_EXPONENT 0x7f80U
 #define FLOAT_EXPONENT 0x7f800000U
 #define DOUBLE_EXPONENT 0x7ff0000000000000ULL
 
@@ -79,12 +81,37 @@ INLINE uint32_t greater_half(uint64_t bits) {
     uint32_t low = (uint32_t)bits & INT32_MAX, high = (uint32_t)(bits >> 32) & INT32_MAX;
     return low > high ? low : high;
 }
-INLINE bool holds_nonfinite(uint64_t bits, bool is_double) {
-    return is_double ? (bits & DOUBLE_EXPONENT) == DOUBLE_EXPONENT : greater_half(bits) >= FLOAT_EXPONENT;
+
+typedef enum { HOLDS_INFINITY, HOLDS_NAN, HOLDS_NEITHER } Holding;
+
+/* With the bits of a 16-bit float's exponent, they are up to four of those. */
+INLINE Holding nonfinite_held(uint64_t bits, bool is_double, uint32_t half_exponent) {
+    if (!half_exponent) {
+        if (is_double ? (bits & DOUBLE_EXPONENT) != DOUBLE_EXPONENT : greater_half(bits) < FLOAT_EXPONENT)
+            return HOLDS_NEITHER;
+        return (bits & INT64_MAX) == DOUBLE_EXPONENT || greater_half(bits) == FLOAT_EXPONENT ? HOLDS_INFINITY : HOLDS_NAN;
+    }
+    uint32_t greatest = 0;
+    for (; bits; bits >>= 16)
+        if ((bits & INT16_MAX) > greatest) greatest = (uint32_t)bits & INT16_MAX;
+    return greatest < half_exponent ? HOLDS_NEITHER : greatest > half_exponent ? HOLDS_NAN : HOLDS_INFINITY;
 }
-INLINE bool nonfinite_is_nan(uint64_t bits) {
-    return (bits & INT64_MAX) != DOUBLE_EXPONENT && greater_half(bits) != FLOAT_EXPONENT;
+
+/* A granule of dynamic shared memory. The sets are of origins, which are its names. */
+typedef struct {
+    uint32_t holder, readers; /* of its value */
+    uint32_t robbed;          /* their values were overwritten by a name that had not read them */
+    uint32_t robbed_at;       /* the site of that store */
+} NameCell;
+
+INLINE void store_under_name(NameCell *cell, uint32_t name, uint32_t site) {
+    if (cell->holder & ~name && !(cell->readers & name)) cell->robbed |= cell->holder, cell->robbed_at = site;
+    cell->robbed = name ? cell->robbed & ~name : 0;
+    cell->holder = name, cell->readers = 0;
 }
+
+/* In place of a shuffle's source lane: its delta or XOR mask is the warp's size or more. */
+enum { SOURCE_IS_TOO_FAR = 1 << 8 };
 
 /* The lane that a shuffle reads, as the PTX manual has it; negative if that is out of range. */
 INLINE int shuffle_source(Mode mode, uint32_t lane, uint32_t selector, uint32_t clamp) {

@@ -33,10 +33,17 @@ void mark_hazard(Inst *inst, const char *word, Type type) {
     }
 }
 
-bool has_hazards(const Function *function) {
+void mark_divisions(Function *function) {
+    drop_hazards(function, UINT64_MAX);
     FOR_EACH_INST (inst, function)
-        if (inst->hazard.kind) return true;
-    return false;
+        if (is_of_kind(inst, HAZARD_DIVISION) && (inst->sources[1].reg || !inst->sources[1].bits))
+            mark_hazard(inst, "division", inst->type);
+}
+
+HazardSet hazards_of(const Function *function) {
+    HazardSet buckets = 0;
+    FOR_EACH_INST (inst, function) buckets |= (HazardSet)(inst->hazard.kind != HAZARD_NONE) << inst->hazard.bucket;
+    return buckets;
 }
 
 void drop_hazards(Function *function, HazardSet which) {

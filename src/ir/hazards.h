@@ -32,7 +32,11 @@ typedef struct {
 
 /* `word` is the note's. Does nothing if the instruction is not of that kind. */
 void mark_hazard(Inst *inst, const char *word, Type type);
-bool has_hazards(const Function *function);
+/* For PTX that has no notes. Only a division shows its hazard there: a compiler makes its own use of the other
+ * instructions' results for every operand. */
+void mark_divisions(Function *function);
+HazardSet hazards_of(const Function *function);
+static inline bool has_hazards(const Function *function) { return hazards_of(function); }
 void drop_hazards(Function *function, HazardSet which);
 HazardTest hazard_test(const Inst *inst); /* of a marked instruction, or of an OP_HAZARD; else its kind is none */
 Operand build_hazard_test(Builder *builder, HazardTest test); /* a predicate */

@@ -142,8 +142,7 @@ typedef struct {
     VEC(Function) functions;
     VEC(Site) sites; /* these two are for the one kernel that is being compiled; the first of each is unused */
     VEC(Origin) origins;
-    bool checks_names; /* its proofs are for the CPU's checker, which alone tests member arrays, dead locals and aliases
-                        */
+    bool checks_names; /* its proofs are for the CPU's checker, which alone tests member arrays and dead locals */
 } Module;
 
 void module_free(Module *module); /* accepts NULL */

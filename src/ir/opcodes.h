@@ -188,7 +188,7 @@ enum { MODIFIERS(AS_MODIFIER) };
 
 /* What an OP_OPAQUE may do. It is PTX that the IR has no operation for, and the parser decides this once. Its text is
  * all of it but the semicolon, with #N for its Nth operand, counting the results first. The bits of its `index` say
- * which of its sources stand in brackets. */
+ * which of its sources stand in brackets. It has types only if it computes 16-bit floats. */
 typedef enum {
     EFFECT_READS = 1, /* where its addresses point */
     EFFECT_WRITES = 2,

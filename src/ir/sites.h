@@ -85,6 +85,8 @@ typedef struct {
     uint32_t is_read_only; /* that is because of `__ldg` or `.nc` */
 } Site;
 
+#define NO_VARIABLE UINT32_MAX /* as the index of an OP_UNSET site */
+
 typedef enum { ORIGIN_UNKNOWN, ORIGIN_ARGUMENT, ORIGIN_VARIABLE, ORIGIN_LOCAL } OriginKind;
 
 typedef struct {

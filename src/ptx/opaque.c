@@ -62,6 +62,23 @@ static uint8_t effects_of(const char *text) {
     return (uint8_t)(effects | (strstr(text, "%envreg") ? EFFECT_SYNCS_GRID : 0));
 }
 
+/* Arithmetic on 16-bit floats, or on pairs of them, and the rounding of floats to those. */
+static void type_if_half(Inst *inst) {
+    static const struct {
+        const char *ending;
+        Type type, source_type;
+    } forms[] = {{".f16", TY_F16, TY_F16},       {".f16x2", TY_F16, TY_F16},     {".bf16", TY_BF16, TY_BF16},
+                 {".bf16x2", TY_BF16, TY_BF16},  {".f16.f32", TY_F16, TY_F32},   {".f16x2.f32", TY_F16, TY_F32},
+                 {".bf16.f32", TY_BF16, TY_F32}, {".bf16x2.f32", TY_BF16, TY_F32}};
+    bool converts = is_listed(inst->text, "cvt");
+    if (!converts && !is_listed(inst->text, "abs add ex2 fma max min mul neg sub tanh")) return;
+    char *name = format_string("%.*s", (int)strcspn(inst->text, " "), inst->text);
+    for (size_t i = 0; i < COUNT_OF(forms); i++)
+        if (ends_with(name, forms[i].ending) && converts == (forms[i].source_type == TY_F32) && inst->result_count == 1)
+            inst->type = forms[i].type, inst->source_type = forms[i].source_type;
+    free(name);
+}
+
 int ptx_family_length(const Inst *inst) {
     size_t family = family_of(inst->text);
     bool is_plain = family < COUNT_OF(families) && strlen(families[family].name) <= strlen("atom") &&
@@ -140,6 +157,7 @@ void parse_opaque(Parser *p, Token name, uint8_t named_spaces) {
     inst.text = arena_strndup(&module->arena, text.data, text.length);
     if (!p->failed) inst.statement = keep_statement(p, name, mentions);
     inst.effects = effects_of(inst.text);
+    type_if_half(&inst);
     VEC_ADD(*p->build.insts, inst);
     text_free(&text);
     VEC_FREE(mentions);

@@ -55,6 +55,7 @@ static bool rewrite(const LoadedModule *module, size_t index, const char *folder
                                        .raced = checks & CHECK_RACE ? shadowed : 0,
                                        .unwritten = shadowed,
                                        .sampled = shadowed,
+                                       .contested = shadowed,
                                        .follows = FOLLOW_PARTIAL_MASKS | FOLLOW_WHOLE_MASKS | FOLLOW_NONFINITE,
                                        .tracks_taint = tracks_taint,
                                        .interruptible = tracks_taint,

@@ -10,13 +10,10 @@ typedef struct Aliasing {
     bool watches_shared;
 } Aliasing;
 
-/* A granule of dynamic shared memory. The sets are of its names. */
-typedef struct NameCell {
-    uint64_t block;            /* one more than the number of the block that it is for */
-    OriginSet holder, readers; /* of its value */
-    OriginSet robbed;          /* their values were overwritten by a name that had not read them */
-    uint32_t robbed_at;        /* the site of that store */
-} NameCell;
+typedef struct BlockNameCell {
+    uint64_t block; /* one more than the number of the block that it is for */
+    NameCell names;
+} BlockNameCell;
 
 static bool is_dynamic_shared(const Object *object) {
     return object->kind == OBJECT_SHARED && object->variable && object->variable->is_extern;
@@ -69,16 +66,13 @@ static uint32_t touch_buffer(const Checker *c, const Access *a, uint32_t *last_s
 }
 
 /* A pointer that may have come from several names gets the benefit of the doubt. */
-static uint32_t touch_shared(const BlockChecker *b, const Access *a, NameCell *cell) {
+static uint32_t touch_shared(const BlockChecker *b, const Access *a, BlockNameCell *kept) {
     OriginSet name = a->site->origin ? origin_bit(a->site->origin) & ~origin_bit(0) : 0;
-    if (cell->block != b->number + 1) *cell = (NameCell){.block = b->number + 1};
+    if (kept->block != b->number + 1) *kept = (BlockNameCell){.block = b->number + 1};
+    NameCell *cell = &kept->names;
     if (a->site->kind != SITE_STORE) cell->readers |= name ? name : ALL_ORIGINS;
     if (a->site->kind == SITE_LOAD) return cell->robbed & name ? cell->robbed_at : 0;
-    if (cell->holder & ~name && !(cell->readers & name)) {
-        cell->robbed |= cell->holder;
-        cell->robbed_at = a->site_id;
-    }
-    *cell = (NameCell){cell->block, name, 0, name ? cell->robbed & ~name : 0, cell->robbed_at};
+    store_under_name(cell, name, a->site_id);
     return 0;
 }
 

@@ -68,7 +68,7 @@ struct BlockChecker {
     uint32_t *shared_taints, *local_taints; /* by word, and by LOCAL_TAINT_BYTES; under taint tracking */
 
     struct Tile *shared_tiles;
-    struct NameCell *name_cells; /* once dynamic shared memory is watched for aliasing */
+    struct BlockNameCell *name_cells; /* once dynamic shared memory is watched for aliasing */
     SharedLog shared_log;
     uint64_t *shared_cells;
     uint64_t barrier_time, resume_time; /* accesses before the first are ordered with all that follow */

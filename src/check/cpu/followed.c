@@ -40,18 +40,13 @@ void check_used_hazards(BlockChecker *block, uint32_t warp, uint32_t site, uint3
     }
 }
 
-typedef enum { HOLDS_INFINITY, HOLDS_NAN, HOLDS_NEITHER } Holding;
-
 static Holding stored_in_lane(const Site *store, const LaneValues *values, uint32_t lane) {
     unsigned size = type_bytes(store->type), exponent = stored_half_exponent(store);
     if (size < sizeof(float) && !exponent) return HOLDS_NEITHER;
     uint64_t bits = size == sizeof(double)  ? values->u64[lane]
                     : size == sizeof(float) ? values->u32[lane]
                                             : values->u16[lane];
-    if (!exponent) return holds_nonfinite(bits, store->type == TY_F64) ? nonfinite_is_nan(bits) : HOLDS_NEITHER;
-    unsigned greatest = 0;
-    for (; bits; bits >>= 16) greatest = MAX(greatest, (unsigned)bits & INT16_MAX);
-    return greatest < exponent ? HOLDS_NEITHER : greatest > exponent ? HOLDS_NAN : HOLDS_INFINITY;
+    return nonfinite_held(bits, store->type == TY_F64, exponent);
 }
 
 void store_nonfinite(BlockChecker *b, const Access *a, uint32_t element, uint32_t taint, uint32_t lanes) {

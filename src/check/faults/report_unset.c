@@ -2,7 +2,7 @@
 
 static const Variable *variable_of(const Wording *w, const Fault *fault) {
     const Site *site = site_of(w, fault->site);
-    bool is_unset = fault->kind == FAULT_UNDEFINED_USE && site->op == OP_UNSET;
+    bool is_unset = fault->kind == FAULT_UNDEFINED_USE && site->op == OP_UNSET && site->index != NO_VARIABLE;
     return is_unset ? &w->scene->kernel->module->local_arrays.items[site->index] : NULL;
 }
 
@@ -26,8 +26,23 @@ static const char *advice(Wording *w, const Variable *variable) {
                   variable->name);
 }
 
+/* nvcc's PTX has only a register that nothing assigned. */
+static void report_unassigned(Wording *w, const Fault *use) {
+    SrcLoc at = location_of(w, use->site), sink = location_of(w, use->other_site);
+    Finding *finding =
+        finding_new(KIND_UNINITIALIZED_READ, at, _("kernel `%s` uses a local variable before it is set"), w->kernel);
+    finding_label(finding, 0, _("an operand has no value here"));
+    note_threads(w, finding, use);
+    if (!same_line(at, sink)) finding_related(finding, sink, _("it is stored"));
+    note_launch(w, finding, NULL);
+    finding_help(finding, _("a local variable starts as garbage, not as zero; give it a first value, and set a "
+                            "fragment with fill_fragment"));
+    finding_submit(finding, NULL);
+}
+
 void report_unset(Wording *w, const Fault *use) {
     const Variable *variable = variable_of(w, use);
+    if (!variable && site_of(w, use->site)->op == OP_UNSET) report_unassigned(w, use);
     if (!variable) return;
     SrcLoc at = first_use(w, use);
     FOR_EACH (other, *w->faults) {

@@ -10,7 +10,7 @@
 typedef struct {
     Object object;
     OriginSet origins; /* that point into it */
-    bool may_read, may_write, is_proved, is_sampled, needs_copy;
+    bool may_read, may_write, is_proved, is_sampled, is_contested, needs_copy;
     uint64_t cell_bytes, copy; /* the second is where its input is kept */
     DeviceObject shadows;
     const Samples *samples; /* where they come back to, or NULL if they stay in the workspace */
@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     VEC(TableEntry) entries;
     uint32_t first_sorted;
-    OriginSet unresolved, raced, unwritten, sampled;
+    OriginSet unresolved, raced, unwritten, sampled, contested;
     Filtering filtering;
     bool has_everything, writes_anywhere, loads_unwritten, has_untracked_argument, uses_host_memory, lacks_cells;
     /* Offsets, up to the end of what must start as zeroes, and of it all. */

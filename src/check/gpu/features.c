@@ -113,6 +113,7 @@ static void note_inst(FeatureScan *s, const Inst *inst) {
         lose_order(s, _("which synchronises in `%.*s`, a function that stays a call"), INT8_MAX, s->function->name);
     features->waits |= inst->op == OP_YIELD && !(s->module->sites.items[inst->site].flags & SITE_ENDS_ALONE);
     features->uses_flags |= inst->op == OP_FENCE;
+    features->uses_unassigned |= inst->op == OP_USE && s->module->sites.items[inst->site].op == OP_UNSET;
 }
 
 static int compare_sites(const void *left, const void *right, void *sites) {

@@ -37,6 +37,17 @@ static const char *first_problem(const Module *ir, Function *function) {
     return problem;
 }
 
+static void find_hazards(GuardedKernel *kernel) {
+    Functions reachable = module_reachable(kernel->module->ir, kernel->function);
+    FOR_EACH (each, reachable) {
+        mark_divisions(*each);
+        kernel->callees_have_hazards |= *each != kernel->function && has_hazards(*each);
+    }
+    VEC_FREE(reachable);
+    kernel->hazards = hazards_of(kernel->function);
+    kernel->arithmetic_prover = arithmetic_prover_new(kernel->module->ir, kernel->function);
+}
+
 GuardedKernel *guarded_kernel_new(const LoadedModule *module, Function *function) {
     Module *ir = module->ir;
     GuardedKernel *kernel = xcalloc(1, sizeof *kernel);
@@ -50,6 +61,7 @@ GuardedKernel *guarded_kernel_new(const LoadedModule *module, Function *function
     number_shared_objects(kernel);
     kernel->is_library_kernel = function_is_cccls(function);
     kernel->prover = prover_new(&kernel->checked, budget);
+    find_hazards(kernel);
     return kernel;
 }
 
@@ -57,6 +69,9 @@ Module *guarded_copy(const GuardedKernel *kernel, GuardVariant variant, Function
     const Module *ir = kernel->module->ir;
     Module *module = module_copy(ir, kernel->function);
     *function = &module->functions.items[kernel->function - ir->functions.items];
+    drop_hazards(*function, variant.safe_hazards);
+    if (!(variant.checks & CHECK_NUMERIC) || kernel->is_library_kernel)
+        FOR_EACH (each, module->functions) drop_hazards(each, UINT64_MAX);
     PassOptions options = {.consumer = FOR_GPU,
                            .block = variant.block,
                            .checks = variant.checks,
@@ -80,7 +95,7 @@ const PreparedKernel *guarded_prepared(GuardedKernel *kernel, Dim3 block) {
         return prepared;
     }
     Function *function = NULL;
-    prepared->module = guarded_copy(kernel, (GuardVariant){.block = block, .checks = CHECK_ALL}, &function);
+    prepared->module = guarded_copy(kernel, (GuardVariant){.block = block, .checks = CHECK_ALL, .safe_hazards = UINT64_MAX}, &function);
     analyse_features(kernel, prepared->module, function, &prepared->features);
     return prepared;
 }

@@ -5,6 +5,7 @@
 
 #include "check/following.h"
 #include "check/gpu/pace.h"
+#include "check/prove/arithmetic.h"
 #include "ir/summary.h"
 
 /* A module from ptx_parse, and where the program's own copy of it keeps things, which every variant shares. */
@@ -19,6 +20,7 @@ typedef struct {
     VEC(const char *) unchecked; /* what the checks cannot see of it */
     unsigned lost_checks;
     KernelSummary summary;
+    bool uses_unassigned; /* a register that may have no value can reach memory */
     bool waits, talks_to_host, uses_flags, observes_atomics, looks_up, stores_results, syncs_grid;
     /* By instructions that pass through. */
     OriginSet reads, writes;
@@ -61,7 +63,8 @@ typedef struct {
     unsigned follows;             /* FOLLOW_* bits, if it is no trace */
     OriginSet proved, unresolved; /* the second point into no allocation, so they are looked up too */
     ProvedProperties partly;
-    OriginSet raced, unwritten, sampled; /* which shadows their objects have */
+    OriginSet raced, unwritten, sampled, contested; /* which shadows their objects have */
+    HazardSet safe_hazards;
     uint32_t least_blocks;               /* that must fit on a processor at once, or 0 */
     Filtering filtering;
     bool tracks_taint, interruptible, barriers_agree, uses_slots;
@@ -82,6 +85,9 @@ typedef struct {
     uint32_t *shared_objects; /* by variable index: its number in a table of objects, or 0 */
     uint32_t first_allocation;
     Prover *prover;
+    ArithmeticProver *arithmetic_prover;
+    HazardSet hazards; /* its own */
+    bool callees_have_hazards;
     Pace pace;
     bool is_library_kernel;
     bool is_always_traced; /* since a launch of it could not be waited for */

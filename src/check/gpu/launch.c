@@ -60,6 +60,7 @@ static void stage_objects(LaunchPlan *plan, const InFlight *inflight) {
         shadows->size = entry->object.size;
         if (entry->object.kind == OBJECT_GLOBAL) {
             shadows->cells += shadows->cells ? start : 0;
+            shadows->names += shadows->names ? start : 0;
             shadows->samples += shadows->samples ? start : 0;
             bool has_holes = shadows->bits && entry->object.allocation->init.bits; /* it may have been filled since */
             shadows->bits = has_holes ? mirror_update(checker, entry->object.allocation) : 0;

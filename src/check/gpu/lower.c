@@ -127,6 +127,30 @@ static void lower_poll(const Lowering *l, Builder *builder, const Inst *poll) {
             immediate(poll->site));
 }
 
+/* Hazards and unassigned registers have taints of their own, which need no trace. */
+static void lower_use(Lowering *l, Builder *builder, const Inst *use) {
+    Op reached = l->module->sites.items[use->site].op;
+    if (l->variant.tracks_taint || reached == OP_HAZARD || reached == OP_UNSET)
+        lower_report(l, builder, reached == OP_HAZARD ? FAULT_ARITHMETIC : FAULT_UNDEFINED_USE, use->sources[0],
+                     immediate(use->site));
+    else if (use->sources[0].reg)
+        raise_flag(l, builder, is_nonzero(builder, use->sources[0]), offsetof(Setup, wants_trace));
+}
+
+/* See mark_divisions. */
+static void lower_division_test(Builder *builder, const Inst *test) {
+    Type type = test->type;
+    unsigned bits = type_bits(type);
+    Operand dividend = test->sources[0], divisor = test->sources[1];
+    Operand fails = build_compare(builder, MODE_EQ, type, divisor, immediate(0));
+    if (type_is_signed(type) && dividend.reg)
+        fails = binary(builder, OP_OR, TY_PRED, fails,
+                       binary(builder, OP_AND, TY_PRED,
+                              build_compare(builder, MODE_EQ, type, dividend, immediate(1ULL << (bits - 1))),
+                              build_compare(builder, MODE_EQ, type, divisor, immediate(UINT64_MAX))));
+    if (test->results[0]) build_move(builder, TY_PRED, test->results[0], fails);
+}
+
 static void lower_inst(Lowering *l, Builder *builder, Inst *inst) {
     bind_function_addresses(l, builder, inst);
     leave_constant_space(l, inst);
@@ -138,12 +162,8 @@ static void lower_inst(Lowering *l, Builder *builder, Inst *inst) {
     bool poisons = l->variant.checks & CHECK_INIT && l->features->summary.has_local_arrays;
     switch (inst->op) {
     case OP_GUARD: lower_guard(l, builder, inst); return;
-    case OP_USE:
-        if (l->variant.tracks_taint)
-            lower_use(l, builder, inst->sources[0], immediate(inst->site));
-        else if (inst->sources[0].reg)
-            raise_flag(l, builder, is_nonzero(builder, inst->sources[0]), offsetof(Setup, wants_trace));
-        return;
+    case OP_USE: lower_use(l, builder, inst); return;
+    case OP_HAZARD: lower_division_test(builder, inst); return;
     case OP_BARRIER: lower_barrier(l, builder, *inst); return;
     case OP_ACTIVEMASK: lower_activemask(l, builder, inst); return;
     case OP_SERVICE: lower_service(l, builder, inst); return;

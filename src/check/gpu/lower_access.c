@@ -19,11 +19,15 @@ static unsigned first_sample(const Lowering *l, const Site *site) {
     return (is_signal * USE_KINDS + use_of(site)) * SAMPLES;
 }
 
-void lower_use(Lowering *l, Builder *builder, Operand taint, Operand site) {
+void lower_report(Lowering *l, Builder *builder, FaultKind kind, Operand taint, Operand site) {
     if (!taint.reg) return;
     l->can_fault = true;
     Operand is_undefined = build_compare(builder, MODE_HS, TY_U32, taint, immediate(TAINT_UNDEFINED));
-    CALL_IF(l, builder, is_undefined, "report_use", l->results, l->state, taint, site);
+    CALL_IF(l, builder, is_undefined, "report_use", l->results, l->state, immediate(kind), taint, site);
+}
+
+static void lower_use(Lowering *l, Builder *builder, Operand taint, Operand site) {
+    lower_report(l, builder, FAULT_UNDEFINED_USE, taint, site);
 }
 
 static Operand object_in(Builder *builder, Operand objects, Operand number) {
@@ -268,10 +272,15 @@ static void track_definedness(Guard *g) {
         CALL_IF(l, g->builder, doubtful, "heddle_write", l->slot, g->object, g->offset, which);
 }
 
+static uint64_t stored_exponent(const Guard *g, unsigned i) {
+    uint64_t half = stored_half_exponent(&g->site);
+    return !half ? possible_exponent(g->site.type, i) : i < g->size / sizeof(uint16_t) ? half << 16 * i : 0;
+}
+
 static void suspect_value(const Guard *g, Operand value) {
     Type type = type_of_bits(8 * g->size);
     uint64_t exponent = 0;
-    for (unsigned i = 0; value.reg && (exponent = possible_exponent(g->site.type, i)); i++) {
+    for (unsigned i = 0; value.reg && (exponent = stored_exponent(g, i)); i++) {
         Operand bits = binary(g->builder, OP_AND, type, value, immediate(exponent));
         raise_flag(g->lowering, g->builder, build_compare(g->builder, MODE_EQ, type, bits, immediate(exponent)),
                    offsetof(Setup, wants_trace));
@@ -332,6 +341,21 @@ static void note_written(const Guard *g) {
            is_optimistic(l, g->builder) ? more : build_select(g->builder, TY_U32, g->inside, more, l->written));
 }
 
+static void watch_names(const Guard *g) {
+    Lowering *l = g->lowering;
+    bool is_shared = origin_space(l->module, g->site.origin) == SPACE_SHARED;
+    if (!(l->variant.contested & g->origin) || g->is_looked_up ||
+        (g->site.kind == SITE_LOAD && !g->site.rivals && !is_shared))
+        return;
+    ByteRange bytes = bytes_that_matter(g);
+    Operand at = binary(g->builder, OP_ADD, TY_U64, binary(g->builder, OP_SUB, TY_U64, g->address, g->base),
+                        immediate(bytes.begin));
+    l->can_fault = true;
+    CALL_IF(l, g->builder, g->inside, "heddle_alias", l->results, l->state, l->slot, g->object, at,
+            immediate(bytes.end - bytes.begin), g->number, immediate(use_of(&g->site)), immediate(g->site.origin),
+            immediate(g->site.rivals));
+}
+
 /* Not one that changes the thread's time, or that has just one branch anyway. */
 static bool is_worth_outlining(const Guard *g) {
     const GuardVariant *v = &g->lowering->variant;
@@ -356,13 +380,14 @@ void lower_guard(Lowering *l, Builder *builder, const Inst *guard) {
     else
         build_guard(&g);
     note_written(&g);
+    watch_names(&g);
 }
 
 static bool needs_only_bounds(const void *lowering, const Site *site) {
     const Lowering *l = lowering;
     const GuardVariant *v = &l->variant;
     OriginSet tracked = (site_may_race(site) ? v->raced : 0) | (v->unwritten & ~fillable_origins(l)) | v->sampled |
-                        v->unresolved | origin_bit(0);
+                        v->contested | v->unresolved | origin_bit(0);
     bool has_bounds = l->module->origins.items[site->origin].kind == ORIGIN_ARGUMENT ||
                       origin_space(l->module, site->origin) & (SPACE_GLOBAL | SPACE_CONST | SPACE_SHARED);
     return site->kind == SITE_LOAD && !may_be_flag(site) && has_bounds && !(origin_bit(site->origin) & tracked);

@@ -187,6 +187,9 @@ static void shuffle_taint(Lowering *l, Builder *builder, Inst *shuffle, Operand 
     if (l->reconverges && l->variant.checks & CHECK_SYNC) {
         Operand present = binary(builder, OP_AND, TY_B32, sources[0], mask);
         Operand lacks_lanes = build_compare(builder, MODE_NE, TY_U32, present, immediate(UINT32_MAX));
+        if (shuffle->mode != MODE_IDX && (sources[SELECTOR].reg || (uint32_t)sources[SELECTOR].bits >= WARP_SIZE))
+            lacks_lanes = binary(builder, OP_OR, TY_PRED, lacks_lanes,
+                                 build_compare(builder, MODE_HS, TY_U32, sources[SELECTOR], immediate(WARP_SIZE)));
         Operand blame = CALL_IF(l, builder, lacks_lanes, "check_source", l->results, l->state, immediate(site),
                                 immediate(shuffle->mode), present, sources[SELECTOR], sources[CLAMP],
                                 immediate((shuffle->index & SHUFFLE_TAINTS_ABSENT) != 0));

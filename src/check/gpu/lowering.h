@@ -97,7 +97,8 @@ void link_routines(const Lowering *l);
 void lower_guard(Lowering *l, Builder *builder, const Inst *guard);
 Operand variable_address(Builder *builder, uint32_t index, unsigned generic_from);
 void shared_bounds(Builder *builder, uint32_t variable, Operand *base, Operand *size);
-void lower_use(Lowering *l, Builder *builder, Operand taint, Operand site);
+/* Reports the lanes whose taint says undefined. */
+void lower_report(Lowering *l, Builder *builder, FaultKind kind, Operand taint, Operand site);
 OriginSet shared_origins(const Module *module);
 void note_filled(const Lowering *l, Builder *builder); /* after a barrier */
 /* Takes what guards it can out of the kernel's loops. */

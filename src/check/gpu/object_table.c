@@ -128,12 +128,22 @@ static bool has_unwritten(const TableRequest *r, const TableEntry *entry) {
     return entry->object.kind == OBJECT_GLOBAL && entry->object.allocation->init.bits;
 }
 
+/* Whether a load may read what was stored through another pointer to the same object. */
+static bool is_contested(const TableRequest *r, const TableEntry *entry) {
+    if (!(r->checks & CHECK_MEMORY) || entry->is_proved || r->kernel->is_library_kernel) return false;
+    OriginSet doubted = entry->origins & ~r->race_free & ~origin_bit(0);
+    FOR_EACH (site, r->prepared->module->sites)
+        if (site->rivals & entry->origins && origin_bit(site->origin) & doubted) return true;
+    return false;
+}
+
 static void study(ObjectTable *table, const TableRequest *r, TableEntry *entry) {
     Allocation *allocation = entry->object.allocation;
     if (entry->object.kind == OBJECT_FREED) return;
     entry->is_proved = entry->origins && !(entry->origins & ~r->proved);
     entry->may_write |= !allocation || (table->writes_anywhere && allocation->kind != MEMORY_CONSTANT);
     choose_cells(r, table, entry);
+    entry->is_contested = is_contested(r, entry);
     bool may_read = entry->may_read || !allocation || table->has_everything;
     if (allocation && may_read && !entry->is_proved) init_map_settle(&allocation->init);
     table->loads_unwritten |= may_read && has_unwritten(r, entry);
@@ -171,11 +181,14 @@ static bool gets_filter(ObjectTable *table, const TableRequest *r, const TableEn
     return add_filter(&table->filtering, r, entry, entry->shadows.granule_shift);
 }
 
+static uint64_t granules(const TableEntry *entry) { return (entry->object.size >> entry->shadows.granule_shift) + 1; }
+
 static void lay_out_shared(ObjectTable *table, const TableRequest *r, TableEntry *entry) {
     enum { LINE = 32 };
     DeviceObject *shadows = &entry->shadows;
     uint64_t size = entry->object.size;
     shadows->slot_mask = UINT64_MAX;
+    if (entry->is_contested) shadows->names = take(&table->slot_bytes, granules(entry) * sizeof(NameCell), LINE);
     if ((entry->cell_bytes || has_unwritten(r, entry)) && gets_filter(table, r, entry)) {
         table->raced |= entry->cell_bytes ? entry->origins : 0;
         table->unwritten |= has_unwritten(r, entry) ? entry->origins : 0;
@@ -197,6 +210,8 @@ static void lay_out_allocation(ObjectTable *table, const TableRequest *r, TableE
         uint32_t narrowing = gets_filter(table, r, entry) ? shadows->cell_shift - FILTER_CELL_SHIFT : 0;
         shadows->cells = take(&table->zeroed, entry->cell_bytes >> narrowing, ALIGNMENT);
     }
+    if (entry->is_contested && level < WITHOUT_GLOBAL_CELLS)
+        shadows->names = take(&table->zeroed, granules(entry) * sizeof(uint32_t), ALIGNMENT);
     if (entry->is_sampled) shadows->samples = take(&table->zeroed, sizeof(Samples), ALIGNMENT);
     for (shadows->sample_shift = 0; entry->object.size >> shadows->sample_shift >= SAMPLES;) shadows->sample_shift++;
     shadows->bits = has_unwritten(r, entry); /* its mirror's address comes later */
@@ -213,16 +228,17 @@ void object_table_lay_out(ObjectTable *table, const TableRequest *request, Shado
     uint64_t speculative = 0;
     table->zeroed = table->entries.count * sizeof(DeviceObject);
     table->slot_bytes = sizeof(SlotHeader);
-    table->raced = table->unwritten = table->sampled = 0;
+    table->raced = table->unwritten = table->sampled = table->contested = 0;
     table->filtering = filtering_for(request, level == WITH_ALL);
     for (TableEntry *entry = table->entries.items + FIRST_SHARED; entry <= &VEC_LAST(table->entries); entry++) {
         DeviceObject *shadows = &entry->shadows;
-        shadows->cells = shadows->bits = shadows->taints = 0;
+        shadows->cells = shadows->bits = shadows->taints = shadows->names = 0;
         if (entry->object.kind == OBJECT_GLOBAL) lay_out_allocation(table, request, entry, &speculative, level);
         if (entry->object.kind == OBJECT_SHARED && level < WITHOUT_SLOTS) lay_out_shared(table, request, entry);
         OriginSet origins = entry->origins | origin_bit(0);
         table->raced |= !shadows->cells ? 0 : table->filtering.origins & origins ? entry->origins : origins;
         table->unwritten |= shadows->bits ? origins : 0;
+        table->contested |= shadows->names ? entry->origins : 0;
         table->sampled |= entry->is_sampled ? origins : 0;
     }
     table->slot_count = table->slot_bytes > sizeof(SlotHeader) ? slots_needed(request) : 0;

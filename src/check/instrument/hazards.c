@@ -196,6 +196,8 @@ static Operand access_element(const Follower *f, Builder *builder, const Inst *a
 static void follow(Builder *builder, Inst *inst, void *context) {
     const Follower *f = context;
     Operand taints[MAX_ELEMENTS] = {0};
+    bool keeps_guard_next = f->in->guards_values; /* to its access, as a GPU's lowering expects */
+    if (keeps_guard_next && inst->op == OP_GUARD) return;
     if (inst_is(inst, ACCESS)) {
         use(f, builder, inst->sources[0], REACHED_ADDRESS);
         for (unsigned i = 0; i < access_elements(inst); i++) taints[i] = access_element(f, builder, inst, i);
@@ -208,6 +210,7 @@ static void follow(Builder *builder, Inst *inst, void *context) {
     for (unsigned i = 0; i < inst->result_count; i++)
         if (f->taints[inst->results[i]])
             build_move(builder, TY_U32, f->taints[inst->results[i]], taints[inst->op == OP_LD ? i : 0]);
+    if (keeps_guard_next && inst_is(inst, ACCESS) && inst->mods & MOD_GUARDED) VEC_ADD(*builder->insts, inst[-1]);
     VEC_ADD(*builder->insts, *inst);
 }
 

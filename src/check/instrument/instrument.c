@@ -2,6 +2,7 @@
 
 #include "check/instrument/rivals.h"
 #include "ir/passes.h"
+#include "options/groups.h"
 
 static void note_origins(Module *module, Provenance address, const Inst *access) {
     uint64_t origins = address.origins ? address.origins : 1;
@@ -156,10 +157,11 @@ void instrument(Module *module, Function *function, const PassOptions *options) 
     }
     mark_race_exemptions(&in);
     mark_unconditional_accesses(&in);
-    if (module->checks_names) mark_rivals(module, function);
+    mark_rivals(module, function);
     function_rewrite(module, function, instrument_inst, &in);
-    if (options->consumer == FOR_CPU && (options->tracks_taint || options->follows & FOLLOW_HAZARDS))
+    if (options->consumer == FOR_GPU || options->tracks_taint || options->follows & FOLLOW_HAZARDS)
         follow_hazards(&in, count);
+    if (options->consumer == FOR_GPU && options->checks & CHECK_INIT) follow_unassigned(&in);
     remove_dead_code(function);
     void *tables[] = {
         in.provenance,   in.anchors, in.taints, in.possible_taint, in.feeds_address, in.roles, in.is_logarithms_failure,

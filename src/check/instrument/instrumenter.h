@@ -20,6 +20,7 @@ enum {
     ROLE_SCALED = 2,     /* shifted left: a field if another register joins it, else a product */
     ROLE_LOWERED = 4,    /* shifted right: a field if another field joins it, else a quotient */
     ROLE_READ_WHOLE = 8, /* some use takes more than its low bytes */
+    ROLE_CONSTANT = 16,  /* an opaque instruction takes even those in registers */
 };
 
 typedef struct {
@@ -50,6 +51,9 @@ void mark_unconditional_accesses(const Instrumenter *in);
 
 /* hazards.c: once the other checks are in, whose tables have this many registers. */
 void follow_hazards(const Instrumenter *in, size_t described);
+
+/* unassigned.c: likewise. */
+void follow_unassigned(const Instrumenter *in);
 
 /* anchors.c */
 Operand anchor_of(Instrumenter *in, Builder *builder, Operand pointer);

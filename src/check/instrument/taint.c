@@ -2,6 +2,7 @@
  * place that it came from. See TAINT_UNDEFINED. Where several meet, the greatest taint wins. */
 #include "check/instrument/instrumenter.h"
 
+#include "ir/liveness.h"
 #include "options/groups.h"
 
 static bool is_infinity(Operand value, Type type) {
@@ -21,16 +22,17 @@ static bool computes(const Inst *inst) {
     return inst_is(inst, PURE) || (inst->effects & EFFECT_ONLY_COMPUTES && inst->result_count);
 }
 
-/* All arithmetic on halves ends in such a conversion. Only the CPU follows them. */
-static bool gives_half(const Instrumenter *in, const Inst *inst) {
-    return inst->op == OP_CVT && type_is(inst->type, T_HALF) && !in->guards_values;
+/* On the CPU, all arithmetic on halves ends in such a conversion. */
+static bool gives_half(const Inst *inst) {
+    return (inst->op == OP_CVT || inst->op == OP_OPAQUE) && type_is(inst->type, T_HALF);
 }
 
 static bool can_make_nonfinite(const Instrumenter *in, const Inst *inst) {
-    if (gives_half(in, inst)) return inst->sources[0].reg;
-    if (!inst_is(inst, PURE) || !type_is(inst->type, T_FLOAT)) return false;
     bool has_register = false; /* 1.0f / 0.0f is on purpose */
-    for (unsigned i = 0; i < inst->source_count; i++) has_register |= inst->sources[i].reg != 0;
+    for (unsigned i = 0; i < inst->source_count; i++)
+        has_register |= inst->sources[i].reg && !(in->roles[inst->sources[i].reg] & ROLE_CONSTANT);
+    if (gives_half(inst)) return has_register;
+    if (!inst_is(inst, PURE) || !type_is(inst->type, T_FLOAT)) return false;
     switch (inst->op) {
     case OP_ADD:
     case OP_SUB:
@@ -79,7 +81,8 @@ static bool keeps_halves(const Inst *inst) {
 /* Whether the result is a number that its sources' infinities and overflows still show in. */
 static bool keeps_values(const Instrumenter *in, const Inst *inst) {
     if (inst->op == OP_CVT)
-        return type_is(inst->source_type, T_INT) || type_is(inst->type, T_FLOAT) || gives_half(in, inst);
+        return type_is(inst->source_type, T_INT) || type_is(inst->type, T_FLOAT) || gives_half(inst);
+    if (gives_half(inst)) return true;
     if (possible_in_sources(in, inst) & MAY_HOLD_HALVES && !type_is(inst->type, T_FLOAT)) return keeps_halves(inst);
     return inst->op != OP_SETP && inst->op != OP_SET && inst->op != OP_TESTP && inst->op != OP_OPAQUE;
 }
@@ -117,8 +120,8 @@ static unsigned possible_taint_of_result(const Instrumenter *in, const Inst *ins
     if (!computes(inst)) return 0;
     unsigned inherited = possible_in_sources(in, inst);
     if (!keeps_values(in, inst)) inherited &= MAY_BE_UNDEFINED;
-    if (type_is(inst->type, T_FLOAT) || gives_half(in, inst)) inherited &= ~(unsigned)MAY_HOLD_HALVES;
-    if (nonfinite && gives_half(in, inst)) nonfinite |= inst->type == TY_F16 ? MAY_HOLD_F16 : MAY_HOLD_BF16;
+    if (type_is(inst->type, T_FLOAT) || gives_half(inst)) inherited &= ~(unsigned)MAY_HOLD_HALVES;
+    if (nonfinite && gives_half(inst)) nonfinite |= inst->type == TY_F16 ? MAY_HOLD_F16 : MAY_HOLD_BF16;
     if (in->checks & CHECK_MEMORY && can_wrap_index(in, inst)) inherited |= MAY_HAVE_WRAPPED;
     return inherited | (can_make_nonfinite(in, inst) ? nonfinite : 0);
 }
@@ -176,6 +179,14 @@ static void join_copies(Instrumenter *in) {
     }
 }
 
+static void find_constants(Instrumenter *in) {
+    Inst **definitions = sole_definitions(in->function);
+    for (Reg reg = 1; reg < in->function->registers.count; reg++)
+        if (definitions[reg] && definitions[reg]->op == OP_MOV && !definitions[reg]->sources[0].reg)
+            in->roles[reg] |= ROLE_CONSTANT;
+    free((void *)definitions);
+}
+
 /* A wrong guess here costs only time. */
 static bool is_running_sum(const Instrumenter *in, const Inst *inst) {
     for (unsigned i = 0; i < inst->source_count; i++)
@@ -188,6 +199,7 @@ void find_possible_taint(Instrumenter *in) {
     in->followed =
         in->tracks_taint ? UINT8_MAX : MAY_BE_UNDEFINED | (in->follows & FOLLOW_NONFINITE ? MAY_BE_NONFINITE : 0);
     if (in->follows & FOLLOW_NONFINITE) join_copies(in);
+    if (in->guards_values) find_constants(in);
     for (bool changed = true; changed;) {
         changed = false;
         FOR_EACH_INST (inst, in->function) {
@@ -322,11 +334,22 @@ static Operand is_in_class(Builder *builder, Mode mode, Type type, Operand value
                          immediate(type == TY_F16 ? F16_EXPONENT : BF16_EXPONENT));
 }
 
+/* An opaque instruction may have a pair of halves in a register. */
+static Operand operand_is_in_class(Builder *builder, Mode mode, const Inst *inst, Type type, Operand value) {
+    Operand first = is_in_class(builder, mode, type, value);
+    if (inst->op != OP_OPAQUE || !type_is(type, T_HALF) || type_bits(builder->function->registers.items[value.reg]) != 32)
+        return first;
+    return BUILD(builder, typed(OP_AND, TY_PRED), first,
+                 is_in_class(builder, mode, type, BUILD(builder, typed(OP_SHR, TY_U32), value, immediate(16))));
+}
+
 static Operand sources_are(const Instrumenter *in, Builder *builder, Mode mode, const Inst *inst) {
     Operand all = immediate(true);
-    for (unsigned i = 0; i < (is_failing_logarithm(in, inst) ? 1 : inst->source_count); i++)
+    for (unsigned i = 0; i < (is_failing_logarithm(in, inst) ? 1 : inst->source_count); i++) {
+        Type type = inst->op == OP_OPAQUE ? inst->source_type : inst_source_type(inst, i);
         all = BUILD(builder, typed(OP_AND, TY_PRED), all,
-                    is_in_class(builder, mode, inst_source_type(inst, i), inst->sources[i]));
+                    operand_is_in_class(builder, mode, inst, type, inst->sources[i]));
+    }
     return all;
 }
 
@@ -350,7 +373,7 @@ static NonfiniteTaints nonfinite_taints(const Instrumenter *in, Builder *builder
         return (NonfiniteTaints){.any = immediate(TAINT_OF_SUM)};
     Operand all_finite = sources_are(in, builder, MODE_FINITE, inst);
     NonfiniteTaints taints = {.any = build_select(builder, TY_U32, all_finite, own_taint(in, inst), inherited)};
-    if (in->guards_values || inst->op == OP_CVT) return taints;
+    if (inst->op == OP_CVT) return taints;
     Inst from_infinities = *inst;
     from_infinities.mode = MODE_INFINITE;
     Operand none_is_nan = sources_are(in, builder, MODE_NUMBER, inst);
@@ -462,7 +485,7 @@ void set_taint(const Instrumenter *in, Builder *builder, const Inst *inst, Opera
 }
 
 static void append_pure(const Instrumenter *in, Builder *builder, Inst inst) {
-    bool is_arithmetic = (type_is(inst_result_type(&inst, 0), T_FLOAT) || gives_half(in, &inst)) && inst.op != OP_MOV &&
+    bool is_arithmetic = (type_is(inst_result_type(&inst, 0), T_FLOAT) || gives_half(&inst)) && inst.op != OP_MOV &&
                          inst.op != OP_SELP && inst.results[0];
     if (!is_arithmetic) {
         set_taint(in, builder, &inst, plain_taint(in, builder, &inst));
@@ -473,10 +496,10 @@ static void append_pure(const Instrumenter *in, Builder *builder, Inst inst) {
     NonfiniteTaints taints = nonfinite_taints(in, builder, &inst, inherited);
     VEC_ADD(*builder->insts, inst);
     Operand if_defined =
-        build_select(builder, TY_U32, is_in_class(builder, MODE_FINITE, inst.type, result), immediate(0), taints.any);
+        build_select(builder, TY_U32, operand_is_in_class(builder, MODE_FINITE, &inst, inst.type, result), immediate(0), taints.any);
     if (taints.nan.reg)
         if_defined =
-            build_select(builder, TY_U32, is_in_class(builder, MODE_NUMBER, inst.type, result), if_defined, taints.nan);
+            build_select(builder, TY_U32, operand_is_in_class(builder, MODE_NUMBER, &inst, inst.type, result), if_defined, taints.nan);
     set_taint(in, builder, &inst, as_computed(in, builder, &inst, inherited, if_defined));
 }
 

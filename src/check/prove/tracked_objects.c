@@ -79,7 +79,7 @@ void find_objects(Analysis *analysis) {
         object->may_be_written = object->origins & analysis->slice->written;
     }
     FOR_EACH (object, analysis->objects) VEC_ADD(analysis->linked, object->origins);
-    if (analysis->kernel->module->checks_names && analysis->launch->checks & CHECK_MEMORY) find_contested(analysis);
+    if (analysis->launch->checks & CHECK_MEMORY) find_contested(analysis);
 }
 
 void free_objects(Analysis *analysis) {

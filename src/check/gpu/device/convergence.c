@@ -84,12 +84,15 @@ ROUTINE uint32_t lanes_here(Results *results, uint32_t together) {
     return here;
 }
 
-/* Before a shuffle. If its source lane is not `present`, returns the taint of its result. */
+/* Before a shuffle. If its source lane is not `present`, or is beyond the warp, returns the taint of its result. */
 ROUTINE uint32_t check_source(Results *results, ThreadState *state, uint32_t site, uint32_t mode, uint32_t present,
                               uint32_t selector, uint32_t clamp, uint32_t is_followed) {
     uint32_t lane = SPECIAL("laneid");
     int source = shuffle_source((Mode)mode, lane, selector, clamp);
-    if (source < 0 || (uint32_t)source == lane || present >> source & 1) return 0;
+    if (mode != MODE_IDX && selector >= 32)
+        source = SOURCE_IS_TOO_FAR;
+    else if (source < 0 || (uint32_t)source == lane || present >> source & 1)
+        return 0;
     if (variant_flags() & VARIANT_TAINT)
         heddle_fault(results, state, FAULT_ABSENT_SOURCE, site, 0, NULL, 0, (uint64_t)source, 0);
     else if (!is_followed)

@@ -36,6 +36,7 @@ typedef struct {
     uint64_t bits, slot_mask; /* one for each written byte, or 0 if all are; all ones if it is shared */
     uint64_t cells, taints;   /* each may be 0 */
     uint64_t samples;         /* its Samples, or 0 */
+    uint64_t names;           /* for each granule, if loads and stores may alias in it; see aliasing.c */
     uint32_t granule_shift, cell_shift, sample_shift;
     uint32_t uses;                        /* a bit for each kind, by pointers that were looked up */
     uint32_t first_changed, past_changed; /* around the `bits` that changed, in units of 1 << CHANGE_SHIFT bytes */
@@ -79,6 +80,7 @@ enum {
 };
 /* Of a site, above the first that is like it. */
 enum { SITE_INFO_COLLECTIVE = 1 << 20, SITE_INFO_FLOAT = 1 << 21, SITE_INFO_DOUBLE = 1 << 22 };
+enum { SITE_INFO_HALF_SHIFT = 16 }; /* a store's stored_half_exponent, whose low seven bits are clear */
 
 /* What is known of the order between one block and the others. */
 typedef struct {

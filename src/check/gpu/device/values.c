@@ -80,8 +80,8 @@ ROUTINE uint32_t heddle_loaded(Results *results, ThreadState *state, uint64_t sl
 ROUTINE void leave_taint(ThreadState *state, uint32_t i, uint32_t taint) { STORE_LOCAL(state->taints[i], taint); }
 ROUTINE uint32_t take_taint(ThreadState *state, uint32_t i) { return LOAD_LOCAL(state->taints[i]); }
 
-ROUTINE void report_use(Results *results, ThreadState *state, uint32_t taint, uint32_t site) {
-    heddle_fault(results, state, FAULT_UNDEFINED_USE, taint, site, NULL, 0, 0, 0);
+ROUTINE void report_use(Results *results, ThreadState *state, uint32_t kind, uint32_t taint, uint32_t site) {
+    heddle_fault(results, state, kind, taint, site, NULL, 0, 0, 0);
 }
 
 INLINE void copy_undefined(uint64_t slot, DeviceObject *object, uint64_t offset, uint32_t which, uint32_t taint) {
@@ -102,11 +102,13 @@ ROUTINE void heddle_stored(Results *results, ThreadState *state, uint64_t slot, 
     bool is_undefined = taint & TAINT_UNDEFINED;
     if (store_passes_on(taint, source & SITE_INFO_COLLECTIVE, IS_IN("shared", address))) {
         if (object) copy_undefined(slot, object, offset, which, taint);
-    } else if (is_undefined ||
-               (source & SITE_INFO_FLOAT && holds_nonfinite(value, site_info(site) & SITE_INFO_DOUBLE))) {
-        heddle_fault(results, state, is_undefined ? FAULT_UNDEFINED_USE : FAULT_NONFINITE, taint, site, NULL, 0,
-                     !is_undefined && nonfinite_is_nan(value), 0);
+        return;
     }
+    uint32_t store = site_info(site);
+    Holding held = nonfinite_held(value, store & SITE_INFO_DOUBLE, store >> SITE_INFO_HALF_SHIFT & BF16_EXPONENT);
+    if (is_undefined || (source & SITE_INFO_FLOAT && held != HOLDS_NEITHER))
+        heddle_fault(results, state, is_undefined ? FAULT_UNDEFINED_USE : FAULT_NONFINITE, taint, site, NULL, 0,
+                     !is_undefined && held == HOLDS_NAN, 0);
 }
 
 /* Local arrays have no shadow. Each starts out filled with a pattern, in words if `step` allows. */
