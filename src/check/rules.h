@@ -89,7 +89,8 @@ INLINE Holding nonfinite_held(uint64_t bits, bool is_double, uint32_t half_expon
     if (!half_exponent) {
         if (is_double ? (bits & DOUBLE_EXPONENT) != DOUBLE_EXPONENT : greater_half(bits) < FLOAT_EXPONENT)
             return HOLDS_NEITHER;
-        return (bits & INT64_MAX) == DOUBLE_EXPONENT || greater_half(bits) == FLOAT_EXPONENT ? HOLDS_INFINITY : HOLDS_NAN;
+        return (bits & INT64_MAX) == DOUBLE_EXPONENT || greater_half(bits) == FLOAT_EXPONENT ? HOLDS_INFINITY
+                                                                                             : HOLDS_NAN;
     }
     uint32_t greatest = 0;
     for (; bits; bits >>= 16)

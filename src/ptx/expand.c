@@ -35,7 +35,34 @@ static void expand(Parser *p, const Statement *statement) {
     resolve_jumps(p);
 }
 
-static void expand_once(Parser *p, Function *function) {
+/* The copy itself stays, with nothing left for a pass to mind. */
+static void describe_copy(Parser *p, Inst copy) {
+    expand(p, copy.statement);
+    if (p->build.insts->count && VEC_LAST(*p->build.insts).op == OP_UNKNOWN) {
+        p->build.insts->count--;
+    } else {
+        copy.mods |= MOD_ASYNC;
+        copy.effects = EFFECT_ONLY_COMPUTES;
+    }
+    copy.statement = NULL;
+    VEC_ADD(*p->build.insts, copy);
+}
+
+static bool is_opaque(const Inst *inst) { return inst->op == OP_OPAQUE; }
+
+static bool is_undescribed_copy(const Inst *inst) {
+    return is_opaque(inst) && inst->statement && starts_with(inst->text, "cp.async") &&
+           !(inst->effects & EFFECT_ORDERS);
+}
+
+static void replace(Parser *p, Inst inst) { expand(p, inst.statement); }
+
+typedef struct {
+    bool (*applies)(const Inst *inst);
+    void (*append)(Parser *p, Inst inst);
+} Expansion;
+
+static void expand_once(Parser *p, Function *function, Expansion expansion) {
     __typeof__(function->blocks) old = function->blocks;
     function->blocks = (__typeof__(old)){0};
     uint32_t *first = xcalloc(old.count, sizeof *first), *last = xcalloc(old.count, sizeof *last);
@@ -43,8 +70,8 @@ static void expand_once(Parser *p, Function *function) {
         parser_enter_block(p, first[b] = function_new_block(function));
         FOR_EACH (inst, old.items[b].insts) {
             p->build.place = inst->place;
-            if (inst->op == OP_OPAQUE && !p->failed)
-                expand(p, inst->statement);
+            if (expansion.applies(inst) && !p->failed)
+                expansion.append(p, *inst);
             else
                 VEC_ADD(*p->build.insts, *inst);
         }
@@ -61,21 +88,29 @@ static void expand_once(Parser *p, Function *function) {
     free(last);
 }
 
-static bool has_opaque(const Function *function) {
+static bool applies_in(const Function *function, Expansion expansion) {
     FOR_EACH_INST (inst, function)
-        if (inst->op == OP_OPAQUE) return true;
+        if (expansion.applies(inst)) return true;
     return false;
 }
 
-bool expand_opaque(Module *module, Function *function, Text *error) {
+static bool expand_all(Module *module, Function *function, Expansion expansion, Text *error) {
     bool succeeded = !function->problem;
     if (!succeeded) text_printf(error, "%s", function->problem);
-    while (succeeded && has_opaque(function)) {
+    while (succeeded && applies_in(function, expansion)) {
         Parser *p = parser_new(module, error);
         p->build.function = function;
-        expand_once(p, function);
+        expand_once(p, function, expansion);
         succeeded = !p->failed;
         parser_free(p);
     }
     return succeeded;
+}
+
+bool expand_opaque(Module *module, Function *function, Text *error) {
+    return expand_all(module, function, (Expansion){is_opaque, replace}, error);
+}
+
+bool describe_async_copies(Module *module, Function *function, Text *error) {
+    return expand_all(module, function, (Expansion){is_undescribed_copy, describe_copy}, error);
 }

@@ -67,8 +67,8 @@ static void type_if_half(Inst *inst) {
     static const struct {
         const char *ending;
         Type type, source_type;
-    } forms[] = {{".f16", TY_F16, TY_F16},       {".f16x2", TY_F16, TY_F16},     {".bf16", TY_BF16, TY_BF16},
-                 {".bf16x2", TY_BF16, TY_BF16},  {".f16.f32", TY_F16, TY_F32},   {".f16x2.f32", TY_F16, TY_F32},
+    } forms[] = {{".f16", TY_F16, TY_F16},       {".f16x2", TY_F16, TY_F16},      {".bf16", TY_BF16, TY_BF16},
+                 {".bf16x2", TY_BF16, TY_BF16},  {".f16.f32", TY_F16, TY_F32},    {".f16x2.f32", TY_F16, TY_F32},
                  {".bf16.f32", TY_BF16, TY_F32}, {".bf16x2.f32", TY_BF16, TY_F32}};
     bool converts = is_listed(inst->text, "cvt");
     if (!converts && !is_listed(inst->text, "abs add ex2 fma max min mul neg sub tanh")) return;

@@ -12,6 +12,9 @@ Module *ptx_parse(const char *text, Text *error);
  * kernel that is launched needs it. false: the function is no valid PTX, and `error` says why. */
 bool expand_opaque(Module *module, Function *function, Text *error);
 
+/* For a GPU: puts that expansion before each cp.async, commit and wait, for the checks to see. Each itself stays, and
+ * gets MOD_ASYNC. The function must not have had others inlined. */
+bool describe_async_copies(Module *module, Function *function, Text *error);
 /* For messages: how much of an OP_OPAQUE's text names its family, such as `wmma.store`. */
 int ptx_family_length(const Inst *inst);
 

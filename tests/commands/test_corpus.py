@@ -32,6 +32,11 @@ class Corpus(Scored):
             "bugs", CORPUS / "bugs", "--only", "^(?!deadlock|bad_|launch_|leak|device_|missing)", env=GPU_EMULATED
         )
 
+    def test_the_wider_bugs_that_a_gpu_can_see(self):
+        seen = "^(nan_|uninit_|divide|warp_|shared_two|race_async|race_readonly)"
+        right = "^(async_|half_|dynamic_|local_|partly_|restrict_called|shuffle_|unset_)"
+        self.score("bugs", CORPUS / "bugs/wider", "--only", f"{seen}|{right}", env=GPU_EMULATED)
+
     @unittest.skipUnless(shutil.which("nvcc"), "nvcc is not on the PATH")
     def test_verdicts(self):
         result = self.score("scenarios", CORPUS / "scenarios/verdicts", env={"PATH": os.environ["PATH"]})

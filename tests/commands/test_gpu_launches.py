@@ -231,13 +231,33 @@ class Launches(KernelCase):
         self.expect("out-of-bounds", first=(0, 1), count=1, twin=4)
 
     @program("""
-        __global__ void stage(const int *in, int *out) {
+        __global__ void copy_in(const int *in, int *out) {
             __shared__ int tile[32];
             unsigned to = (unsigned)__cvta_generic_to_shared(&tile[threadIdx.x]);
-            asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(to), "l"(in + threadIdx.x) : "memory");
+            const int *from = in + threadIdx.x + BUG(1, 0);
+            asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(to), "l"(from) : "memory"); // here
             asm volatile("cp.async.wait_all;" ::: "memory");
             __syncthreads();
-            out[threadIdx.x + BUG(1, 0)] = tile[31 - threadIdx.x]; // here
+            out[threadIdx.x] = tile[31 - threadIdx.x];
+        }
+        MAIN {
+            int *in = ramp<int>(32), *out = zeros<int>(32);
+            copy_in<<<1, 32>>>(in, out);
+            cudaFree(in);
+            show(out, 32, 1);
+        }
+    """)
+    def test_an_asynchronous_copy_has_bounds(self):
+        self.assertNotIn("unchecked", self.expect("out-of-bounds", count=1, twin=30).report)
+
+    @program("""
+        __global__ void stage(const int *in, int *out) {
+            __shared__ __align__(16) int tile[32];
+            tile[31 - threadIdx.x] = in[threadIdx.x];
+            __syncthreads();
+            unsigned row = (unsigned)__cvta_generic_to_shared(&tile[threadIdx.x % 8 * 4]), pair;
+            asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];" : "=r"(pair) : "r"(row) : "memory");
+            out[threadIdx.x + BUG(1, 0)] = pair; // here
         }
         MAIN {
             int *in = ramp<int>(32), *out = zeros<int>(32);
@@ -248,10 +268,8 @@ class Launches(KernelCase):
     """)
     def test_what_passes_through_is_named_and_the_rest_is_checked(self):
         result = self.expect("out-of-bounds", count=1, twin=30)
-        self.assertIn("; unchecked: `cp.async.ca` in kernel `stage`;", result.stderr)
-        self.assertEqual(
-            result.report["unchecked"], [{"message": "`cp.async.ca` in kernel `stage`", "kernel": "stage"}]
-        )
+        self.assertIn("; unchecked: `ldmatrix` in kernel `stage`;", result.stderr)
+        self.assertEqual(result.report["unchecked"], [{"message": "`ldmatrix` in kernel `stage`", "kernel": "stage"}])
 
     def expect_gap(self, words, number):
         """The run names it, and the twin's has none."""

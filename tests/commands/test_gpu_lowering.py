@@ -12,6 +12,8 @@ CONFORMANCE = ROOT / "corpus/conformance"
 SAMPLES = ["core/calls_recursion", "core/symbols", "core/shuffle_vote", "core/atomics", "wide/indirect_calls"]
 SAMPLES += ["wide/mma_ldmatrix", "wide/texture_objects", "wide/inline_ptx", "wide/grid_sync"]
 SAMPLES += ["../../tests/commands/device/active_lanes"]
+# And what only some kernels are checked for.
+SAMPLES += [f"../bugs/wider/{name}" for name in ("nan_half_accumulator", "divide_by_zero_count", "uninit_local_array")]
 
 
 @unittest.skipUnless(shutil.which("ptxas") and shutil.which("nvcc"), "NVIDIA's toolkit is not on the PATH")
@@ -82,6 +84,26 @@ class WithToolkit(Case):
     def test_watching_its_values_takes_no_guard(self):
         _, (proved, _) = self.run_idly(self.SOURCE)
         self.assertNotIn("heddle_out_of_bounds", proved)
+
+    def test_a_proved_launch_is_still_watched_for_what_its_code_allows(self):
+        _, launches = self.run_idly("""
+            __global__ void by_argument(int *v, int n) { v[threadIdx.x] /= n; }
+            __global__ void by_data(int *v, int n) { v[threadIdx.x] = n / v[threadIdx.x]; }
+            __global__ void unset(int *v, int n) {
+                int sum;
+                for (int i = 0; i < n; i++) sum += v[32 + i];
+                v[threadIdx.x] = sum;
+            }
+            int main() {
+                int *v;
+                cudaMalloc(&v, 4096), cudaMemset(v, 1, 4096);
+                for (auto kernel : {by_argument, by_data, unset}) kernel<<<1, 32>>>(v, 5);
+                by_argument<<<1, 32>>>(v, 0);
+            }
+        """)
+        self.assertEqual(
+            [ptx is not None and "call heddle_fault" in ptx for ptx in launches], [False, True, True, True]
+        )
 
     def test_an_affine_loop_has_a_copy_without_guards(self):
         _, (_, guarded) = self.run_idly(self.SOURCE, "--check", "memory")

@@ -1,9 +1,9 @@
-"""Asynchronous copies, barriers for part of a block, and shuffles that reach too far. Only the CPU checks these."""
+"""Asynchronous copies, barriers for part of a block, and shuffles that reach too far."""
 
 import re
 from pathlib import Path
 
-from harness import SharedFolderCase
+from harness import GPU_EMULATED, SharedFolderCase
 
 PROGRAMS = Path(__file__).with_name("order")
 
@@ -30,6 +30,15 @@ class Mistakes(SharedFolderCase):
         proofs = self.expect_marks("copies.cu")
         for kernel in ["last_stage", "group_stages", "thread_pipeline"]:
             self.assertIn(f"proof of {kernel}: whole", proofs)
+
+    def test_a_gpu_follows_copies_that_no_mbarrier_ends(self):
+        right = self.run_file(PROGRAMS / "copies.cu", env=GPU_EMULATED)
+        self.assert_prints(right, "0 wrong\n")
+        self.assertEqual(right.findings, [], right.stderr)
+        wrong = self.run_file(PROGRAMS / "copies.cu", arguments=["bug"], env=GPU_EMULATED)
+        kernels = "own_element barrier_before_wait last_stage only_one_waits producers_return reused_for_output"
+        kernels += " cut_short group_stages thread_pipeline"
+        self.assertEqual([finding["kernel"] for finding in wrong.report["findings"]], kernels.split(), wrong.stderr)
 
     def test_only_participants_are_ordered(self):
         self.expect_marks("participants.cu")

@@ -20,12 +20,12 @@ typedef struct {
 typedef struct {
     VEC(TableEntry) entries;
     uint32_t first_sorted;
-    OriginSet unresolved, raced, unwritten, sampled, contested;
+    OriginSet unresolved, raced, unwritten, sampled, contested, copied;
     Filtering filtering;
     bool has_everything, writes_anywhere, loads_unwritten, has_untracked_argument, uses_host_memory, lacks_cells;
     /* Offsets, up to the end of what must start as zeroes, and of it all. */
     uint64_t owners, fences, zeroed, slots, bytes;
-    uint64_t slot_bytes;
+    uint64_t slot_bytes, copy_waits; /* the second is an offset in a slot */
     uint32_t slot_count, fence_count;
 } ObjectTable;
 

@@ -21,6 +21,7 @@ typedef struct {
 /* lower_access.c */
 void build_guard(Guard *g); /* once its object's bounds are known */
 ByteRange bytes_that_matter(const Guard *g);
+Operand offset_after_guard(const Guard *g, uint64_t bytes); /* even if the guard was outlined */
 Operand offset_plus(const Guard *g, uint64_t bytes);
 /* The lanes that are inside their object, unless it is a shared array that is known to be all written. */
 Operand may_be_unwritten(const Guard *g);
@@ -29,6 +30,9 @@ Operand may_be_unwritten(const Guard *g);
 Operand own_stores(const Guard *g);                        /* an offset in the thread's state, or 0 */
 Operand outside_last_run(const Guard *g, ByteRange bytes); /* of the lanes that are inside their object */
 void extend_last_run(const Guard *g, ByteRange bytes);
+
+/* lower_copies.c */
+void watch_copies(const Guard *g);
 
 /* lower_outline.c: does as build_guard. */
 void call_outlined_guard(Guard *g);

@@ -5,6 +5,7 @@
 #include "ir/passes.h"
 #include "options/groups.h"
 #include "os/i18n.h"
+#include "ptx/parse.h"
 
 #include <string.h>
 
@@ -28,13 +29,14 @@ static void number_shared_objects(GuardedKernel *kernel) {
     kernel->checked.shared_offsets = offsets;
 }
 
-static const char *first_problem(const Module *ir, Function *function) {
-    const char *problem = NULL;
+/* Returns why it, or a function that it calls, cannot be read. */
+static const char *admit(Module *ir, Function *function) {
+    Text problem = {0};
     Functions reachable = module_reachable(ir, function);
     FOR_EACH (each, reachable)
-        if (!problem) problem = (*each)->problem;
+        if (!problem.length) describe_async_copies(ir, *each, &problem);
     VEC_FREE(reachable);
-    return problem;
+    return problem.data;
 }
 
 static void find_hazards(GuardedKernel *kernel) {
@@ -54,7 +56,7 @@ GuardedKernel *guarded_kernel_new(const LoadedModule *module, Function *function
     *kernel = (GuardedKernel){.module = module,
                               .function = function,
                               .checked = {.module = ir, .function = function, .variables = module->variables}};
-    function->problem = first_problem(ir, function);
+    function->problem = admit(ir, function);
     if (function->problem) return kernel;
     inline_calls(ir, function);
     kernel->checked.dynamic_offset = module_lay_out_shared(ir, function, &(uint32_t){0});
@@ -95,7 +97,8 @@ const PreparedKernel *guarded_prepared(GuardedKernel *kernel, Dim3 block) {
         return prepared;
     }
     Function *function = NULL;
-    prepared->module = guarded_copy(kernel, (GuardVariant){.block = block, .checks = CHECK_ALL, .safe_hazards = UINT64_MAX}, &function);
+    prepared->module = guarded_copy(
+        kernel, (GuardVariant){.block = block, .checks = CHECK_ALL, .safe_hazards = UINT64_MAX}, &function);
     analyse_features(kernel, prepared->module, function, &prepared->features);
     return prepared;
 }

@@ -63,9 +63,9 @@ typedef struct {
     unsigned follows;             /* FOLLOW_* bits, if it is no trace */
     OriginSet proved, unresolved; /* the second point into no allocation, so they are looked up too */
     ProvedProperties partly;
-    OriginSet raced, unwritten, sampled, contested; /* which shadows their objects have */
+    OriginSet raced, unwritten, sampled, contested, copied; /* which shadows their objects have */
     HazardSet safe_hazards;
-    uint32_t least_blocks;               /* that must fit on a processor at once, or 0 */
+    uint32_t least_blocks; /* that must fit on a processor at once, or 0 */
     Filtering filtering;
     bool tracks_taint, interruptible, barriers_agree, uses_slots;
 } GuardVariant;

@@ -79,6 +79,7 @@ static void stage_setup(const LaunchPlan *plan, const InFlight *inflight) {
                    .owners = start + table->owners,
                    .slots = start + table->slots,
                    .slot_bytes = table->slot_bytes,
+                   .copy_waits = table->copy_waits,
                    .fences = start + table->fences,
                    .heap = checker->heap,
                    .block_mask = (blocks - 1) << BLOCK_SHIFT,

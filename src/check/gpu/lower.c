@@ -159,6 +159,10 @@ static void lower_inst(Lowering *l, Builder *builder, Inst *inst) {
         lower_collective(l, builder, *inst);
         return;
     }
+    if ((inst->mods & (MOD_ASYNC | MOD_MBARRIER)) == MOD_ASYNC || inst_is(inst, ORDERS_COPIES)) {
+        lower_copy(l, builder, inst);
+        return;
+    }
     bool poisons = l->variant.checks & CHECK_INIT && l->features->summary.has_local_arrays;
     switch (inst->op) {
     case OP_GUARD: lower_guard(l, builder, inst); return;
@@ -221,6 +225,7 @@ static void enter(const Lowering *l, Builder *builder) {
     if (function->is_kernel) enter_kernel(l, builder);
     assign(builder, l->objects, CALL(l, builder, "find_objects", l->results));
     assign(builder, l->loop_turns, immediate(0));
+    start_copies(l, builder);
 }
 
 /* A taint or an anchor may be read on a path that never assigned it. */
@@ -250,6 +255,7 @@ static void lower_function(Lowering *l, Function *function) {
     l->time.reg = function_new_reg(function, TY_U32);
     l->loop_turns.reg = function_new_reg(function, TY_U32);
     plan_convergence(l, function);
+    plan_copies_in(l, function);
     Insts *lowered = xcalloc(function->blocks.count, sizeof *lowered);
     FOR_EACH (block, function->blocks) {
         Builder builder = {l->module, function, &lowered[block - function->blocks.items], {0}};

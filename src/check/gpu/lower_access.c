@@ -341,6 +341,11 @@ static void note_written(const Guard *g) {
            is_optimistic(l, g->builder) ? more : build_select(g->builder, TY_U32, g->inside, more, l->written));
 }
 
+Operand offset_after_guard(const Guard *g, uint64_t bytes) {
+    return binary(g->builder, OP_ADD, TY_U64, binary(g->builder, OP_SUB, TY_U64, g->address, g->base),
+                  immediate(bytes));
+}
+
 static void watch_names(const Guard *g) {
     Lowering *l = g->lowering;
     bool is_shared = origin_space(l->module, g->site.origin) == SPACE_SHARED;
@@ -348,8 +353,7 @@ static void watch_names(const Guard *g) {
         (g->site.kind == SITE_LOAD && !g->site.rivals && !is_shared))
         return;
     ByteRange bytes = bytes_that_matter(g);
-    Operand at = binary(g->builder, OP_ADD, TY_U64, binary(g->builder, OP_SUB, TY_U64, g->address, g->base),
-                        immediate(bytes.begin));
+    Operand at = offset_after_guard(g, bytes.begin);
     l->can_fault = true;
     CALL_IF(l, g->builder, g->inside, "heddle_alias", l->results, l->state, l->slot, g->object, at,
             immediate(bytes.end - bytes.begin), g->number, immediate(use_of(&g->site)), immediate(g->site.origin),
@@ -381,13 +385,14 @@ void lower_guard(Lowering *l, Builder *builder, const Inst *guard) {
         build_guard(&g);
     note_written(&g);
     watch_names(&g);
+    watch_copies(&g);
 }
 
 static bool needs_only_bounds(const void *lowering, const Site *site) {
     const Lowering *l = lowering;
     const GuardVariant *v = &l->variant;
     OriginSet tracked = (site_may_race(site) ? v->raced : 0) | (v->unwritten & ~fillable_origins(l)) | v->sampled |
-                        v->contested | v->unresolved | origin_bit(0);
+                        v->contested | v->copied | v->unresolved | origin_bit(0);
     bool has_bounds = l->module->origins.items[site->origin].kind == ORIGIN_ARGUMENT ||
                       origin_space(l->module, site->origin) & (SPACE_GLOBAL | SPACE_CONST | SPACE_SHARED);
     return site->kind == SITE_LOAD && !may_be_flag(site) && has_bounds && !(origin_bit(site->origin) & tracked);

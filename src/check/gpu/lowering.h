@@ -44,6 +44,7 @@ typedef struct {
     const Block *block;
     Operand results, state, slot, time; /* registers that a caller passes on */
     Operand objects, loop_turns;
+    Operand copy_is_sound, copy_groups, copy_waits; /* see lower_copies.c */
     bool reconverges, has_voting_barriers;
     uint32_t turns;               /* the places so far at which lanes wait for their turn */
     Places barriers, collectives; /* each is numbered by its place, which its copies share */
@@ -107,6 +108,11 @@ void hoist_kernels_guards(const Lowering *l, Function *kernel);
 /* lower_read_back.c */
 void plan_reads_back(Lowering *l, Function *kernel);
 void forget_stores(const Lowering *l, Builder *builder); /* where the thread starts or synchronises */
+
+/* lower_copies.c */
+void plan_copies_in(Lowering *l, Function *function);
+void start_copies(const Lowering *l, Builder *builder);
+void lower_copy(const Lowering *l, Builder *builder, const Inst *inst); /* one with MOD_ASYNC, a commit or a wait */
 
 /* lower_outline.c */
 void plan_outlining(Lowering *l, const Function *kernel);

@@ -183,12 +183,23 @@ static bool gets_filter(ObjectTable *table, const TableRequest *r, const TableEn
 
 static uint64_t granules(const TableEntry *entry) { return (entry->object.size >> entry->shadows.granule_shift) + 1; }
 
+static bool takes_async_copies(const TableRequest *r, const TableEntry *entry) {
+    FOR_EACH (site, r->prepared->module->sites)
+        if (site->mods & MOD_ASYNC && site->origin && origin_bit(site->origin) & entry->origins)
+            return !r->prepared->features.summary.makes_calls; /* which might wait for them */
+    return false;
+}
+
 static void lay_out_shared(ObjectTable *table, const TableRequest *r, TableEntry *entry) {
     enum { LINE = 32 };
     DeviceObject *shadows = &entry->shadows;
     uint64_t size = entry->object.size;
     shadows->slot_mask = UINT64_MAX;
     if (entry->is_contested) shadows->names = take(&table->slot_bytes, granules(entry) * sizeof(NameCell), LINE);
+    if (entry->cell_bytes && takes_async_copies(r, entry)) {
+        shadows->copies = take(&table->slot_bytes, granules(entry) * sizeof(uint64_t), LINE);
+        table->copied |= entry->origins & ~origin_bit(0);
+    }
     if ((entry->cell_bytes || has_unwritten(r, entry)) && gets_filter(table, r, entry)) {
         table->raced |= entry->cell_bytes ? entry->origins : 0;
         table->unwritten |= has_unwritten(r, entry) ? entry->origins : 0;
@@ -228,7 +239,7 @@ void object_table_lay_out(ObjectTable *table, const TableRequest *request, Shado
     uint64_t speculative = 0;
     table->zeroed = table->entries.count * sizeof(DeviceObject);
     table->slot_bytes = sizeof(SlotHeader);
-    table->raced = table->unwritten = table->sampled = table->contested = 0;
+    table->raced = table->unwritten = table->sampled = table->contested = table->copied = 0;
     table->filtering = filtering_for(request, level == WITH_ALL);
     for (TableEntry *entry = table->entries.items + FIRST_SHARED; entry <= &VEC_LAST(table->entries); entry++) {
         DeviceObject *shadows = &entry->shadows;
@@ -241,6 +252,8 @@ void object_table_lay_out(ObjectTable *table, const TableRequest *request, Shado
         table->contested |= shadows->names ? entry->origins : 0;
         table->sampled |= entry->is_sampled ? origins : 0;
     }
+    if (table->copied)
+        table->copy_waits = take(&table->slot_bytes, dim3_volume(request->launch->block) * sizeof(uint64_t), ALIGNMENT);
     table->slot_count = table->slot_bytes > sizeof(SlotHeader) ? slots_needed(request) : 0;
     uint64_t blocks =
         request->prepared->features.uses_flags ? MIN(dim3_volume(request->launch->grid), MAX_FENCE_RECORDS) : 1;

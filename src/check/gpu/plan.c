@@ -208,6 +208,7 @@ static GuardVariant variant_for(const LaunchPlan *plan, bool tracks_taint) {
     variant.unwritten = table->unwritten;
     variant.sampled = table->sampled;
     variant.contested = table->contested;
+    variant.copied = table->copied;
     if (plan->checks & CHECK_NUMERIC && plan->kernel->hazards)
         variant.safe_hazards = prove_arithmetic(plan->kernel->arithmetic_prover, launch) & plan->kernel->hazards;
     variant.filtering = table->filtering;
@@ -229,8 +230,9 @@ static bool changes_nothing(const LaunchPlan *plan, const GuardVariant *variant)
     const GuardedKernel *kernel = plan->kernel;
     bool has_hazards = plan->checks & CHECK_NUMERIC && !kernel->is_library_kernel &&
                        (kernel->hazards & ~variant->safe_hazards || kernel->callees_have_hazards);
-    return is_wholly_proved(plan) && !plan->may_repeat && !has_hazards && !needs_taints(plan) && !variant->interruptible &&
-           !f->summary.prints && !f->summary.stops && !(plan->checks & CHECK_SYNC && f->summary.has_collectives) &&
+    return is_wholly_proved(plan) && !plan->may_repeat && !has_hazards && !needs_taints(plan) &&
+           !variant->interruptible && !f->summary.prints && !f->summary.stops &&
+           !(plan->checks & CHECK_SYNC && f->summary.has_collectives) &&
            !(plan->checks & CHECK_INIT && (f->summary.has_local_arrays || f->uses_unassigned));
 }
 

@@ -337,7 +337,8 @@ static Operand is_in_class(Builder *builder, Mode mode, Type type, Operand value
 /* An opaque instruction may have a pair of halves in a register. */
 static Operand operand_is_in_class(Builder *builder, Mode mode, const Inst *inst, Type type, Operand value) {
     Operand first = is_in_class(builder, mode, type, value);
-    if (inst->op != OP_OPAQUE || !type_is(type, T_HALF) || type_bits(builder->function->registers.items[value.reg]) != 32)
+    if (inst->op != OP_OPAQUE || !type_is(type, T_HALF) ||
+        type_bits(builder->function->registers.items[value.reg]) != 32)
         return first;
     return BUILD(builder, typed(OP_AND, TY_PRED), first,
                  is_in_class(builder, mode, type, BUILD(builder, typed(OP_SHR, TY_U32), value, immediate(16))));
@@ -495,11 +496,11 @@ static void append_pure(const Instrumenter *in, Builder *builder, Inst inst) {
     Operand inherited = sources_taint(in, builder, &inst), result = from_reg(inst.results[0]);
     NonfiniteTaints taints = nonfinite_taints(in, builder, &inst, inherited);
     VEC_ADD(*builder->insts, inst);
-    Operand if_defined =
-        build_select(builder, TY_U32, operand_is_in_class(builder, MODE_FINITE, &inst, inst.type, result), immediate(0), taints.any);
+    Operand if_defined = build_select(
+        builder, TY_U32, operand_is_in_class(builder, MODE_FINITE, &inst, inst.type, result), immediate(0), taints.any);
     if (taints.nan.reg)
-        if_defined =
-            build_select(builder, TY_U32, operand_is_in_class(builder, MODE_NUMBER, &inst, inst.type, result), if_defined, taints.nan);
+        if_defined = build_select(builder, TY_U32, operand_is_in_class(builder, MODE_NUMBER, &inst, inst.type, result),
+                                  if_defined, taints.nan);
     set_taint(in, builder, &inst, as_computed(in, builder, &inst, inherited, if_defined));
 }
 

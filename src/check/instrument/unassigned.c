@@ -34,7 +34,8 @@ static bool is_arithmetic(const Inst *inst) {
 
 /* A tensor core's sum comes last among its sources. Garbage in a factor may reach only results that are dropped. */
 static bool accumulates(const Inst *inst) {
-    bool is_product = inst->op == OP_OPAQUE && inst->effects & EFFECT_JOINS_WARP && !(inst->effects & EFFECTS_ON_MEMORY);
+    bool is_product =
+        inst->op == OP_OPAQUE && inst->effects & EFFECT_JOINS_WARP && !(inst->effects & EFFECTS_ON_MEMORY);
     return is_product && inst->source_count > inst->result_count;
 }
 
@@ -83,7 +84,8 @@ static void find_possible(Follower *f) {
             for (unsigned i = 1; inst->op == OP_ST && array_of(f, inst) && i <= access_elements(inst); i++)
                 changed |= add_possible(&array_of(f, inst)->possible, f->possible[inst->sources[i].reg]);
             for (unsigned i = 0; i < inst->result_count; i++)
-                if (inst->results[i]) changed |= add_possible(&f->possible[inst->results[i]], possible_in_result(f, inst));
+                if (inst->results[i])
+                    changed |= add_possible(&f->possible[inst->results[i]], possible_in_result(f, inst));
         }
     }
 }

@@ -36,6 +36,7 @@ typedef struct {
     uint64_t bits, slot_mask; /* one for each written byte, or 0 if all are; all ones if it is shared */
     uint64_t cells, taints;   /* each may be 0 */
     uint64_t samples;         /* its Samples, or 0 */
+    uint64_t copies;          /* for each granule of a shared array that cp.async writes; see copies.c */
     uint64_t names;           /* for each granule, if loads and stores may alias in it; see aliasing.c */
     uint32_t granule_shift, cell_shift, sample_shift;
     uint32_t uses;                        /* a bit for each kind, by pointers that were looked up */
@@ -119,6 +120,7 @@ typedef struct {
 typedef struct {
     uint64_t signals;
     uint64_t objects, owners, slots, slot_bytes, fences;
+    uint64_t copy_waits; /* where a slot has a word for each thread; see copies.c */
     uint64_t heap;       /* the least address that malloc has given in any launch, and the greatest */
     uint64_t block_mask; /* in an access record */
     uint64_t zero;       /* that no compiler can know to be so */

@@ -4,8 +4,6 @@
 #include "check/gpu/device/routines.h"
 
 enum { STEP_MASK = (1 << STEP_BITS) - 1 };
-#define TIME_BITS (BLOCK_SHIFT - THREAD_BITS - variant_class_bits())
-#define LAST_EPOCH ((1U << TIME_BITS) - (1 << STEP_BITS))
 
 INLINE uint32_t thread_in(uint64_t record) { return (uint32_t)record % MAX_THREADS; }
 INLINE uint32_t time_in(uint64_t record) { return (uint32_t)(record >> THREAD_BITS) & ((1U << TIME_BITS) - 1); }

@@ -29,6 +29,9 @@ ROUTINE const uint8_t *variant_conflicts(void);
 ROUTINE uint64_t variant_shared_at(uint64_t address);
 ROUTINE uint64_t variant_shared_around(uint64_t address);
 
+#define TIME_BITS (BLOCK_SHIFT - THREAD_BITS - variant_class_bits())
+#define LAST_EPOCH ((1U << TIME_BITS) - (1 << STEP_BITS))
+
 ROUTINE void heddle_gap(Results *results, uint32_t gap);
 ROUTINE void heddle_fault(Results *results, ThreadState *state, uint32_t kind, uint32_t site, uint32_t other_site,
                           const DeviceObject *object, uint64_t offset, uint64_t detail, uint64_t other_thread);
