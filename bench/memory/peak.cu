@@ -19,6 +19,8 @@ int main(int argc, char **argv) {
     const bool many = !strcmp(what, "launches");
     const int n = many ? 1024 : 1 << 26, launches = !many ? 2 : argc > 2 ? atoi(argv[2]) : 100000;
     int *v, *zero, first = 0;
+    size_t free_before, free_after, total;
+    if (cudaMemGetInfo(&free_before, &total)) return 2;
     if (cudaMalloc(&v, n * sizeof(int)) || cudaMemset(v, 0, n * sizeof(int))) return 2;
     if (cudaMalloc(&zero, sizeof(int)) || cudaMemset(zero, 0, sizeof(int))) return 2;
     for (int i = 0; i < launches; i++) {
@@ -26,8 +28,10 @@ int main(int argc, char **argv) {
         else if (!strcmp(what, "bytes")) add_bytes<<<n / 64, 256>>>((unsigned char *)v, zero);
         else increment<<<n / 256, 256>>>(v, n);
     }
-    if (cudaMemcpy(&first, v, sizeof first, cudaMemcpyDeviceToHost) || cudaFree(v) || cudaFree(zero) || !first) return 2;
+    if (cudaMemcpy(&first, v, sizeof first, cudaMemcpyDeviceToHost) || cudaMemGetInfo(&free_after, &total)) return 2;
+    if (cudaFree(v) || cudaFree(zero) || !first) return 2;
     rusage usage;
     getrusage(RUSAGE_SELF, &usage);
-    printf("%s: device %.0f MiB, peak %.0f MiB\n", what, n * sizeof(int) / 1048576.0, usage.ru_maxrss / 1024.0);
+    printf("%s: device %.0f MiB, peak %.0f MiB, taken from the device %.0f MiB\n", what, n * sizeof(int) / 1048576.0,
+           usage.ru_maxrss / 1024.0, (free_before - free_after) / 1048576.0);
 }

@@ -109,6 +109,10 @@ typedef struct {
     cudaError_t (*create_event)(void **event, unsigned flags);
     cudaError_t (*elapsed)(float *milliseconds, void *start, void *end); /* both are over */
 
+    /* Optional: between these, this thread's operations are the nodes of that graph. The second may give the status
+     * of one of them. */
+    void (*begin_replay)(const void *graph);
+    cudaError_t (*end_replay)(void);
     /* Takes the operation. It may let go of the runtime's lock meanwhile. Pageable memory that a copy reads may be
      * changed as soon as it returns. */
     cudaError_t (*submit)(Operation *operation);

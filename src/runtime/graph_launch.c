@@ -97,6 +97,13 @@ static cudaError_t run_graph(const Graph *graph, Stream *trunk) {
     return status;
 }
 
+static cudaError_t replay_on_device(const Graph *graph, Stream *trunk) {
+    if (!runtime.device->begin_replay) return run_graph(graph, trunk);
+    runtime.device->begin_replay(graph);
+    cudaError_t status = run_graph(graph, trunk), late_status = runtime.device->end_replay();
+    return status ? status : late_status;
+}
+
 /* Frees what an earlier launch allocated, if the program asked for that. */
 static cudaError_t prepare_memory(const Executable *executable, Stream *trunk) {
     FOR_EACH (node, executable->graph->nodes) {
@@ -123,7 +130,7 @@ cudaError_t graph_replay(Executable *executable, Stream *stream) {
     cudaError_t status =
         changes_stream && runtime.device->kind == DEVICE_GPU ? runtime.device->wait((Milestone){0}) : 0;
     if (!status) status = prepare_memory(executable, trunk);
-    if (!status) status = run_graph(executable->graph, trunk);
+    if (!status) status = replay_on_device(executable->graph, trunk);
     clock_assign(&executable->last_launch, &trunk->clock);
     api_thread = caller;
     stream_rejoin(trunk, stream_find(handle)); /* another thread may have destroyed it meanwhile */

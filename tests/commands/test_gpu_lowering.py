@@ -105,6 +105,32 @@ class WithToolkit(Case):
             [ptx is not None and "call heddle_fault" in ptx for ptx in launches], [False, True, True, True]
         )
 
+    def test_replays_become_graphs_of_the_driver_with_their_guards(self):
+        source = """
+            __global__ void plain(int *v, const int *from) { v[threadIdx.x] = from[threadIdx.x]; }
+            __global__ void gather(int *v, const int *from) { v[threadIdx.x] = from[v[threadIdx.x]]; }
+            int main() {
+                int *v, *from;
+                cudaMalloc(&v, 128), cudaMemset(v, 0, 128), cudaMalloc(&from, 128), cudaMemset(from, 0, 128);
+                cudaStream_t stream;
+                cudaGraph_t graph;
+                cudaGraphExec_t executable;
+                cudaStreamCreate(&stream);
+                cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+                for (int i = 0; i < 3; i++)
+                    for (auto kernel : {plain, gather}) kernel<<<1, 32, 0, stream>>>(v, from);
+                cudaStreamEndCapture(stream, &graph);
+                cudaGraphInstantiate(&executable, graph);
+                for (int i = 0; i < 40; i++) cudaGraphLaunch(executable, stream);
+                return cudaDeviceSynchronize();
+            }
+        """
+        _, launches = self.run_idly(source, env={"IDLE_DRIVER_POINTERS": 2})
+        self.assertEqual(len(launches), 6 * 40)
+        self.assertTrue(all("heddle_out_of_bounds" in ptx for ptx in launches[-5::2]))
+        last_replay = (self.folder / "log/launches").read_text().split()[-6:]
+        self.assertEqual((self.folder / "log/graphs").read_text().splitlines()[-1].split(), last_replay)
+
     def test_an_affine_loop_has_a_copy_without_guards(self):
         _, (_, guarded) = self.run_idly(self.SOURCE, "--check", "memory")
         loads = [line.strip() for line in guarded.splitlines() if "ld.global.f32" in line]

@@ -1,7 +1,8 @@
 /* idle_driver.c - a libcuda.so.1 for tests, with memory but no processor: it runs no kernel. Each module of PTX that it
  * is given is saved in the folder IDLE_DRIVER_LOG, where `launches` says which each launch was from, or 0 for the
- * program's own code. It refuses allocations of more than IDLE_DRIVER_MOST_BYTES. `memory` there lists each
- * allocation's address and size, and the address alone when it is freed. */
+ * program's own code. `graphs` has a line of those numbers for each launch of a graph. It refuses allocations of more
+ * than IDLE_DRIVER_MOST_BYTES. `memory` there lists each allocation's address and size, and the address alone when it
+ * is freed. */
 #include "device/gpu/driver/driver.h"
 
 #include <stdio.h>
@@ -95,10 +96,42 @@ static int get_function(uintptr_t *function, uintptr_t module) { return !(*funct
 
 static int get_global(uint64_t *address, size_t *bytes) { return allocate(address, *bytes = VARIABLE_BYTES); }
 
+/* It says that the program's kernels take IDLE_DRIVER_POINTERS pointers. */
+static int find_parameter(uintptr_t function, size_t index, size_t *offset, size_t *size) {
+    const char *count = getenv("IDLE_DRIVER_POINTERS");
+    if (!count || function == HELPERS || index >= strtoull(count, NULL, 10)) return INVALID_VALUE;
+    *offset = index * (*size = sizeof(void *));
+    return 0;
+}
+
 static int launch(uintptr_t function) {
     if (function == HELPERS) return 0;
     FILE *file = open_log("launches", "a");
     fprintf(file, "%zu\n", (size_t)function - 1);
+    return fclose(file);
+}
+
+typedef struct {
+    uintptr_t functions[256];
+    size_t count;
+} Graph;
+
+static int make_graph(Graph **graph) { return !(*graph = calloc(1, sizeof **graph)); }
+
+static int add_node(void **node, Graph *graph, void **after, size_t count, const DriverKernel *kernel) {
+    if (count != (graph->count != 0) || (count && *after != &graph->functions[graph->count - 1])) abort();
+    *node = &graph->functions[graph->count];
+    graph->functions[graph->count++] = (uintptr_t)kernel->function;
+    return 0;
+}
+
+static int launch_graph(const Graph *graph) {
+    FILE *file = open_log("graphs", "a");
+    for (size_t i = 0; i < graph->count; i++) {
+        if (graph->functions[i] != HELPERS) fprintf(file, "%zu ", (size_t)graph->functions[i] - 1);
+        launch(graph->functions[i]);
+    }
+    fputc('\n', file);
     return fclose(file);
 }
 
@@ -122,7 +155,7 @@ static Entry *choose(const char *name) {
     ROW("cuMemHostAlloc", allocate);
     ROW("cuMemHostGetDevicePointer", same_address);
     ROW("cuPointerGetAttribute", refuse);
-    ROW("cuFuncGetParamInfo", refuse);
+    ROW("cuFuncGetParamInfo", find_parameter);
     ROW("cuMemcpy", copy);
     ROW("cuMemcpyAsync", copy);
     ROW("cuMemcpyHtoDAsync", copy);
@@ -136,6 +169,10 @@ static Entry *choose(const char *name) {
     ROW("cuFuncGetAttribute", function_attribute);
     ROW("cuOccupancyMaxActiveBlocksPerMultiprocessor", count_one);
     ROW("cuLaunchKernel", launch);
+    ROW("cuGraphCreate", make_graph);
+    ROW("cuGraphAddKernelNode", add_node);
+    ROW("cuGraphInstantiateWithFlags", same_address);
+    ROW("cuGraphLaunch", launch_graph);
     return (Entry *)succeed;
 }
 

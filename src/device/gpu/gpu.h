@@ -26,10 +26,13 @@ typedef struct {
     size_t programs_stack; /* the limit that the program knows, while the checks have raised it; or 0 */
 } Gpu;
 
-/* gpu_device.c. `cu` is NULL until the device has started. */
+/* gpu_device.c. The driver is NULL until the device has started. Use `cu`, unless a call only asks what no launch can
+ * change. */
 extern const Device gpu_device;
 extern const DeviceClient *gpu_client;
-extern const Driver *cu;
+extern const Driver *gpu_driver;
+#define cu gpu_driver_in_order()
+bool gpu_find_argument(ArgumentSlot *slot, void *kernel, size_t index);
 Gpu *current_gpu(void);
 /* Accounts for the pending launches of the other GPUs, since listeners take all operations in one order. */
 void gpu_settle_others(uint64_t number);
@@ -56,6 +59,12 @@ cudaError_t gpu_submit(Operation *operation);
 cudaError_t gpu_wait(Milestone milestone);
 cudaError_t gpu_query(Milestone milestone);
 void gpu_finish(void *operation, LaunchResult *result); /* see Machine */
+
+/* replay.c */
+int gpu_launch(DriverKernel kernel, void *stream); /* during a replay it may only be gathered */
+const Driver *gpu_driver_in_order(void);           /* first launches what this thread has gathered */
+void gpu_begin_replay(const void *graph);
+cudaError_t gpu_end_replay(void);
 
 /* machine.c. A job is an Operation. */
 extern const Machine gpu_machine;

@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-const Driver *cu;
+const Driver *gpu_driver;
 const DeviceClient *gpu_client;
 static Gpu gpus[MAX_DEVICES];
 static int gpu_count;
@@ -68,7 +68,7 @@ static bool start(const DeviceClient *client, int *count, Text *why_not) {
     process = getpid();
     gpu_has_nvidia_library(); /* before heddle loads the driver itself */
     Text reason = {0};
-    cu = driver_open(&reason);
+    gpu_driver = driver_open(&reason);
     if (!cu)
         text_printf(why_not, _("this program needs an NVIDIA GPU, but %s; build it again with --device cpu"),
                     text_string(&reason));
@@ -174,7 +174,7 @@ static void *reset_module(void *module) {
     return NULL;
 }
 
-static bool find_argument(ArgumentSlot *slot, void *kernel, size_t index) {
+bool gpu_find_argument(ArgumentSlot *slot, void *kernel, size_t index) {
     size_t offset;
     size_t size;
     if (cu->cuFuncGetParamInfo(kernel, index, &offset, &size)) return false;
@@ -231,7 +231,7 @@ const Device gpu_device = {
     .identify = identify,
     .peer_attribute = peer_attribute,
     .set_peer_access = set_peer_access,
-    .find_argument = find_argument,
+    .find_argument = gpu_find_argument,
     .set_stream_attribute = set_stream_attribute,
     .enter = enter,
     .reset = reset,
@@ -258,6 +258,8 @@ const Device gpu_device = {
     .destroy_stream = destroy_stream,
     .create_event = create_event,
     .elapsed = elapsed,
+    .begin_replay = gpu_begin_replay,
+    .end_replay = gpu_end_replay,
     .submit = gpu_submit,
     .wait = gpu_wait,
     .query = gpu_query,

@@ -72,7 +72,7 @@ static bool is_untracked(uint64_t address) {
 
 static unsigned processors(void) {
     int count = 1;
-    cu->cuDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, current_gpu()->handle);
+    gpu_driver->cuDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, current_gpu()->handle);
     return (unsigned)count;
 }
 
@@ -117,7 +117,7 @@ static bool widen_stack(bool may_wait) {
 static unsigned occupancy(void *job) {
     const Operation *operation = job;
     int blocks = 0;
-    cu->cuOccupancyMaxActiveBlocksPerMultiprocessor(
+    gpu_driver->cuOccupancyMaxActiveBlocksPerMultiprocessor(
         &blocks, operation->kernel, (int)dim3_volume(operation->launch.block), operation->launch.dynamic_shared);
     return (unsigned)blocks;
 }
@@ -131,8 +131,12 @@ static int launch(const Operation *operation, void *function, void **arguments) 
     if (l->cooperative)
         return cu->cuLaunchCooperativeKernel(function, l->grid.x, l->grid.y, l->grid.z, l->block.x, l->block.y,
                                              l->block.z, l->dynamic_shared, operation->stream_handle, arguments);
-    return cu->cuLaunchKernel(function, l->grid.x, l->grid.y, l->grid.z, l->block.x, l->block.y, l->block.z,
-                              l->dynamic_shared, operation->stream_handle, arguments, NULL);
+    DriverKernel kernel = {.function = function,
+                           .grid = {l->grid.x, l->grid.y, l->grid.z},
+                           .block = {l->block.x, l->block.y, l->block.z},
+                           .shared = l->dynamic_shared,
+                           .arguments = arguments};
+    return gpu_launch(kernel, operation->stream_handle);
 }
 
 static void follow_own_stream(void *stream) {
@@ -158,7 +162,11 @@ static void move(void *stream, const Move *moves, size_t count) {
         }
     }
     unsigned blocks = (unsigned)MIN(words / HELPER_THREADS + 1, MAX_MOVER_BLOCKS);
-    cu->cuLaunchKernel(current_gpu()->mover, blocks, rows, 1, HELPER_THREADS, 1, 1, 0, stream, (void *[]){given}, NULL);
+    DriverKernel mover = {.function = current_gpu()->mover,
+                          .grid = {blocks, rows, 1},
+                          .block = {HELPER_THREADS, 1, 1},
+                          .arguments = (void *[]){given}};
+    gpu_launch(mover, stream);
 }
 
 /* A repeat comes after the program's own pointers to its arguments have lapsed. */

@@ -26,6 +26,14 @@ typedef struct {
     int type, id;
 } DriverLocation;
 
+/* CUDA_KERNEL_NODE_PARAMS */
+typedef struct {
+    void *function;
+    unsigned grid[3], block[3], shared;
+    void **arguments, **extra;
+    void *library_kernel, *context;
+} DriverKernel;
+
 enum { DRIVER_MEMORY_HOST = 1, DRIVER_MEMORY_DEVICE = 2, DRIVER_MEMORY_ARRAY = 3, DRIVER_MEMORY_UNIFIED = 4 };
 enum { DRIVER_POINTER_MEMORY_TYPE = 2, DRIVER_POINTER_IS_MANAGED = 8 };
 
@@ -95,6 +103,10 @@ enum { DRIVER_POINTER_MEMORY_TYPE = 2, DRIVER_POINTER_IS_MANAGED = 8 };
     X(cuStreamBeginCapture, "_v2", (void *stream, int mode))                                                           \
     X(cuStreamIsCapturing, "", (void *stream, int *status))                                                            \
     X(cuStreamEndCapture, "", (void *stream, void **graph))                                                            \
+    X(cuGraphCreate, "", (void **graph, unsigned flags))                                                               \
+    X(cuGraphAddKernelNode, "_v2",                                                                                     \
+      (void **node, void *graph, void *const *after, size_t count, const DriverKernel *kernel))                        \
+    X(cuGraphExecKernelNodeSetParams, "_v2", (void *executable, void *node, const DriverKernel *kernel))               \
     X(cuGraphGetNodes, "", (void *graph, void **nodes, size_t *count))                                                 \
     X(cuGraphInstantiateWithFlags, "", (void **executable, void *graph, unsigned long long flags))                     \
     X(cuGraphLaunch, "", (void *executable, void *stream))                                                             \
