@@ -167,10 +167,12 @@ static bool may_store_to_any_array(const Follower *f, const Inst *inst) {
            (inst->op == OP_ATOM || origin_of(f, inst)->kind != ORIGIN_LOCAL);
 }
 
-static void fill_shadows(const Follower *f, Builder *builder, uint64_t unset) {
+/* A load from past the end has a finding of its own. */
+static void fill_shadows(const Follower *f, Builder *builder, bool is_unset) {
     for (const ArrayShadow *array = f->arrays; array < f->arrays + f->in->module->local_arrays.count; array++) {
         if (!array->possible) continue;
-        build_move(builder, TY_U64, array->unset, immediate(unset));
+        uint64_t words = f->in->module->local_arrays.items[array - f->arrays].size >> WORD_SHIFT;
+        build_move(builder, TY_U64, array->unset, immediate(is_unset && words ? UINT64_MAX >> (64 - words) : 0));
         build_move(builder, TY_U64, array->computed, immediate(0));
     }
 }
@@ -186,11 +188,11 @@ static void follow(Builder *builder, Inst *inst, void *context) {
     if (inst == builder->function->blocks.items[0].insts.items) {
         FOR_EACH_BIT (reg, f->unassigned)
             if (f->taints[reg]) build_move(builder, TY_U32, f->taints[reg], immediate(UNASSIGNED));
-        fill_shadows(f, builder, UINT64_MAX);
+        fill_shadows(f, builder, true);
     }
     if (inst_is(inst, ACCESS)) VEC_ADD(*builder->insts, *inst);
     for (unsigned i = 1; stores_to_global(inst) && i < inst->source_count; i++) use(f, builder, inst->sources[i]);
-    if (may_store_to_any_array(f, inst)) fill_shadows(f, builder, 0);
+    if (may_store_to_any_array(f, inst)) fill_shadows(f, builder, false);
     if (array_of(f, inst)) {
         for (unsigned i = 0; i < access_elements(inst); i++) access_array(f, builder, inst, i);
         return;
