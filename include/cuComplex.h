@@ -4,7 +4,9 @@
 
 #include "vector_functions.h"
 
+#ifndef HEDDLE_BARE
 #include <math.h>
+#endif
 
 typedef float2 cuFloatComplex;
 typedef double2 cuDoubleComplex;

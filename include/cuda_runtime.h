@@ -18,7 +18,7 @@
 #include "cuda_runtime_api.h"
 #include "vector_functions.h"
 
-#ifdef __cplusplus
+#if defined(__cplusplus) && !defined(HEDDLE_BARE)
 /* Programs rely on CUDA's header for these. */
 #include <initializer_list>
 #include <utility>

@@ -14,6 +14,8 @@
 #include "heddle/qualifiers.h"
 #include "vector_types.h"
 
+#ifndef HEDDLE_BARE
 #include <limits.h>
+#endif
 
 #endif

@@ -24,7 +24,7 @@ static const char lenient_flags[] =
     "-Wno-ignored-optimization-argument -Wno-vla-cxx-extension -Wno-register -Wno-c++11-narrowing "
     "-Wno-reserved-user-defined-literal -Wno-error=non-pod-varargs -Wno-error=address-of-temporary "
     "-Wno-missing-template-arg-list-after-template-kw -Wno-invalid-source-encoding -Wno-cuda-compat "
-    "-Wno-error=return-mismatch";
+    "-Wno-error=return-mismatch -Wno-invalid-constexpr";
 /* clang warns of these unasked, in code that works, and nvcc does not. -Wall brings most of them back. */
 static const char quiet_flags[] =
     "-Wno-implicit-const-int-float-conversion -Wno-literal-conversion -Wno-literal-range -Wno-absolute-value "

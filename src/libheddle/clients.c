@@ -1,9 +1,11 @@
-/* clients.c - what the hooks in src/python have to tell the user. */
+/* clients.c - what the hooks in src/python have to tell the user, and to keep for findings. */
 #include "base/text.h"
+#include "cache/entry.h"
 #include "diag/display.h"
 #include "diag/unchecked.h"
 #include "heddle/api/common.h"
 #include "os/i18n.h"
+#include "os/system.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,4 +31,20 @@ const char *heddle_note_client_version(const char *client, const char *version, 
     }
     free(range);
     return sentence;
+}
+
+/* Saves a source that its client would delete before a finding can quote it. The path lasts until the thread's next
+ * call; NULL with errno. */
+HEDDLE_API const char *heddle_keep_source(const char *source);
+
+const char *heddle_keep_source(const char *source) {
+    static _Thread_local char *path;
+    Digest key = digest_of(&(Text){.data = (char *)source, .length = strlen(source)});
+    CacheEntry entry;
+    if (!entry_share(&entry, "sources", &key)) return NULL;
+    free(path);
+    path = format_string("%s/kernel.cu", entry.path);
+    bool is_saved = file_write_whole(path, source, strlen(source));
+    entry_release(&entry);
+    return is_saved ? path : NULL;
 }

@@ -120,6 +120,22 @@ HEDDLE_API CUresult cuTensorMapReplaceAddress(CUtensorMap *map, void *address);
 HEDDLE_API CUresult cuOccupancyMaxActiveClusters(int *clusters, CUfunction function, const CUlaunchConfig *config);
 HEDDLE_API CUresult cuOccupancyMaxPotentialClusterSize(int *size, CUfunction function, const CUlaunchConfig *config);
 
+/* Graphics */
+typedef struct CUgraphicsResource_st *CUgraphicsResource;
+typedef enum {
+    CU_GRAPHICS_REGISTER_FLAGS_NONE,
+    CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY,
+    CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD,
+    CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST = 4,
+    CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER = 8
+} CUgraphicsRegisterFlags;
+
+HEDDLE_API CUresult cuGraphicsMapResources(unsigned int count, CUgraphicsResource *resources, CUstream stream);
+HEDDLE_API CUresult cuGraphicsUnmapResources(unsigned int count, CUgraphicsResource *resources, CUstream stream);
+HEDDLE_API CUresult cuGraphicsResourceGetMappedPointer(CUdeviceptr *address, size_t *bytes,
+                                                       CUgraphicsResource resource);
+HEDDLE_API CUresult cuGraphicsUnregisterResource(CUgraphicsResource resource);
+
 /* Others */
 typedef enum { CU_OUT_KEY_VALUE_PAIR, CU_OUT_CSV } CUoutput_mode;
 

@@ -3,6 +3,9 @@
 #ifndef HEDDLE_DEVICE_ALL_H
 #define HEDDLE_DEVICE_ALL_H
 
+#ifdef HEDDLE_BARE
+#include "bare.h"
+#else
 /* These come before <cmath>, whose constexpr overloads would otherwise claim the device too. */
 #include <__clang_cuda_math_forward_declares.h>
 
@@ -17,6 +20,7 @@
 
 #include <math.h>
 #include <new>
+#endif
 
 #include "../../vector_types.h"
 
@@ -39,6 +43,9 @@
 #define HEDDLE_BALLOT __heddle_mask
 #include "maskless.h"
 
+#ifdef HEDDLE_BARE
+#include "bare_math.h"
+#else
 /* The overloads for integers, the `std::` names, and the arithmetic of std::complex, which may call the four
  * functions between. */
 #include <__clang_cuda_cmath.h>
@@ -48,5 +55,6 @@ HEDDLE_DEVICE double __nv_scalbn(double x, int n) { return scalbn(x, n); }
 HEDDLE_DEVICE float __nv_scalbnf(float x, int n) { return scalbnf(x, n); }
 #include <__clang_cuda_complex_builtins.h>
 #undef __DEVICE__
+#endif
 
 #endif

@@ -5,6 +5,10 @@
 
 #include "math.h"
 
+#define HEDDLE_PI 3.14159265358979323846
+#define HEDDLE_2_SQRTPI 1.12837916709551257390
+#define HEDDLE_SQRT2 1.41421356237309504880
+
 #define HEDDLE_SPECIAL HEDDLE_YIELDING HEDDLE_HOST_DEVICE
 #define HEDDLE_FLOAT_FORMS(name)                                                                                       \
     HEDDLE_SPECIAL float name##f(float x) { return (float)name((double)x); }                                           \
@@ -23,14 +27,16 @@ HEDDLE_EXTRA_OVERLOAD(HEDDLE_HOST_DEVICE, rsqrt)
 HEDDLE_SPECIAL double rcbrt(double x) { return 1 / cbrt(x); }
 HEDDLE_FLOAT_FORMS(rcbrt)
 
+#ifndef HEDDLE_BARE
 /* The host's sinpi and cospi, unless its C library has them. Taking off the nearest integer is exact. */
 HEDDLE_YIELDING static inline double sinpi(double x) {
-    double whole = rint(x), sine = sin(M_PI * (x - whole));
+    double whole = rint(x), sine = sin(HEDDLE_PI * (x - whole));
     return x == whole ? x * 0 : fmod(whole, 2.0) == 0 ? sine : -sine;
 }
 HEDDLE_YIELDING static inline double cospi(double x) { return sinpi(0.5 - fabs(remainder(x, 2.0))); }
 HEDDLE_YIELDING static inline float sinpif(float x) { return (float)sinpi((double)x); }
 HEDDLE_YIELDING static inline float cospif(float x) { return (float)cospi((double)x); }
+#endif
 
 /* A length can overflow although its reciprocal does not vanish. This factor keeps it in range. */
 HEDDLE_DEVICE double __heddle_headroom(double x, double y) { return fmax(fabs(x), fabs(y)) > 0x1p1000 ? 0x1p-32 : 1; }
@@ -87,16 +93,16 @@ HEDDLE_SPECIAL double erfcx(double x) {
     }
     double step = 0.5 / x / x, sum = 1;
     for (int k = 19; k > 0; k -= 2) sum = 1 - k * step * sum;
-    return sum * (M_2_SQRTPI / 2) / x;
+    return sum * (HEDDLE_2_SQRTPI / 2) / x;
 }
 HEDDLE_FLOAT_FORMS(erfcx)
 
 /* Halley's method on erf, for |y| <= 0.5. */
 HEDDLE_SPECIAL double __heddle_erfinv_centre(double y) {
-    double x = y / M_2_SQRTPI;
+    double x = y / HEDDLE_2_SQRTPI;
     for (int i = 0; i < 3; i++) {
         double excess = erf(x) - y;
-        x -= excess / (M_2_SQRTPI * exp(-x * x) + x * excess);
+        x -= excess / (HEDDLE_2_SQRTPI * exp(-x * x) + x * excess);
     }
     return x;
 }
@@ -107,7 +113,7 @@ HEDDLE_SPECIAL double __heddle_erfcinv_tail(double y) {
     double logarithm = log(y), x = __builtin_sqrt(-logarithm);
     for (int i = 0; i < 6; i++) {
         double scaled = erfcx(x);
-        x += (log(scaled) - x * x - logarithm) * scaled / M_2_SQRTPI;
+        x += (log(scaled) - x * x - logarithm) * scaled / HEDDLE_2_SQRTPI;
     }
     return x;
 }
@@ -116,16 +122,16 @@ HEDDLE_SPECIAL double erfinv(double y) {
     return fabs(y) <= 0.5 ? __heddle_erfinv_centre(y) : copysign(__heddle_erfcinv_tail(1 - fabs(y)), y);
 }
 HEDDLE_SPECIAL double erfcinv(double y) { return y < 0.5 ? __heddle_erfcinv_tail(y) : erfinv(1 - y); }
-HEDDLE_SPECIAL double normcdfinv(double y) { return 0 - M_SQRT2 * erfcinv(2 * y); }
+HEDDLE_SPECIAL double normcdfinv(double y) { return 0 - HEDDLE_SQRT2 * erfcinv(2 * y); }
 HEDDLE_FLOAT_FORMS(erfinv)
 HEDDLE_FLOAT_FORMS(erfcinv)
 HEDDLE_FLOAT_FORMS(normcdfinv)
 
 /* In the lower tail erfc magnifies the rounding of its argument, so that is corrected for. */
 HEDDLE_SPECIAL double normcdf(double x) {
-    double scaled = -x * M_SQRT1_2, result = 0.5 * erfc(scaled);
+    double scaled = -x * (HEDDLE_SQRT2 / 2), result = 0.5 * erfc(scaled);
     if (!(x < -1 && x > -40)) return result;
-    double lost = fma(-x, M_SQRT1_2, -scaled) + x * 4.8336466567264565e-17;
+    double lost = fma(-x, (HEDDLE_SQRT2 / 2), -scaled) + x * 4.8336466567264565e-17;
     return result - result * 2 * scaled * lost;
 }
 HEDDLE_FLOAT_FORMS(normcdf)
@@ -171,7 +177,7 @@ HEDDLE_DEVICE double __heddle_bessel_i(int order, double x) {
     size = size > 800 ? 800 : size; /* it overflows before that */
     for (int k = 36; k > 0; k--) sum = 1 + sum * ((2 * k - 1) * (2 * k - 1) - 4 * order) / (8 * k * size);
     double root = exp(size / 2);
-    return root * (sum / sqrt(2 * M_PI * size)) * (order ? copysign(root, x) : root);
+    return root * (sum / sqrt(2 * HEDDLE_PI * size)) * (order ? copysign(root, x) : root);
 }
 HEDDLE_DEVICE double cyl_bessel_i0(double x) { return __heddle_bessel_i(0, x); }
 HEDDLE_DEVICE double cyl_bessel_i1(double x) { return __heddle_bessel_i(1, x); }

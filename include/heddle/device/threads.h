@@ -4,7 +4,9 @@
 
 #include "../../vector_types.h"
 
+#ifndef HEDDLE_BARE
 #include <time.h>
+#endif
 
 /* Reading a member reads the special register. The object itself is empty, and is never defined. */
 #define HEDDLE_COORDINATE(axis, special)                                                                               \

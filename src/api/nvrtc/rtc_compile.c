@@ -112,26 +112,38 @@ static char *lowered_name(const Text *ptx, size_t index) {
 }
 
 /* The words that it makes are added to `owned`. */
-static bool add_options(Command *command, Command *owned, Program *program, const char *folder,
-                        const char *const *options, size_t count) {
+static void add_options(Command *command, Command *owned, const char *const *options, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const char *option = options[i] ? options[i] : "";
         bool has_value = starts_with(option, "-I ") || starts_with(option, "-D ") || starts_with(option, "-U ");
         if (has_value) {
             VEC_ADD(*command, *VEC_PUSH(*owned, format_string("%.2s%s", option, option + 3)));
         } else if (is_among(option, for_device, COUNT_OF(for_device))) {
-            char *path = save(program, folder, "__heddle_for_device.h", "#pragma clang force_cuda_host_device begin\n");
-            if (!path) return false;
-            VEC_ADD(*command, "-include");
-            VEC_ADD(*command, *VEC_PUSH(*owned, path));
+            char *folder = install_path("libexec/heddle/default-device");
+            VEC_ADD(*command, *VEC_PUSH(*owned, format_string("-I%s", folder)));
+            VEC_ADD(*command, "--pre-include=heddle_default_device.h");
+            free(folder);
+        } else if (ends_with(option, "-builtin-move-forward=false")) {
+            VEC_ADD(*command, "-DHEDDLE_NO_MOVE_FORWARD");
+        } else if (ends_with(option, "-builtin-initializer-list=false")) {
+            VEC_ADD(*command, "-DHEDDLE_NO_INITIALIZER_LIST");
         } else if (*option && !is_among(option, ignored, COUNT_OF(ignored))) {
             VEC_ADD(*command, option);
         }
     }
-    return true;
 }
 
-static nvrtcResult run_compiler(Program *program, const char *folder, const char *source, const char *const *options,
+static void add_built_ins(Command *command, const Program *program, bool is_bare) {
+    /* Such a macro rules out the precompiled header. */
+    if (is_bare || mentions(program, "CC_RTC__"))
+        VEC_ADD(*command, program->is_hip ? "-D__HIPCC_RTC__" : "-D__CUDACC_RTC__");
+    if (is_bare) VEC_ADD(*command, "-DHEDDLE_BARE");
+    if (!is_bare && mentions(program, "assert")) VEC_ADD(*command, "--pre-include=assert.h");
+    if (!is_bare && mentions(program, "printf")) VEC_ADD(*command, "--pre-include=stdio.h");
+    if (program->is_hip) VEC_ADD(*command, "--pre-include=hip/hip_runtime.h");
+}
+
+static nvrtcResult run_compiler(Program *program, const char *source, bool is_bare, const char *const *options,
                                 size_t count) {
     CacheEntry scratch;
     if (!entry_make(&scratch, "sources")) {
@@ -149,15 +161,10 @@ static nvrtcResult run_compiler(Program *program, const char *folder, const char
     VEC_ADD(command,
             *VEC_PUSH(owned, slash ? format_string("-I%.*s/", (int)(slash - program->source.name), program->source.name)
                                    : xstrdup("-I.")));
-    /* Such a macro rules out the precompiled header. */
-    if (mentions(program, "CC_RTC__")) VEC_ADD(command, program->is_hip ? "-D__HIPCC_RTC__" : "-D__CUDACC_RTC__");
-    /* NVRTC has these two built in. */
-    if (mentions(program, "assert")) VEC_ADD(command, "--pre-include=assert.h");
-    if (mentions(program, "printf")) VEC_ADD(command, "--pre-include=stdio.h");
-    if (program->is_hip) VEC_ADD(command, "--pre-include=hip/hip_runtime.h");
-    bool is_ready = add_options(&command, &owned, program, folder, options, count);
+    add_built_ins(&command, program, is_bare);
+    add_options(&command, &owned, options, count);
     VEC_ADD(command, NULL);
-    int status = is_ready ? process_run(command.items, &program->log) : 1;
+    int status = process_run(command.items, &program->log);
     if (status < 0) text_printf(&program->log, _("cannot start %s: %s\n"), heddle, strerror(errno));
     if (!status && !file_read(output, &program->ptx)) status = 1;
     entry_release(&scratch);
@@ -166,6 +173,26 @@ static nvrtcResult run_compiler(Program *program, const char *folder, const char
     VEC_FREE(command);
     if (status == EXIT_CANNOT_RUN && !says_no_room(text_string(&program->log))) return NVRTC_ERROR_INVALID_OPTION;
     return status ? NVRTC_ERROR_COMPILATION : NVRTC_SUCCESS;
+}
+
+static size_t count_errors(const Text *log) {
+    size_t count = 0;
+    for (const char *at = text_string(log); (at = strstr(at, "error:")); at++) count++;
+    return count;
+}
+
+/* NVRTC has no C library, so a source may use that library's names for things of its own. But CCCL needs one under
+ * clang, and the precompiled header has it. So a source goes without it only if it does not compile with it. */
+static nvrtcResult compile_saved(Program *program, const char *source, const char *const *options, size_t count) {
+    nvrtcResult status = run_compiler(program, source, false, options, count);
+    if (status != NVRTC_ERROR_COMPILATION || program->is_hip) return status;
+    Text first_log = program->log;
+    program->log = (Text){0};
+    status = run_compiler(program, source, true, options, count);
+    bool first_says_more = status && count_errors(&first_log) <= count_errors(&program->log);
+    text_free(first_says_more ? &program->log : &first_log);
+    if (first_says_more) program->log = first_log;
+    return status;
 }
 
 static nvrtcResult compile_in_cache(Program *program, const char *const *options, size_t count) {
@@ -183,7 +210,7 @@ static nvrtcResult compile_in_cache(Program *program, const char *const *options
         is_saved = path != NULL;
         free(path);
     }
-    nvrtcResult status = is_saved ? run_compiler(program, folder, source, options, count) : NVRTC_ERROR_COMPILATION;
+    nvrtcResult status = is_saved ? compile_saved(program, source, options, count) : NVRTC_ERROR_COMPILATION;
     free(source);
     entry_release(&entry);
     return status;

@@ -41,15 +41,21 @@ static cudaError_t allocate(void **pointer, size_t bytes) {
     return status;
 }
 
-void *heddle_tensor_allocate(size_t bytes, int device, cudaStream_t stream) {
-    (void)stream;
+static void *allocate_for(const char *client, size_t bytes, int device) {
     void *pointer = NULL;
     cudaError_t last_error = api_thread.last_error;
-    api_thread.alias = "PyTorch's allocator";
+    api_thread.alias = client;
     (void)API_DESPITE_FAULT(ON_DEVICE(device, allocate(&pointer, bytes)));
     api_thread.last_error = last_error;
     return pointer;
 }
+
+void *heddle_tensor_allocate(size_t bytes, int device, cudaStream_t stream) {
+    (void)stream;
+    return allocate_for("PyTorch's allocator", bytes, device);
+}
+
+void *heddle_array_allocate(size_t bytes, int device) { return allocate_for("CuPy's allocator", bytes, device); }
 
 static cudaError_t release(void *pointer) {
     Buffer *buffer = buffer_of(allocation_find((uintptr_t)pointer));
@@ -62,5 +68,10 @@ static cudaError_t release(void *pointer) {
 void heddle_tensor_free(void *pointer, size_t bytes, int device, cudaStream_t stream) {
     (void)bytes, (void)device, (void)stream;
     api_thread.alias = "PyTorch's allocator";
+    (void)API_DESPITE_FAULT(release(pointer));
+}
+
+void heddle_array_free(void *pointer) {
+    api_thread.alias = "CuPy's allocator";
     (void)API_DESPITE_FAULT(release(pointer));
 }

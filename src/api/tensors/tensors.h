@@ -29,6 +29,9 @@ HEDDLE_API uint64_t heddle_tensors_offset(void);
 /* These have the parameters of PyTorch's pluggable allocator. Like its own, they never wait for the device. */
 HEDDLE_API void *heddle_tensor_allocate(size_t bytes, int device, cudaStream_t stream);
 HEDDLE_API void heddle_tensor_free(void *pointer, size_t bytes, int device, cudaStream_t stream);
+/* The same for CuPy. */
+HEDDLE_API void *heddle_array_allocate(size_t bytes, int device);
+HEDDLE_API void heddle_array_free(void *pointer);
 
 typedef struct {
     uint64_t current, peak, allocated, freed;

@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 # For each device: the packages whose first import loads a module of this package.
 CLIENTS: dict[str, dict[str, str]] = {
     "cpu": {
+        "cuda.bindings": "bindings_cpu",
+        "cuda.pathfinder": "pathfinder_cpu",
+        "cupy": "cupy_cpu",
         "numba.cuda": "numba_cpu",
+        "pycuda": "pycuda_cpu",
         "triton": "triton_cpu",
         "torch": "pytorch",
     },

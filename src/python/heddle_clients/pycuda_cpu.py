@@ -1,0 +1,38 @@
+"""PyCUDA on the CPU. It is built against heddle's driver, and runs heddle's stand-in for nvcc."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import re
+from typing import Any
+
+from . import versions
+from .hooks import after_import
+from .libraries import libheddle
+
+versions.require("PyCUDA", "2025.1", "2026.1", "pycuda")
+
+# A step of gpuarray's reduction in which the lanes of a warp race. Users cannot mend it.
+_RACING_STEP = re.compile(r"if \((BLOCK_SIZE >= \d+)\) +(smem\[tid\] = REDUCE\(smem\[tid\], smem\[tid \+ (\d+)\]\);)")
+
+
+def _kept(source: str) -> str:
+    prototype = ctypes.CFUNCTYPE(ctypes.c_char_p, ctypes.c_char_p, use_errno=True)
+    if path := prototype(("heddle_keep_source", libheddle()))(source.encode()):
+        return os.fsdecode(path)
+    raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()), "heddle's cache")
+
+
+@after_import("pycuda.compiler")
+def _keep_sources(compiler: Any) -> None:
+    compile_plain = compiler.compile_plain
+
+    def compile_kept(
+        source: str, options: list[str], keep: bool, _nvcc: str, _cache: Any, target: str = "cubin"
+    ) -> Any:
+        if "Fermi compatibility guide" in source:
+            source = _RACING_STEP.sub(r"if (\1 && tid < \3) \2 __syncwarp();", source)
+        return compile_plain(f'#include "{_kept(source)}"\n', options, keep, "nvcc", False, target)
+
+    compiler.compile_plain = compile_kept
