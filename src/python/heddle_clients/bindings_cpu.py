@@ -1,4 +1,4 @@
-"""cuda.bindings on the CPU. It has NVIDIA's runtime built in, which all its users call through one table of Cython's."""
+"""cuda.bindings on the CPU. It has NVIDIA's runtime built in, which its users call through one table of Cython's."""
 
 from __future__ import annotations
 
