@@ -38,7 +38,13 @@ static bool compute(const Inst *inst, const __int128 *s, __int128 *value) {
     case OP_SHR: *value = s[0] >> MIN(s[1], bits); return true;
     case OP_BFE:
         *value = truncate_bits(s[0] >> MIN(s[1] & 0xff, bits), s[2] & 0xff);
-        return !type_is_signed(inst->type);
+        if (type_is_signed(inst->type) && s[2] & 0xff) *value = sign_extend(*value, MIN(s[2] & 0xff, bits));
+        return true;
+    case OP_SHF: {
+        uint64_t pair = (uint64_t)s[1] << 32 | (uint64_t)s[0], by = (uint64_t)s[2] % 32;
+        *value = inst->mode == MODE_LEFT ? pair << by >> 32 : pair >> by;
+        return true;
+    }
     case OP_SELP: *value = s[2] ? s[0] : s[1]; return true;
     case OP_SETP:
         *value = compares(inst->mode, s[0], s[1]);

@@ -37,7 +37,7 @@ static bool may_belong_to_grid_barrier(const Slicer *s, const Inst *inst) {
 }
 
 static bool is_understood(const Inst *inst) {
-    if (inst->mods & (MOD_ACQUIRE | MOD_RELEASE | MOD_WAVE | MOD_TILE | MOD_ASYNC | MOD_MBARRIER)) return false;
+    if (inst->mods & (MOD_ACQUIRE | MOD_RELEASE | MOD_WAVE | MOD_TILE | MOD_MBARRIER)) return false;
     switch (inst->op) {
     case OP_SERVICE: return inst->index == SERVICE_PRINTF || inst->index == SERVICE_ASSERT;
     case OP_OPAQUE: return inst->effects & EFFECT_ONLY_COMPUTES;
@@ -45,7 +45,7 @@ static bool is_understood(const Inst *inst) {
     case OP_MATRIX:
     case OP_ACTIVEMASK:
     case OP_CLOCK: return true;
-    default: return inst_is(inst, PURE | COLLECTIVE | ACCESS | ENDS_BLOCK);
+    default: return inst_is(inst, PURE | COLLECTIVE | ACCESS | ENDS_BLOCK | ORDERS_COPIES);
     }
 }
 
@@ -148,10 +148,10 @@ static bool follow(Slicer *s, const Inst *inst) {
         return inst->op == OP_SERVICE;
     }
     s->found.are_known &= is_understood(inst) && (!is_needed || is_repeatable(inst));
-    if (is_needed || inst->op == OP_SYNCWARP) need_sources(s, inst, inst->source_count);
+    bool orders = inst->op == OP_SYNCWARP || inst_is(inst, ORDERS_COPIES);
+    if (is_needed || orders) need_sources(s, inst, inst->source_count);
     if (inst_is(inst, ACCESS)) follow_access(s, inst);
-    return follow_taint(s, inst) || is_needed || inst_is(inst, ACCESS) || inst->op == OP_BARRIER ||
-           inst->op == OP_SYNCWARP;
+    return follow_taint(s, inst) || is_needed || inst_is(inst, ACCESS) || inst->op == OP_BARRIER || orders;
 }
 
 static void slice(Slicer *s) {

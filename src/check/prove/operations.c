@@ -1,6 +1,7 @@
 /* operations.c - what the integer instructions that addresses and branches use make of symbolic values. A result is
  * exact where it can be, else an interval, else unknown. Built with wrapping arithmetic. */
 #include "check/prove/symbolic.h"
+#include "ir/eval.h"
 
 #include <string.h>
 
@@ -268,9 +269,25 @@ static bool extreme(const Scope *s, const Inst *inst, Symbolic *sources) {
     return true;
 }
 
+/* For the operations that have no rule but their meaning. */
+static bool evaluate_by_thread(const Scope *s, const Inst *inst, Symbolic *sources) {
+    for (unsigned i = 0; i < inst->source_count; i++) {
+        if (!symbolic_is_fixed(&sources[i])) return false;
+        if (sources[i].varies) symbolic_vary(s, sources);
+    }
+    for (unsigned t = 0; t < symbolic_count(s, sources); t++) {
+        uint64_t values[MAX_COMPUTED_SOURCES] = {0}, result = 0;
+        for (unsigned i = 0; i < inst->source_count; i++) values[i] = (uint64_t)symbolic_at(&sources[i], t);
+        if (!ir_eval(inst, values, &result)) return false;
+        sources->at[t] = (int64_t)result;
+    }
+    return true;
+}
+
 static bool extract_field(const Scope *s, const Inst *inst, Symbolic *sources) {
     Operand start = inst->sources[1], length = inst->sources[2];
-    if (type_is_signed(inst->type) || start.reg || length.reg || start.bits > 31 || length.bits > 32) return false;
+    if (type_is_signed(inst->type)) return evaluate_by_thread(s, inst, sources);
+    if (start.reg || length.reg || start.bits > 31 || length.bits > 32) return false;
     symbolic_interpret(s, sources, inst->type);
     return sources->is_known && divide_by(s, sources, 1LL << start.bits, false) &&
            divide_by(s, sources, 1LL << length.bits, true);
@@ -303,7 +320,7 @@ static bool apply_to_numbers(const Scope *s, const Inst *inst, Symbolic *sources
         compare(s, inst->mode, a, b, inst->type);
         return !inst->combine && (inst->mode < MODE_LO || !type_is_signed(inst->type));
     case OP_CVT: symbolic_interpret(s, a, inst->source_type); return true;
-    default: return false;
+    default: return evaluate_by_thread(s, inst, sources);
     }
 }
 

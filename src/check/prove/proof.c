@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { MAX_INTERPRETATIONS = 512, MAX_STEPS = 1 << 24, CREDIT_PER_LAUNCH = 64 };
+enum { GUARDED_NANOSECONDS_PER_STEP = 400 }; /* about twice what a step takes */
 enum { STEPS_TO_START = 16, MAX_BRIEF_STEPS = 1 << 16, REMEMBERED_LAUNCHES = 32 };
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     Text inside; /* see describe_inside */
     Analysis analysis;
     uint64_t blocks;
+    int64_t exhausted_credit; /* what it had, if that ran low and it left doubts */
     bool is_complete;
 } Remembered;
 
@@ -26,6 +28,7 @@ struct Prover {
     Remembered launches[REMEMBERED_LAUNCHES];
     unsigned oldest;
     int64_t credit;
+    bool lacked_credit; /* for the last launch */
     Text key;
     Proof proof;
     atomic_bool pointers_meet;
@@ -128,6 +131,10 @@ static const Remembered *analyse_launch(Prover *prover, const Slice *slice, cons
     describe_launch(&analysis, &prover->key);
     for (Remembered *known = prover->launches; known < prover->launches + REMEMBERED_LAUNCHES; known++) {
         if (!is_same_text(&known->key, &prover->key)) continue;
+        if (known->exhausted_credit && prover->credit >= 2 * known->exhausted_credit) {
+            forget(known);
+            break;
+        }
         relocate_objects(&known->analysis, launch);
         return known;
     }
@@ -137,7 +144,11 @@ static const Remembered *analyse_launch(Prover *prover, const Slice *slice, cons
     fresh->analysis = analysis;
     fresh->blocks = dim3_volume(launch->grid);
     find_objects(&fresh->analysis);
+    int64_t credit = prover->credit;
     fresh->is_complete = analyse_by_strides(prover, fresh) || analyse_partitions(prover, &fresh->analysis);
+    bool has_doubts = !fresh->is_complete || memcmp(&fresh->analysis.doubts, &(Doubts){0}, sizeof(Doubts)) != 0;
+    if (has_doubts && prover->credit <= MAX(credit / 2, 0)) /* loops are cut short before the credit is gone */
+        fresh->exhausted_credit = MAX(credit, prover->budget.credit / 2);
     if (prover->budget.takes_no_leftovers) return fresh;
     fresh->is_complete = fresh->is_complete || settle_for_inputs(&fresh->analysis);
     if (fresh->is_complete) reconsider_buffers(&fresh->analysis);
@@ -149,8 +160,9 @@ const Proof *prove_launch(Prover *prover, const Launch *launch) {
     if (by_precedent) return by_precedent;
     const Slice *slice = slice_for(prover, launch);
     if (!slice->is_usable) return no_proof(&prover->kernel, "it has an instruction that proofs do not know");
-    prover->credit = MIN(prover->credit + CREDIT_PER_LAUNCH, prover->budget.credit);
+    prover->credit = MAX(prover->credit, MIN(prover->credit + CREDIT_PER_LAUNCH, prover->budget.credit));
     const Remembered *known = analyse_launch(prover, slice, launch);
+    prover->lacked_credit = known->exhausted_credit != 0;
     const Analysis *analysis = &known->analysis;
     if (!known->is_complete) return no_proof(&prover->kernel, "it would cost too much");
     Proof *proof = &prover->proof;
@@ -164,6 +176,12 @@ const Proof *prove_launch(Prover *prover, const Launch *launch) {
         analysis->assumed_apart & (proof->origins | partly.in_bounds | partly.race_free | partly.reads_written);
     proof->pointers_meet = &prover->pointers_meet;
     return proof;
+}
+
+void prover_note_guarded_time(Prover *prover, uint64_t nanoseconds) {
+    if (prover->lacked_credit)
+        prover->credit = MIN(prover->credit + (int64_t)(nanoseconds / GUARDED_NANOSECONDS_PER_STEP), MAX_STEPS);
+    prover->lacked_credit = false;
 }
 
 bool proof_fits_code(const Proof *proof, const Origin *origins, size_t count) {

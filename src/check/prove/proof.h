@@ -54,6 +54,10 @@ Prover *prover_new(const CheckedKernel *kernel, ProofBudget budget);
 /* NULL if nothing could be proved. The result is good until the next call. */
 const Proof *prove_launch(Prover *prover, const Launch *launch);
 
+/* If the last launch's proof ran out of credit, what its guards then cost earns more, and it is tried again once that
+ * has doubled. So proofs take a share of the time that they could save. */
+void prover_note_guarded_time(Prover *prover, uint64_t nanoseconds);
+
 /* Whether code with this table, which another process may have compiled, means the same by each origin. */
 bool proof_fits_code(const Proof *proof, const Origin *origins, size_t count);
 

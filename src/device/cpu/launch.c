@@ -268,6 +268,7 @@ static void run_checked(Execution *run, LaunchResult *result) {
     run->may_race_children = checker_may_race_children(run->checker);
     if (nanoseconds && !is_wholly_proved(run)) checker_judge_as_precedent(run->checker, result);
     checker_finish(run->checker, result);
+    prover_note_guarded_time(kernel->prover, nanoseconds);
     precedents_add(prover_precedents(kernel->prover), run->launch, result, nanoseconds);
 }
 
