@@ -14,24 +14,27 @@ from .hooks import after_import
 from .libraries import HOME
 
 _LIBEXEC = Path(HOME, "libexec/heddle")
-_PTX_VERSION = 80
 
 
 @after_import("triton.knobs")
-def _name_libraries(knobs: Any) -> None:
-    knobs.nvidia.libdevice_path = str(_LIBEXEC / "libdevice.bc")
-    knobs.nvidia.libcuda_path = str(_LIBEXEC / "toolkit/lib64")
-    knobs.NvidiaTool.from_path = staticmethod(lambda path: None)  # it would run the tool
+def _hide_tools(knobs: Any) -> None:
+    """Triton would run each for its version, which decides that of the PTX. heddle's toolkit has none of them."""
+    tool = knobs.NvidiaTool
+    tool.from_path = staticmethod(lambda path: tool(str(_LIBEXEC / "toolkit/bin" / Path(path).name), "12.0"))
 
 
 @after_import("triton.backends.nvidia.compiler")
 def _skip_ptxas(compiler: Any) -> None:
     compiler.get_ptxas_version = lambda *arch: "heddle"
-    compiler.get_ptx_version_from_options = lambda options, arch: options.ptx_version or _PTX_VERSION
     backend = compiler.CUDABackend
     backend.make_cubin = lambda self, ptx, *rest: ptx.encode() + b"\0"
     parse_options = backend.parse_options
-    backend.parse_options = lambda self, given: parse_options(self, {**given, "enable_reflect_ftz": False})
+
+    def with_own_libdevice(self: Any, given: dict[str, Any]) -> Any:
+        libraries = {**dict(given.get("extern_libs") or {}), "libdevice": str(_LIBEXEC / "libdevice.bc")}
+        return parse_options(self, {**given, "extern_libs": libraries, "enable_reflect_ftz": False})
+
+    backend.parse_options = with_own_libdevice
 
 
 @after_import("triton.compiler.compiler")
@@ -60,6 +63,7 @@ def _time_once(driver: Any, run: Callable[[], object], quantiles: Sequence[float
 @after_import("triton.backends.nvidia.driver")
 def _use_heddles_driver(driver: Any) -> None:
     driver.include_dirs[:] = [str(_LIBEXEC / "toolkit/include")]
+    driver.libcuda_dirs = lambda: [str(_LIBEXEC / "toolkit/lib64")]
 
     def small_cache(self: Any) -> Any:  # a benchmark would clear 256 MB before each launch
         import torch
