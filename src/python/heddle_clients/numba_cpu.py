@@ -89,15 +89,30 @@ def _claim_lto(driver: Any) -> None:
     driver._have_nvjitlink = lambda: True
 
 
+def _as_cubin(ptx: str) -> Any:
+    from cuda.core import ObjectCode
+
+    return ObjectCode.from_cubin(f"{ptx}\0".encode())
+
+
+@after_import("numba.cuda.memory_management.nrt")
+def _replace_linker_of_runtime(nrt: Any) -> None:
+    """It builds the kernels that manage the arrays which other kernels allocate."""
+
+    def compile_module(self: Any) -> None:
+        ptx = _make_ptx([], [_bitcode_of(str(Path(nrt.__file__).with_name("memsys.cu")))])
+        self._memsys_module = nrt.devices.get_context().create_module_image(_as_cubin(ptx))
+
+    nrt._Runtime._compile_memsys_module = compile_module
+
+
 @after_import("numba.cuda.codegen")
 def _replace_linker(codegen: Any) -> None:
     def get_cubin(self: Any, cc: Any = None) -> Any:
-        from cuda.core import ObjectCode
-
         cc = self._ensure_cc(cc)
         if cc not in self._cubin_cache:
             ptx = _make_ptx(self.llvm_strs, [_bitcode_of(linked) for linked in self._linking_files])
-            self._cubin_cache[cc] = ObjectCode.from_cubin(f"{ptx}\n{numba_notes.notes_of(self)}\0".encode())
+            self._cubin_cache[cc] = _as_cubin(f"{ptx}\n{numba_notes.notes_of(self)}")
             self._linkerinfo_cache[cc] = ""
         return self._cubin_cache[cc]
 
