@@ -36,6 +36,12 @@ struct __align__(2) HEDDLE_ONE {
     HEDDLE_MEMBER operator _Integer() const {
         return __heddle_saturated<_Integer>(HEDDLE_FORMAT::decode(__x));
     }
+    /* For a call by name, as in `x.operator int()`. */
+    template <class _Integer, typename std::enable_if<std::is_integral<_Integer>::value &&
+                                                      !__heddle_is_short<_Integer>::value>::type * = nullptr>
+    HEDDLE_MEMBER explicit operator _Integer() const {
+        return (_Integer)HEDDLE_FORMAT::decode(__x);
+    }
 };
 
 struct __align__(4) HEDDLE_TWO {

@@ -79,10 +79,11 @@ void calls_redirect_maths(LLVMModuleRef module) {
     VEC_FREE(all);
 }
 
-static bool is_supplied(const char *name) {
+static bool is_supplied(LLVMValueRef function) {
+    const char *name = value_name(function);
     for (size_t i = 0; i < COUNT_OF(supplied_functions); i++)
         if (strcmp(name, supplied_functions[i]) == 0) return true;
-    return starts_with(name, "llvm.") || find_maths(name, "__nv_", "f", "") || find_maths(name, "__nv_ftz_", "f", "f");
+    return LLVMGetIntrinsicID(function) || find_maths(name, "__nv_", "f", "") || find_maths(name, "__nv_ftz_", "f", "f");
 }
 
 static void complain(Text *errors, LLVMValueRef symbol) {
@@ -102,7 +103,7 @@ static void complain(Text *errors, LLVMValueRef symbol) {
 bool calls_all_resolve(LLVMModuleRef module, Text *errors) {
     size_t before = errors->length;
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function))
-        if (LLVMIsDeclaration(function) && LLVMGetFirstUse(function) && !is_supplied(value_name(function)))
+        if (LLVMIsDeclaration(function) && LLVMGetFirstUse(function) && !is_supplied(function))
             complain(errors, function);
     for (LLVMValueRef global = LLVMGetFirstGlobal(module); global; global = LLVMGetNextGlobal(global)) {
         bool dynamic_shared = LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == SPACE_SHARED;

@@ -1,5 +1,5 @@
 /* heddle-ptxgen [OPTIONS] OUTPUT.ptx INPUT.bc... [--members INPUT.bc...]
- * Turns the device bitcode that clang made, or Numba's LLVM IR, into PTX. Members of archives give way to earlier
+ * Turns the device bitcode that clang made, or Numba's NVVM IR as text, into PTX. Members of archives give way to earlier
  * definitions. --relocatable keeps the inputs' functions, and lets them call undefined ones.
  * Exits with 65 if the program is at fault, and with 125 if heddle is. */
 #include "base/exit_status.h"
@@ -30,9 +30,10 @@ static LLVMModuleRef read_module(const char *path) {
     LLVMMemoryBufferRef bitcode = NULL;
     LLVMModuleRef module = NULL;
     char *message = NULL;
-    if (LLVMCreateMemoryBufferWithContentsOfFile(path, &bitcode, &message) ||
-        LLVMParseIRInContext(llvm_context, bitcode, &module, &message))
-        give_up(message);
+    if (LLVMCreateMemoryBufferWithContentsOfFile(path, &bitcode, &message)) give_up(message);
+    bool is_text = !starts_with(LLVMGetBufferStart(bitcode), "BC");
+    if (LLVMParseIRInContext(llvm_context, bitcode, &module, &message)) give_up(message);
+    if (is_text) nvvm_adapt(module);
     declare_by_calls(module);
     link_renamed_statics(module);
     return module;

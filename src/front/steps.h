@@ -8,6 +8,9 @@
 
 #include <llvm-c/TargetMachine.h>
 
+/* nvvm.c: for a module of Numba's, before it is linked. */
+void nvvm_adapt(LLVMModuleRef module);
+
 /* link.c: moves `part` into `whole`. false, with an error, if both define something and `part` does not give way. */
 bool link_module(LLVMModuleRef whole, LLVMModuleRef part, bool gives_way, Text *errors);
 void link_only_if_used(LLVMModuleRef library);   /* before it is linked */

@@ -5,6 +5,7 @@ from harness import GPU_EMULATED, SharedFolderCase, line_of
 PROGRAM = r"""
 #include <cstdio>
 #include <cublas_v2.h>
+#include <cuda_pipeline.h>
 #include <curand.h>
 #include <string>
 #include <vector>
@@ -52,6 +53,13 @@ template <int WAY> __global__ void halo(const int *keep, const float *in, float 
     if (WAY == 2) value = next * wanted;
     out[t] = value + 1;
 }
+__global__ void copied(const int *place, const int *keep, const float *in, float *out) {
+    __shared__ float tile[N];
+    __pipeline_memcpy_async(tile + threadIdx.x, in + threadIdx.x, 4);
+    if (keep[0]) __pipeline_commit();
+    if (keep[1]) __pipeline_wait_prior(0);
+    out[place[threadIdx.x]] = tile[threadIdx.x];
+}
 __global__ void drift(int *place, float *out) { out[place[threadIdx.x]++] = 1; } // drifts
 __global__ void ticket(int *next, float *out) { out[atomicAdd(next, 1)] = 1; } // by ticket
 __global__ void set(int *word, int value) { *word = value; }
@@ -90,6 +98,7 @@ int main(int, char **argv) {
         else if (how == "halo" || how == "branch") halo<0><<<1, N>>>(keep, in, out);
         else if (how == "select") halo<1><<<1, N>>>(keep, in, out);
         else if (how == "product") halo<2><<<1, N>>>(keep, in, out);
+        else if (how == "copied" || how == "commit" || how == "wait") copied<<<1, N>>>(place, keep, in, out);
         else if (how == "drift") drift<<<1, 1>>>(place + 219, out);
         else if (how == "ticket") ticket<<<1, N / 3>>>(place, out);
         else scatter<<<blocks, N / 2>>>(place, in, out, shift, round + 1);
@@ -120,6 +129,7 @@ int main(int, char **argv) {
         if (how == "chosen") set<<<1, 1>>>(flags + 5, 1 << 10);
         if (how == "agree" || how == "block" || how == "infinite") cudaMemcpy(in + 5, &zero, 4, cudaMemcpyHostToDevice);
         if (how == "branch" || how == "select" || how == "product") set<<<1, 1>>>(keep + N - 1, 1);
+        if (how == "commit" || how == "wait") set<<<1, 1>>>(keep + (how == "wait"), 0);
         if (how == "argument") shift = 1;
         if (how == "grid") blocks = 3;
         if (how == "freed") cudaFree(out);
@@ -222,6 +232,14 @@ class IgnoredBytes(SharedFolderCase):
         for how in ("branch", "select", "product"):
             with self.subTest(how):
                 self.assertEqual(self.launch(how).findings, [("uninitialized-read", line_of(PROGRAM, "// halo"))])
+
+
+class AsynchronousCopies(SharedFolderCase):
+    def test_whatever_decides_a_commit_or_a_wait_must_not_change(self):
+        for how, kinds in ("copied", []), ("commit", ["data-race"]), ("wait", ["data-race"]):
+            with self.subTest(how):
+                result = self.run_source(PROGRAM, "-lcublas", "-lcurand", arguments=[how], env=Precedents.settings)
+                self.assertEqual([kind for kind, _ in result.findings], kinds)
 
 
 class GpuPrecedents(Precedents):

@@ -271,6 +271,7 @@ static bool extreme(const Scope *s, const Inst *inst, Symbolic *sources) {
 
 /* For the operations that have no rule but their meaning. */
 static bool evaluate_by_thread(const Scope *s, const Inst *inst, Symbolic *sources) {
+    if (!is_integer_computation(inst)) return false;
     for (unsigned i = 0; i < inst->source_count; i++) {
         if (!symbolic_is_fixed(&sources[i])) return false;
         if (sources[i].varies) symbolic_vary(s, sources);

@@ -49,6 +49,7 @@ def _compile_source(source: bytes, path: str | None) -> bytes:
         copy, output = Path(folder, "linked.cu"), Path(folder, "bitcode")
         copy.write_bytes(source)
         flags = ["--device", "cpu", "-ltoir", "-rdc=true", *(f"-I{each}" for each in folders)]
+        flags += ["--pre-include=assert.h", "--pre-include=stdio.h"]  # NVRTC has these built in
         _run(Path(HOME, "bin/heddle"), "cc", *flags, path or copy, "-o", output)
         return output.read_bytes()
 

@@ -78,6 +78,30 @@ def _note_kernels(dispatcher: Any) -> None:
     dispatcher.compile_cuda = compile_with_notes
 
 
+@after_import("numba.cuda.debuginfo")
+def _admit_unknown_columns(debuginfo: Any) -> None:
+    """Numba puts everything in column 1, where a finding would point."""
+
+    def location(self: Any, line: int) -> Any:
+        return self.module.add_debug_info("DILocation", {"line": line, "column": 0, "scope": self.subprograms[-1]})
+
+    debuginfo.DIBuilder._di_location = location
+
+
+@after_import("numba.cuda.cudadrv.devicearray")
+def _spare_broadcast_scalars(devicearray: Any) -> None:
+    """Before Numba uploads one, it reads the unwritten target back, only to learn its type."""
+    import numpy
+
+    array_core = devicearray.array_core
+
+    def core_of(array: Any) -> Any:
+        is_scalar = devicearray.is_cuda_ndarray(array) and array.strides and array.size and not any(array.strides)
+        return numpy.zeros((), array.dtype) if is_scalar else array_core(array)
+
+    devicearray.array_core = core_of
+
+
 @after_import("numba.cuda.lowering")
 def _remember_assignments(lowering: Any) -> None:
     lower_assign = lowering.Lower.lower_assign

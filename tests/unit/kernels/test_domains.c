@@ -49,6 +49,11 @@ static void values_are_those_of_the_isa(void **state) {
         {OP_SHR, 0, TY_S32, 0, {0x80000000, 200}, 0xffffffff},
         {OP_SHR, 0, TY_B64, 0, {UINT64_MAX, 64}, 0},
         {OP_BFE, 0, TY_U32, 0, {0xabcd1234, 28, 8}, 0xa},
+        {OP_BFE, 0, TY_S32, 0, {0xabcd1234, 28, 8}, 0xfffffffa},
+        {OP_BFE, 0, TY_S32, 0, {0x10, 4, 1}, 0xffffffff},
+        {OP_BFE, 0, TY_S32, 0, {0xffffffff, 4, 0}, 0},
+        {OP_SHF, MODE_LEFT, TY_B32, 0, {0x80000000, 1, 33}, 3},
+        {OP_SHF, MODE_RIGHT, TY_B32, 0, {0x80000000, 1, 4}, 0x18000000},
         {OP_NOT, 0, TY_PRED, 0, {1}, 0},
         {OP_SELP, 0, TY_B32, 0, {5, 6, 0}, 6},
         {OP_SETP, MODE_LT, TY_S32, 0, {0xffffffff, 0}, 1},
@@ -152,7 +157,7 @@ static bool try_shape(Inst inst) {
 
 static void shapes_hold_in_every_lane(void **state) {
     (void)state;
-    assert_int_equal(try_every_form(try_shape), 19);
+    assert_int_equal(try_every_form(try_shape), 20);
 }
 
 static uint64_t least_value(const Symbolic *a, unsigned thread, unsigned block) {
@@ -210,7 +215,7 @@ static bool try_symbolic(Inst inst) {
 
 static void symbolic_values_hold_in_every_thread(void **state) {
     (void)state;
-    assert_int_equal(try_every_form(try_symbolic), 19);
+    assert_int_equal(try_every_form(try_symbolic), 20);
 }
 
 int main(void) {
