@@ -83,7 +83,8 @@ static bool is_supplied(LLVMValueRef function) {
     const char *name = value_name(function);
     for (size_t i = 0; i < COUNT_OF(supplied_functions); i++)
         if (strcmp(name, supplied_functions[i]) == 0) return true;
-    return LLVMGetIntrinsicID(function) || find_maths(name, "__nv_", "f", "") || find_maths(name, "__nv_ftz_", "f", "f");
+    return LLVMGetIntrinsicID(function) || find_maths(name, "__nv_", "f", "") ||
+           find_maths(name, "__nv_ftz_", "f", "f");
 }
 
 static void complain(Text *errors, LLVMValueRef symbol) {

@@ -1,7 +1,7 @@
 /* heddle-ptxgen [OPTIONS] OUTPUT.ptx INPUT.bc... [--members INPUT.bc...]
- * Turns the device bitcode that clang made, or Numba's NVVM IR as text, into PTX. Members of archives give way to earlier
- * definitions. --relocatable keeps the inputs' functions, and lets them call undefined ones.
- * Exits with 65 if the program is at fault, and with 125 if heddle is. */
+ * Turns the device bitcode that clang made, or Numba's NVVM IR as text, into PTX. Members of archives give way to
+ * earlier definitions. --relocatable keeps the inputs' functions, and lets them call undefined ones. Exits with 65 if
+ * the program is at fault, and with 125 if heddle is. */
 #include "base/exit_status.h"
 #include "front/steps.h"
 #include "front/twins.h"

@@ -91,9 +91,12 @@ typedef struct {
     uint32_t variable;     /* of a kernel's */
 } Parameter;
 
+typedef enum { KERNEL_CPP, KERNEL_TRITON, KERNEL_NUMBA, KERNEL_LANGUAGE_COUNT } KernelLanguage;
+
 typedef struct {
     const char *symbol, *name;
     Place place;
+    KernelLanguage language;
     bool is_kernel, is_defined, address_taken;
     const char *tuning;  /* the directives before its body; may be NULL */
     const char *problem; /* why its body could not be read, or NULL */

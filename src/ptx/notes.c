@@ -143,6 +143,9 @@ static void parse_symbol_note(Parser *p, Token topic) {
     if (kernel && token_is(topic, "kernel")) {
         kernel->name = parser_expect_string(p);
         kernel->place = parse_place(p);
+    } else if (kernel && token_is(topic, "language")) {
+        if (token_is(p->token, "triton")) kernel->language = KERNEL_TRITON;
+        if (token_is(p->token, "numba")) kernel->language = KERNEL_NUMBA;
     } else if (kernel && token_is(topic, "param")) {
         parse_argument_note(p, kernel);
     } else if (variable) {

@@ -16,6 +16,12 @@ static bool is_null_of_unknown_origin(const Wording *w, const Fault *fault) {
            (uint64_t)fault->low <= UINT32_MAX;
 }
 
+/* The kernel of Numba's own `cuda.reduce` ends with a __syncwarp in two lanes, which no user can mend. */
+static bool is_excused(const Wording *w, const Fault *fault) {
+    return fault->kind == FAULT_MASK_ABSENTEE && site_of(w, fault->site)->op == OP_SYNCWARP &&
+           starts_with(w->scene->kernel->function->symbol, "_ZN5numba4cuda7kernels");
+}
+
 /* A race loses no store, but a read that came first may have passed on unwritten bytes. */
 static bool was_read_early(const Wording *w, const Fault *race) {
     FOR_EACH (fault, *w->faults)
@@ -26,6 +32,7 @@ static bool was_read_early(const Wording *w, const Fault *race) {
 static Damage assess(const Wording *w) {
     Damage damage = {0};
     FOR_EACH (fault, *w->faults) {
+        if (is_excused(w, fault)) continue;
         damage.skipped_loads |= fault->kind <= FAULT_FREED && site_of(w, fault->site)->kind == SITE_LOAD &&
                                 !is_null_of_unknown_origin(w, fault);
         damage.lost_stores |= is_null_of_unknown_origin(w, fault) && site_of(w, fault->site)->kind != SITE_LOAD;
@@ -138,7 +145,7 @@ void submit_findings(const Scene *scene, const Faults *faults, LaunchResult *res
     bool *told = xcalloc(faults->count, sizeof *told);
     report_failed_index_tests(&w, told);
     for (size_t i = 0; i < faults->count; i++)
-        if (!told[i]) report(&w, &faults->items[i], damage, told);
+        if (!told[i] && !is_excused(&w, &faults->items[i])) report(&w, &faults->items[i], damage, told);
     free(told);
     arena_free(&w.arena);
     result->found_errors = damage.may_leave_holes;

@@ -126,7 +126,7 @@ static void offer_guard(Wording *w, Finding *finding, const Fault *fault, const 
     const char *spare =
         phrase(w, PLURAL_("%" PRIu64 " spare thread", "%" PRIu64 " spare threads", fault->count), fault->count);
     /* A guard in front of a declaration would hide it from the lines below. */
-    if (count && index && indent + 1 == at.column) {
+    if (count && index && indent + 1 == at.column && language_of(w) == KERNEL_CPP) {
         finding_help(finding, _("the grid is rounded up to whole blocks; make the %s skip this line"), spare);
         finding_help_insert(finding, at, phrase(w, "if (%s < %s) ", index, count->name));
     } else if (count && index) {
@@ -199,6 +199,9 @@ static void explain_overrun(Wording *w, Finding *finding, const Fault *fault, co
     if (fault->other_site) {
         finding_related(finding, location_of(w, fault->other_site), _("the index overflowed 32 bits"));
         finding_help(finding, _("do that arithmetic in 64 bits: convert an operand to `long long` or `size_t` first"));
+    } else if (language_of(w) == KERNEL_TRITON) {
+        finding_help(finding, _("give this access a `mask` that leaves out the elements beyond the tensor, or check "
+                                "its mask and strides"));
     } else if ((uint64_t)element_at_offset(subject, fault->high) - (UINT32_MAX - SMALL_OVERRUN) <= SMALL_OVERRUN) {
         finding_help(finding, _("an unsigned index went below zero and wrapped round (threadIdx and blockIdx are "
                                 "unsigned); test it before subtracting"));

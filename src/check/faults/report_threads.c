@@ -69,18 +69,21 @@ static bool is_followed_by_syncwarp(const Wording *w, const Site *access) {
 static void advise_within_warp(Wording *w, Finding *finding, const Fault *race) {
     const Fault *step = reads_and_writes(w, &race->object);
     if (step && is_followed_by_syncwarp(w, site_of(w, step->site)))
-        finding_help(finding, _("a __syncwarp() after the line comes too late: in the line itself, one thread writes "
-                                "what another has yet to read"));
+        advise(w, finding,
+               _("a __syncwarp() after the line comes too late: in the line itself, one thread writes "
+                 "what another has yet to read"));
     else if ((site_of(w, race->site)->mods | site_of(w, race->other_site)->mods) & MOD_VOLATILE)
-        finding_help(finding,
-                     _("a warp's threads need not run in step, and `volatile` orders nothing; put __syncwarp() "
-                       "between each write and the reads of it"));
+        advise(w, finding,
+               _("a warp's threads need not run in step, and `volatile` orders nothing; put __syncwarp() "
+                 "between each write and the reads of it"));
     else
-        finding_help(finding, _("these threads share a warp, but need not run in step; put __syncwarp() between the "
-                                "two, where every thread of the warp reaches it"));
+        advise(w, finding,
+               _("these threads share a warp, but need not run in step; put __syncwarp() between the "
+                 "two, where every thread of the warp reaches it"));
     if (step)
-        finding_help(finding, _("read, wait, then write, as in `v = s[t] + s[t + d]; __syncwarp(); s[t] = v; "
-                                "__syncwarp();`"));
+        advise(w, finding,
+               _("read, wait, then write, as in `v = s[t] + s[t + d]; __syncwarp(); s[t] = v; "
+                 "__syncwarp();`"));
 }
 
 static void advise_on_race(Wording *w, Finding *finding, const Fault *race) {
@@ -97,37 +100,42 @@ static void advise_on_race(Wording *w, Finding *finding, const Fault *race) {
         finding_help(finding,
                      _("an atomic of block scope is atomic only within its block; use the one without `_block`"));
     } else if ((a->mods | b->mods) & MOD_ASYNC && same_block && a->kind != b->kind) {
-        finding_help(finding, _("a thread's wait covers only its own asynchronous copies; put __syncthreads() between "
-                                "the wait and the reads, and between the reads and the next copy to that place"));
+        advise(w, finding,
+               _("a thread's wait covers only its own asynchronous copies; put __syncthreads() between "
+                 "the wait and the reads, and between the reads and the next copy to that place"));
     } else if (!site_is_atomic(a) && !site_is_atomic(b) && uses_flags(w) &&
                (!same_block || loses_updates(w, &race->object))) {
-        finding_help(finding, _("a flag or a lock orders only what comes before a fence: call __threadfence() after "
-                                "the writes and before "
-                                "raising or releasing it (__threadfence_block() reaches only the same block)"));
+        advise(w, finding,
+               _("a flag or a lock orders only what comes before a fence: call __threadfence() after "
+                 "the writes and before "
+                 "raising or releasing it (__threadfence_block() reaches only the same block)"));
     } else if (loses_updates(w, &race->object)) {
-        finding_help(
-            finding,
-            _("each thread reads, changes and writes back, so updates get lost; use an atomic such as atomicAdd"));
+        advise(w, finding,
+               _("each thread reads, changes and writes back, so updates get lost; use an atomic such as atomicAdd"));
     } else if (a->kind == SITE_STORE && b->kind == SITE_STORE && is_one_line && !reads_and_writes(w, &race->object)) {
         finding_help(finding, _("give each thread an element of its own, or let only one thread write"));
     } else if (!same_block) {
-        finding_help(finding, _("blocks run in any order, and __syncthreads() does not reach across them; write to a "
-                                "second buffer, or do the rest in a second kernel"));
+        advise(w, finding,
+               _("blocks run in any order, and __syncthreads() does not reach across them; write to a "
+                 "second buffer, or do the rest in a second kernel"));
     } else if (!is_complete && race->object.kind == OBJECT_GLOBAL && dim3_volume(launch->grid) > 1) {
-        finding_help(finding, _("write to a second buffer, or do the rest in a second kernel; __syncthreads() helps "
-                                "only if no other block uses these elements"));
+        advise(w, finding,
+               _("write to a second buffer, or do the rest in a second kernel; __syncthreads() helps "
+                 "only if no other block uses these elements"));
     } else if (!(reach & REACH_BLOCK) &&
                ((is_complete && !needs_block_barrier(w)) || dim3_volume(launch->block) <= WARP_SIZE ||
                 (a->mods | b->mods) & MOD_VOLATILE)) {
         advise_within_warp(w, finding, race);
     } else if (is_one_line) {
-        finding_help(finding, _("put __syncthreads() between the two (read into a variable, wait, then write), where "
-                                "every thread of the block reaches it"));
+        advise(w, finding,
+               _("put __syncthreads() between the two (read into a variable, wait, then write), where "
+                 "every thread of the block reaches it"));
     } else if (race->site < race->other_site && a->kind != SITE_LOAD && b->kind == SITE_LOAD) {
-        finding_help(finding, _("put __syncthreads() between the two (in a loop, at the end of each turn), where every "
-                                "thread of the block reaches it"));
+        advise(w, finding,
+               _("put __syncthreads() between the two (in a loop, at the end of each turn), where every "
+                 "thread of the block reaches it"));
     } else {
-        finding_help(finding, _("put __syncthreads() between the two, where every thread of the block reaches it"));
+        advise(w, finding, _("put __syncthreads() between the two, where every thread of the block reaches it"));
     }
 }
 
@@ -219,9 +227,9 @@ void report_divergent_barrier(Wording *w, const Fault *fault, bool *told) {
         said = other->site;
     }
     note_launch(w, finding, NULL);
-    finding_help(finding,
-                 _("every thread that has not returned must reach the same __syncthreads(); move it out of the "
-                   "branch or loop that only some take"));
+    advise(w, finding,
+           _("every thread that has not returned must reach the same __syncthreads(); move it out of the "
+             "branch or loop that only some take"));
     finding_submit(finding, NULL);
 }
 
@@ -283,11 +291,10 @@ void report_mask(Wording *w, const Fault *fault) {
                       (unsigned)(fault->first % WARP_SIZE));
     note_threads(w, finding, fault);
     note_launch(w, finding, NULL);
-    finding_help(finding,
-                 absent
-                     ? _("let every lane make the call, or take the mask from __ballot_sync(0xffffffff, condition) "
-                         "before the branch")
-                     : _("the mask needs a bit for each lane that calls; a whole warp is 0xffffffff, with eight f's"));
+    advise(w, finding,
+           absent ? _("let every lane make the call, or take the mask from __ballot_sync(0xffffffff, condition) "
+                      "before the branch")
+                  : _("the mask needs a bit for each lane that calls; a whole warp is 0xffffffff, with eight f's"));
     finding_submit(finding, NULL);
 }
 

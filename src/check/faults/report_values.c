@@ -24,7 +24,7 @@ static void advise_on_unwritten_buffer(Wording *w, Finding *finding, const Fault
         finding_help(finding,
                      _("exactly half arrived: check that the copy uses the size of this type, %" PRIu64 " bytes"),
                      subject->element_size);
-    else if (is_updated || site_of(w, load->site)->flags & SITE_UPDATES)
+    else if (language_of(w) == KERNEL_CPP && (is_updated || site_of(w, load->site)->flags & SITE_UPDATES))
         finding_help(finding,
                      _("new device memory is not zero; set it with cudaMemset or hipMemset, or copy data to it, "
                        "before the launch"));
@@ -54,8 +54,9 @@ void report_unwritten(Wording *w, const Fault *use, const Fault *load) {
     if (load->object.allocation)
         advise_on_unwritten_buffer(w, finding, load, &subject);
     else if (!hint_at_early_return(w, finding, load, &subject))
-        finding_help(finding, _("shared memory starts as garbage in every block; write each element that will be read "
-                                "(threads without data can write a neutral value), then __syncthreads()"));
+        advise(w, finding,
+               _("shared memory starts as garbage in every block; write each element that will be read "
+                 "(threads without data can write a neutral value), then __syncthreads()"));
     finding_submit(finding, NULL);
 }
 

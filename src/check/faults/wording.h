@@ -25,6 +25,8 @@ typedef struct {
     uint32_t rows[2]; /* see Element */
 } Subject;
 
+static inline KernelLanguage language_of(const Wording *w) { return w->scene->kernel->function->language; }
+
 const char *phrase(Wording *w, const char *format, ...) PRINTF_LIKE(2);
 const char *bytes_phrase(Wording *w, uint64_t count); /* "1 byte", "24 bytes" */
 const char *count_of_elements(Wording *w, uint64_t count);
@@ -48,6 +50,7 @@ void set_first_thread(const Wording *w, Finding *finding, ThreadId thread, uint6
 void note_threads(Wording *w, Finding *finding, const Fault *fault);
 void note_object(Wording *w, Finding *finding, const Fault *fault, const Subject *subject);
 void note_launch(Wording *w, Finding *finding, const ArgumentNote *argument); /* names its value, if there is one */
+void advise(const Wording *w, Finding *finding, const char *help); /* for a help that names CUDA's functions */
 
 /* Each reports one fault with those that share its cause, and marks them in `told`. */
 void report_invalid_access(Wording *w, const Fault *fault, bool *told);

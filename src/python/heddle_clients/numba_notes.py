@@ -24,9 +24,13 @@ def element_of(context: Any, dtype: Any, shape: tuple[int, ...] = ()) -> ptx_not
 
 def assignment_of(builder: Any) -> tuple[str, str, int]:
     """The variable, file and line of the statement that is being lowered."""
-    statement = builder.heddle_assignment
-    name = statement.target.unversioned_name
-    return "array" if name.startswith("$") else name, statement.loc.filename, statement.loc.line
+    statement, function = builder.heddle_assignment
+    target = statement.target
+    for block in function.blocks.values():  # `a, b = ...` goes through temporaries
+        for later in block.find_insts(type(statement)):
+            if target.is_temp and isinstance(later.value, type(target)) and later.value.name == target.name:
+                target = later.target
+    return "array" if target.is_temp else target.unversioned_name, statement.loc.filename, statement.loc.line
 
 
 def _argument_notes(context: Any, symbol: str, index: int, name: str, numba_type: Any) -> Iterator[str]:
@@ -55,6 +59,7 @@ def _slots(context: Any, numba_type: Any) -> int:
 def _kernel_notes(function: Any, compiled: Any) -> Iterator[str]:
     context, symbol, code = compiled.target_context, compiled.fndesc.llvm_func_name, function.__code__
     yield ptx_notes.kernel(symbol, function.__name__, code.co_filename, code.co_firstlineno)
+    yield ptx_notes.language(symbol, "numba")
     index = 0
     for name, numba_type in zip(inspect.signature(function).parameters, compiled.signature.args):  # noqa: B905
         yield from _argument_notes(context, symbol, index, name, numba_type)
@@ -107,7 +112,7 @@ def _remember_assignments(lowering: Any) -> None:
     lower_assign = lowering.Lower.lower_assign
 
     def remember(self: Any, numba_type: Any, statement: Any) -> Any:
-        self.builder.heddle_assignment = statement
+        self.builder.heddle_assignment = statement, self.func_ir
         return lower_assign(self, numba_type, statement)
 
     lowering.Lower.lower_assign = remember
@@ -136,4 +141,4 @@ def _add_notes(codegen: Any) -> None:
         return [f"{first}\n{notes_of(self) if self._module else ''}", *others]
 
     codegen.CUDACodeLibrary.get_asm_strs = noted_ptx
-    codegen.JITCUDACodegen.magic_tuple = lambda self: (*magic_tuple(self), "heddle-notes-1")  # for Numba's cache
+    codegen.JITCUDACodegen.magic_tuple = lambda self: (*magic_tuple(self), ptx_notes.cache_key(__file__))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -16,12 +18,21 @@ class Element(NamedTuple):
         return " ".join([quoted(self.name), str(self.size), density, *map(str, self.rows)])
 
 
+def cache_key(writer: str) -> str:
+    """For a client's cache, which must not keep the notes of another version of the module at `writer`."""
+    return "heddle-" + hashlib.sha256(Path(writer).read_bytes() + Path(__file__).read_bytes()).hexdigest()
+
+
 def quoted(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "?") + '"'
 
 
 def kernel(symbol: str, name: str, file: str, line: int) -> str:
     return f"//@ kernel {symbol} {quoted(name)} {quoted(file)} {line}\n"
+
+
+def language(symbol: str, name: str) -> str:
+    return f"//@ language {symbol} {name}\n"
 
 
 def pointer(symbol: str, index: int, name: str, element: Element) -> str:

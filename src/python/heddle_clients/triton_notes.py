@@ -30,7 +30,7 @@ def _notes(ttgir: str) -> str:
     heading = re.search(r"tt\.func public @(\w+)\((.*)", ttgir)
     if not heading:
         return ""
-    return "".join(
+    return ptx_notes.language(heading[1], "triton") + "".join(
         _parameter_note(heading[1], index, name, bool(pointer), type_name)
         for index, (name, pointer, type_name) in enumerate(_PARAMETER.findall(heading[2]))
     )
@@ -49,7 +49,8 @@ def _add_notes(compiler: Any) -> None:
         return f"{make_ptx(self, llir, metadata, *rest)}\n{metadata.pop('heddle_notes', '')}"
 
     backend.make_llir, backend.make_ptx = noting_llir, noted_ptx
-    backend.hash = lambda self: f"{backend_hash(self)}-heddle-notes-1"  # for Triton's cache
+    key = ptx_notes.cache_key(__file__)
+    backend.hash = lambda self: f"{backend_hash(self)}-{key}"
 
 
 @after_import("triton.compiler.code_generator")
