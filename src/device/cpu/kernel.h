@@ -38,7 +38,7 @@ struct CpuKernel {
     FollowHistory followed;
     bool needs_masks; /* an earlier launch did */
     bool needs_optimising;
-    uint64_t length, baseline_nanoseconds;
+    uint64_t length, matrix_operations, baseline_nanoseconds;
     uint64_t block_nanoseconds; /* in its last attempt with guards */
     struct Prover *prover;
     struct ArithmeticProver *arithmetic;

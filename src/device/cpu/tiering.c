@@ -24,6 +24,9 @@ enum { SLOW_LAUNCH_NANOSECONDS = 3000000, SLOW_TOTAL_NANOSECONDS = 2000000000 };
 enum { HOT_NANOSECONDS = 250000 };
 /* What optimising takes, roughly. */
 enum { COMPILER_START_NANOSECONDS = 30000000, COMPILE_NANOSECONDS_PER_INSTRUCTION = 300000 };
+/* Tensor cores keep hundreds of values live, which is slow to optimise, and baseline code runs them half as fast. So it
+ * stays for this share of that time, which an autotuner's trials do not reach. */
+enum { COMPILE_NANOSECONDS_PER_MATRIX_OPERATION = 40000000, MATRIX_BASELINE_SHARE = 8 };
 /* Not a round size, or widths that do not divide it would fall on the other side. */
 enum { MAX_ANY_PROOF_THREADS = 350000 };
 enum { MIN_BLOCKS_TO_SWITCH = 4 }; /* for each worker */
@@ -40,10 +43,11 @@ static TierChoice tier_asked_for(void) {
                                                : TIER_OPTIMISED;
 }
 
-static size_t instruction_count(const Function *function) {
-    size_t count = 0;
-    FOR_EACH (block, function->blocks) count += block->insts.count;
-    return count;
+static void measure(CpuKernel *kernel) {
+    FOR_EACH_INST (inst, kernel->function) {
+        kernel->length++;
+        kernel->matrix_operations += inst->op == OP_MATRIX;
+    }
 }
 
 static bool arguments_may_alias(const Execution *run) {
@@ -114,7 +118,8 @@ static Demand *demand_for(CpuKernel *kernel, Variant variant) {
 }
 
 static uint64_t optimising_nanoseconds(const CpuKernel *kernel) {
-    return COMPILER_START_NANOSECONDS + kernel->length * COMPILE_NANOSECONDS_PER_INSTRUCTION;
+    return COMPILER_START_NANOSECONDS + kernel->length * COMPILE_NANOSECONDS_PER_INSTRUCTION +
+           kernel->matrix_operations * COMPILE_NANOSECONDS_PER_MATRIX_OPERATION;
 }
 
 static bool deserves_baseline_code(const Execution *run) {
@@ -124,6 +129,8 @@ static bool deserves_baseline_code(const Execution *run) {
         return false;
     if (masks_every_access(run->demand->variant)) return true; /* its time goes into the guards either way */
     if (guards_every_access(run->demand->variant)) return kernel->baseline_nanoseconds < optimising_nanoseconds(kernel);
+    if (kernel->matrix_operations)
+        return kernel->baseline_nanoseconds < optimising_nanoseconds(kernel) / MATRIX_BASELINE_SHARE;
     kernel->needs_optimising = kernel->needs_optimising || has_more_threads(run, MAX_BASELINE_THREADS) ||
                                address_space_used() > MAX_BASELINE_BYTES;
     return !kernel->needs_optimising;
@@ -163,7 +170,7 @@ const Compiled *choose_code(Execution *run, Text *error) {
     Variant variant = variant_for(run);
     Demand *demand = run->demand = demand_for(kernel, variant);
     if (demand->optimised) return demand->optimised;
-    if (!kernel->length) kernel->length = instruction_count(kernel->function);
+    if (!kernel->length) measure(kernel);
     bool is_baseline = !run->needs_top_tier && deserves_baseline_code(run);
     bool is_general = !run->needs_top_tier && deserves_general_code(run, is_baseline);
     if (!is_baseline && !is_general) return demand->optimised = kernel_compiled(kernel, variant, error);

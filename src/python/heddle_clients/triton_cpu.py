@@ -49,15 +49,13 @@ def _keep_launchers_apart(build: Any) -> None:
     build.platform_key = lambda: f"{platform_key()},{_LIBEXEC}"
 
 
-def _time_once(driver: Any, run: Callable[[], object], quantiles: Sequence[float]) -> list[float]:
-    """A checked launch is long, and its time says little about a GPU's. The first run compiles."""
-    milliseconds = 0.0
-    for _ in range(2):
-        start = time.perf_counter()
-        run()
-        driver.get_device_interface().synchronize()
-        milliseconds = 1000 * (time.perf_counter() - start)
-    return [milliseconds] * len(quantiles)
+def _time_once(driver: Any, run: Callable[[], object], quantiles: Sequence[float] | None = None, **_: object) -> Any:
+    """One launch checks a configuration. Its time says nothing about a GPU's, but favours what is quick to compile."""
+    start = time.perf_counter()
+    run()
+    driver.get_device_interface().synchronize()
+    milliseconds = 1000 * (time.perf_counter() - start)
+    return [milliseconds] * len(quantiles) if quantiles else milliseconds
 
 
 @after_import("triton.backends.nvidia.driver")

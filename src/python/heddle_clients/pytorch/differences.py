@@ -11,7 +11,7 @@ from .tensors import Arguments, Tensor, map_tensors, tensors_in
 NARROW = torch.float16, torch.bfloat16
 # A GPU sums these in 32 bits. Most processors are also far quicker at that.
 PRODUCTS = {"mm", "bmm", "addmm", "baddbmm", "addbmm", "addmv", "dot", "_addmm_activation"}
-PRODUCTS |= {"convolution", "_convolution", "convolution_backward"}
+PRODUCTS |= {"convolution", "_convolution", "convolution_backward", "native_layer_norm_backward"}
 
 
 def _run_widened(operator: Any, arguments: Arguments, dtype: Any) -> Any:
