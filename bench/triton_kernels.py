@@ -90,7 +90,7 @@ def problems():
 
 def measure():
     """Prints the median milliseconds of each kernel. Its inputs are written anew before each launch."""
-    device, warming, launches = ("cpu", 0, 3) if INTERPRETED else ("cuda", 30, 21)
+    device, warming, launches = ("cpu", 0, 3) if INTERPRETED else ("cuda", 40, 21)
     wait = torch.cpu.synchronize if INTERPRETED else torch.cuda.synchronize
     medians = {}
     for name, launch, inputs, expected, others in problems():
