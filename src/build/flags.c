@@ -334,7 +334,7 @@ static bool take_flag(Request *request, int argc, char **argv, int *index, Text 
 }
 
 bool request_take(Request *request, int argc, char **argv, int *index, Text *error) {
-    if (argv[*index][0] != '-') {
+    if (argv[*index][0] != '-' || !argv[*index][1]) {
         VEC_ADD(request->inputs, (Input){argv[(*index)++], INPUT_UNKNOWN});
         return true;
     }

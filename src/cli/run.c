@@ -9,9 +9,29 @@
 #include "os/system.h"
 #include "supervise/session.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+/* A file named `-` is standard input. It is saved in the cache, since findings quote it. */
+static void save_standard_input(Request *request, Text *error) {
+    FOR_EACH (input, request->inputs) {
+        if (strcmp(input->path, "-") != 0) continue;
+        static CacheEntry entry; /* held until the run ends */
+        Text source = {0};
+        bool is_saved = file_read("/dev/stdin", &source);
+        Digest key = digest_of(&source);
+        is_saved = is_saved && entry_share(&entry, "sources", &key);
+        const char *ending = strstr(text_string(&source), "hip/hip_runtime.h") ? "hip" : "cu";
+        input->path = is_saved ? format_string("%s/input.%s", entry.path, ending) : input->path;
+        if (!is_saved ||
+            (access(input->path, R_OK) != 0 && !file_write_whole(input->path, text_string(&source), source.length)))
+            text_printf(error, _("cannot save standard input in heddle's cache: %s"), strerror(errno));
+        text_free(&source);
+        request_take(request, 1, (char *[]){"-I."}, &(int){0}, error);
+    }
+}
 
 /* Reads on after an error, so that a --report further along still gets written. `error` is the first. */
 static void parse(RunOptions *options, Request *request, Words *arguments, int argc, char **argv, Text *error) {
@@ -28,6 +48,7 @@ static void parse(RunOptions *options, Request *request, Words *arguments, int a
     if (index < argc) words_add_array(arguments, (const char *const *)argv + index + 1);
     if (!error->length && (request->goal != GOAL_LINK || request->output || words_contain(&request->linker, "-shared")))
         text_printf(error, "%s", _("`heddle run` keeps no output; use `heddle cc` for -o, -c, -ptx and -shared"));
+    if (!error->length) save_standard_input(request, error);
     if (!error->length) request_finish(request, error);
     Words files = {0};
     words_add_all(&files, arguments);

@@ -17,7 +17,8 @@ static const uint8_t attribute_codes[ATTRIBUTES_KEPT] = {
     [AT_LOCATION] = 0x02, [AT_NAME] = 0x03, [AT_BYTE_SIZE] = 0x0b, [AT_LOW_PC] = 0x11, [AT_HIGH_PC] = 0x12,
     [AT_LOWER_BOUND] = 0x22, [AT_UPPER_BOUND] = 0x2f, [AT_ABSTRACT_ORIGIN] = 0x31, [AT_COUNT] = 0x37,
     [AT_DECL_LINE] = 0x3b, [AT_FRAME_BASE] = 0x40, [AT_TYPE] = 0x49, [AT_RANGES] = 0x55, [AT_STR_OFFSETS_BASE] = 0x72,
-    [AT_ADDR_BASE] = 0x73, [AT_RNGLISTS_BASE] = 0x74, [AT_LOCLISTS_BASE] = 0x8c};
+    [AT_ADDR_BASE] = 0x73, [AT_RNGLISTS_BASE] = 0x74, [AT_LOCLISTS_BASE] = 0x8c, [AT_BIT_SIZE] = 0x0d,
+    [AT_DATA_MEMBER_LOCATION] = 0x38, [AT_ENCODING] = 0x3e, [AT_EXTERNAL] = 0x3f, [AT_SPECIFICATION] = 0x47};
 
 /* What a form means. */
 typedef enum {
@@ -164,6 +165,30 @@ static bool read_entry(DwarfUnit *unit, uint64_t offset, DwarfEntry *entry) {
 
 bool dwarf_advance(DwarfEntry *entry) { return read_entry(entry->unit, entry->next, entry); }
 
+bool dwarf_next_child(const DwarfEntry *parent, DwarfEntry *child) {
+    if (!parent->has_children) return false;
+    for (unsigned depth = child->next != parent->next && child->has_children; depth;) {
+        if (!dwarf_advance(child)) return false;
+        depth += child->tag ? child->has_children : -1U;
+    }
+    return dwarf_advance(child) && child->tag;
+}
+
+bool dwarf_is_alias(const DwarfEntry *type) {
+    return type->tag == DW_TAG_typedef || type->tag == DW_TAG_const_type || type->tag == DW_TAG_volatile_type ||
+           type->tag == DW_TAG_restrict_type;
+}
+
+uint64_t dwarf_element_count(DwarfEntry array) {
+    uint64_t product = array.has_children;
+    for (DwarfEntry range = array; dwarf_next_child(&array, &range);) {
+        uint64_t count = 0;
+        if (!dwarf_constant(&range, AT_COUNT, &count) && dwarf_constant(&range, AT_UPPER_BOUND, &count)) count++;
+        product *= range.tag == DW_TAG_subrange_type && !range.values[AT_LOWER_BOUND].form ? count : 0;
+    }
+    return product;
+}
+
 bool dwarf_follow(const DwarfEntry *entry, DwarfAttribute attribute, DwarfEntry *target) {
     DwarfValue value = entry->values[attribute];
     DwarfUnit *own = entry->unit;
@@ -306,6 +331,20 @@ bool dwarf_function_at(DwarfFile *file, uint64_t pc, DwarfEntry *function) {
         return range && read_entry(unit, range->offset, function);
     }
     return false;
+}
+
+/* A function's first range has its entry point. */
+void dwarf_visit_functions(DwarfFile *file, void (*visit)(const DwarfEntry *function, uint64_t pc, void *context),
+                           void *context) {
+    FOR_EACH (unit, file->units) {
+        if (unit->root.tag && !unit->has_functions) list_functions(unit);
+        FOR_EACH (range, unit->functions) {
+            DwarfEntry function;
+            bool is_first = range == unit->functions.items || range[-1].offset != range->offset;
+            if (is_first && range->begin > 1 && read_entry(unit, range->offset, &function))
+                visit(&function, range->begin, context);
+        }
+    }
 }
 
 static void list_units(DwarfFile *file) {

@@ -5,26 +5,10 @@
 enum { DW_OP_reg0 = 0x50, DW_OP_breg0 = 0x70, DW_OP_fbreg = 0x91, DW_OP_call_frame_cfa = 0x9c };
 enum { DEEPEST_TYPE = 32 };
 
-/* The product of an array's dimensions. 0 if one is not a constant. */
-static uint64_t element_count(DwarfEntry entry) {
-    uint64_t product = entry.has_children;
-    while (product && dwarf_advance(&entry) && entry.tag) {
-        uint64_t count = 0;
-        if (!dwarf_constant(&entry, AT_COUNT, &count) && dwarf_constant(&entry, AT_UPPER_BOUND, &count)) count++;
-        product *= entry.tag == DW_TAG_subrange_type && !entry.values[AT_LOWER_BOUND].form ? count : 0;
-    }
-    return product;
-}
-
-static bool is_alias(unsigned tag) {
-    return tag == DW_TAG_typedef || tag == DW_TAG_const_type || tag == DW_TAG_volatile_type ||
-           tag == DW_TAG_restrict_type;
-}
-
 static bool points_to_bytes(DwarfEntry entry) {
     uint64_t size = 0;
     for (unsigned depth = 0; depth < DEEPEST_TYPE && dwarf_follow(&entry, AT_TYPE, &entry); depth++)
-        if (!is_alias(entry.tag)) break;
+        if (!dwarf_is_alias(&entry)) break;
     return entry.tag == DW_TAG_base_type && dwarf_constant(&entry, AT_BYTE_SIZE, &size) && size == 1;
 }
 
@@ -37,8 +21,8 @@ static void measure(FrameVariable *variable, DwarfEntry entry) {
         if (entry.tag == DW_TAG_pointer_type) size = sizeof(void *);
         if (size || dwarf_constant(&entry, AT_BYTE_SIZE, &size)) break;
         if (entry.tag == DW_TAG_array_type)
-            count *= element_count(entry);
-        else if (!is_alias(entry.tag))
+            count *= dwarf_element_count(entry);
+        else if (!dwarf_is_alias(&entry))
             break;
     }
     variable->size = count * size;

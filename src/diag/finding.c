@@ -1,4 +1,5 @@
 #include "diag/display.h"
+#include "diag/inbox.h"
 #include "diag/journal.h"
 #include "diag/record.h"
 #include "diag/source.h"
@@ -14,6 +15,7 @@ enum { MAX_FINDINGS_OF_A_KIND = 200 };
 typedef struct {
     VEC(char *) causes;
     bool overflowed;
+    unsigned round; /* see inbox.h */
 } Causes;
 
 static struct {
@@ -94,6 +96,13 @@ void finding_free(Finding *finding) {
 
 /* Whether this is a new cause that there is room for. */
 static bool admit(Causes *seen, FindingKind kind, const char *cause) {
+    unsigned round = inbox_round();
+    if (round != seen->round) {
+        FOR_EACH (known, seen->causes) free(*known);
+        seen->causes.count = 0;
+        seen->overflowed = false;
+        seen->round = round;
+    }
     if (seen->overflowed) return false;
     FOR_EACH (known, seen->causes)
         if (strcmp(*known, cause) == 0) return false;
@@ -106,13 +115,22 @@ static bool admit(Causes *seen, FindingKind kind, const char *cause) {
     return !seen->overflowed;
 }
 
+static bool deliver(const Finding *finding, const json_t *entry) {
+    Text text = {0};
+    finding_render(finding, false, &text);
+    bool is_delivered = inbox_add(entry, text_string(&text), journal_settings()->fail_on >> finding->kind & 1);
+    text_free(&text);
+    return is_delivered;
+}
+
 static void enter(const Finding *finding, const char *cause, bool shown) {
     const json_t *suppression = suppression_covering(finding->kind, finding->at, finding->kernel);
     if (!admit(&(suppression ? reported.suppressed : reported.shown)[finding->kind], finding->kind, cause)) return;
     json_t *entry = finding_json(finding);
     if (suppression) json_object_set_new(entry, "suppression", json_deep_copy(suppression));
+    bool is_delivered = !suppression && shown && deliver(finding, entry);
     journal_add(suppression ? "suppressed" : "finding", entry);
-    if (suppression || !shown) return;
+    if (suppression || !shown || is_delivered) return;
     Text text = {0};
     finding_render(finding, display_has_colour(), &text);
     display_write(&text);
@@ -146,9 +164,11 @@ void findings_enable(unsigned checks) {
 
 unsigned findings_reported(bool errors_only) {
     size_t count = 0;
+    unsigned round = inbox_round();
     pthread_mutex_lock(&reported.lock);
     for (FindingKind kind = 0; kind < KIND_COUNT; kind++)
-        if (!errors_only || !kind_info(kind)->is_warning) count += reported.shown[kind].causes.count;
+        if (reported.shown[kind].round == round && (!errors_only || !kind_info(kind)->is_warning))
+            count += reported.shown[kind].causes.count;
     pthread_mutex_unlock(&reported.lock);
     return (unsigned)count;
 }

@@ -36,7 +36,8 @@ void finding_free(Finding *finding);
 
 /* The groups whose findings are reported. Until this is called, all are. */
 void findings_enable(unsigned checks);
-/* How many have been reported so far: all of them, or those that are errors. Suppressed ones do not count. */
+/* How many have been reported in this round (see inbox.h): all of them, or those that are errors. Suppressed ones do
+ * not count. */
 unsigned findings_reported(bool errors_only);
 
 /* Line `at.line` of the user's file without its line ending, or NULL. The caller frees it. */

@@ -168,6 +168,7 @@ void journal_merge_repeats(json_t *topics) {
     merge_topic(topics, "suppressed", false);
     merge_topic(topics, "unchecked", false);
     merge_topic(topics, "unshown", false);
+    merge_topic(topics, "inbox", false);
     merge_topic(topics, "loaded", false);
     merge_topic(topics, "launch", true);
 }

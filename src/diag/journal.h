@@ -19,6 +19,7 @@ enum { JOURNAL_MAX_LAUNCHES = 1000 };
 typedef struct {
     DeviceChoice device;
     unsigned checks, threads;
+    uint32_t fail_on;
     bool has_timeout, wants_launches;
     bool wants_page, wants_profile;
     bool has_colour; /* the supervisor's standard error */

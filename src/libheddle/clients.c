@@ -6,9 +6,17 @@
 #include "heddle/api/common.h"
 #include "os/i18n.h"
 #include "os/system.h"
+#include "runtime/runtime.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+/* Lets queued work finish, so that a test gets its own findings. The checks do not take this for a wait. */
+HEDDLE_API void heddle_settle(void);
+void heddle_settle(void) {
+    if (runtime.process == getpid() && runtime.device->settle) runtime.device->settle();
+}
 
 /* For a version outside the range. A client that is too old is refused by the caller, in the words that this returns.
  * They last until the thread's next call. */

@@ -1,6 +1,7 @@
 #include "supervise/session.h"
 
 #include "diag/display.h"
+#include "diag/inbox.h"
 #include "diag/journal.h"
 #include "diag/members.h"
 #include "diag/suppression_rules.h"
@@ -88,6 +89,7 @@ static bool session_fork(Session *session) {
     RunSettings settings = {.device = session->built_for == DEVICE_AUTO ? options->device : session->built_for,
                             .checks = options->checks,
                             .threads = options->threads,
+                            .fail_on = options->fail_on,
                             .has_timeout = options->timeout > 0,
                             .wants_launches = options->reports.count > 0,
                             .wants_profile = options->profile,
@@ -99,6 +101,7 @@ static bool session_fork(Session *session) {
     session->child = fork();
     if (session->child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL); /* a supervisor that is killed leaves no program running */
+        unsetenv(INBOX_VARIABLE);         /* whoever starts a run of its own judges it too */
         if (session->group) setpgid(0, session->group);
         sigaction(SIGCHLD, &session->child_action_before, NULL);
         sigprocmask(SIG_SETMASK, &session->mask_before, NULL);
@@ -230,7 +233,18 @@ static void account_for_suppressions(const Session *session, Summary *summary) {
     text_free(&unused);
 }
 
-static void show_unshown(const json_t *journal) {
+static void take_unread(json_t *journal, const char *inbox) {
+    FILE *file = fopen(inbox, "re");
+    if (!file) return;
+    for (json_t *letter; (letter = json_loadf(file, JSON_DISABLE_EOF_CHECK, NULL)); json_decref(letter)) {
+        if (!json_object_get(journal, "unshown")) json_object_set_new(journal, "unshown", json_array());
+        json_array_append_new(json_object_get(journal, "unshown"), json_string(member_text(letter, "text")));
+    }
+    fclose(file);
+}
+
+static void show_unshown(json_t *journal) {
+    FOR_EACH_ENTRY (inbox, json_object_get(journal, "inbox")) take_unread(journal, json_string_value(inbox));
     if (member_count(journal, "unshown"))
         display_say(_("this went to a standard error that was captured or redirected:"));
     Text text = {0};

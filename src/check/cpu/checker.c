@@ -156,10 +156,7 @@ void checker_finish(Checker *checker, LaunchResult *result) {
     if (faults.count) submit_findings(&scene, &faults, result);
     FOR_EACH (fault, faults) {
         if (fault->kind != FAULT_RACE) continue;
-        if (fault->object.allocation)
-            fault->object.allocation->shadow->raced_in = c->kernel.function;
-        else
-            note_reported_race(c, &fault->object);
+        note_reported_race(c, &fault->object);
     }
     faults_free(&faults);
     result->signalling = c->signalling;

@@ -1,5 +1,7 @@
 #include "check/cpu/doubts.h"
 
+#include "diag/inbox.h"
+
 #include "check/cpu/shadow.h"
 
 #include <string.h>
@@ -44,9 +46,13 @@ Doubt *doubt_of(Checker *c, Allocation *allocation) {
     return shadow->doubt;
 }
 
+static bool race_was_reported(const Checker *c, const BufferShadow *shadow) {
+    return shadow->raced_in == c->kernel.function && shadow->raced_round == inbox_round();
+}
+
 bool is_known_to_race(const Checker *c, const Allocation *allocation) {
     const Doubt *doubt = allocation->shadow->doubt;
-    return allocation->shadow->raced_in == c->kernel.function || (doubt && doubt->races >= MAX_RACES);
+    return race_was_reported(c, allocation->shadow) || (doubt && doubt->races >= MAX_RACES);
 }
 
 void note_race(Checker *c, Allocation *allocation) {
@@ -155,7 +161,7 @@ void doubts_begin(Checker *c) {
     FOR_EACH (buffer, c->buffers) {
         BufferShadow *shadow = (*buffer)->shadow;
         Doubt *doubt = shadow->doubt;
-        if (shadow->raced_in == c->kernel.function) shadow->may_conflict = false;
+        if (race_was_reported(c, shadow)) shadow->may_conflict = false;
         if (!doubt) continue;
         comparison_free(doubt->comparison);
         if (c->watches_all) doubt->treatment = doubt->treatment == DOUBT_COMPARED ? DOUBT_FILTERED : doubt->treatment;

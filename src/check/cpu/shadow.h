@@ -29,6 +29,7 @@ typedef struct BufferShadow {
     uint8_t shift;              /* the logarithm of the bytes in a granule */
     atomic_bool was_read, was_changed, has_details;
     const Function *raced_in; /* the last kernel whose race on it was reported, and need not be found again */
+    unsigned raced_round;     /* until that round ends; see diag/inbox.h */
     struct Doubt *_Atomic doubt;
 
     _Atomic uint64_t (*tiles)[TOUCH_COUNT]; /* the granules that finished blocks touched */

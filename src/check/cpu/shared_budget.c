@@ -3,6 +3,8 @@
  * whose race an earlier launch has reported is counted only in the first block that has it. */
 #include "check/cpu/doubts.h"
 #include "check/cpu/relay.h"
+#include "check/cpu/shadow.h"
+#include "diag/inbox.h"
 
 enum { MAX_REPEATED_RACES = WARP_SIZE };
 
@@ -77,5 +79,10 @@ void trim_repeated_races(const Checker *c, Faults *faults) {
 }
 
 void note_reported_race(const Checker *c, const Object *object) {
-    table_set(&reported, (uintptr_t)c->kernel.function, object->base, 1);
+    if (!object->allocation) {
+        table_set(&reported, (uintptr_t)c->kernel.function, object->base, 1);
+        return;
+    }
+    object->allocation->shadow->raced_in = c->kernel.function;
+    object->allocation->shadow->raced_round = inbox_round();
 }

@@ -24,7 +24,7 @@ static void notify(void *context, const ProgramEvent *event) {
         if (operation->kind == OPERATION_WAKE) start_unwritten(c, &operation->buffer->allocation);
         break;
     case EVENT_UNTRACKED_WORK:
-        c->has_untracked_work = c->has_lost_stores = true;
+        c->has_untracked_work = true;
         mark_all_as_written();
         break;
     case EVENT_EXITING: check_ending(c, event->status); break;

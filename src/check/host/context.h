@@ -7,6 +7,7 @@
 #include "check/host/uses.h"
 #include "options/groups.h"
 
+#include "diag/inbox.h"
 #include <pthread.h>
 
 enum { BAD_POINTERS_KEPT = 256 };
@@ -15,7 +16,7 @@ struct HostChecker {
     CheckerClient client;
     unsigned checks;
     bool has_untracked_work; /* which may use any buffer and order any streams */
-    bool has_lost_stores;    /* a faulty kernel may have been meant to write anything */
+    unsigned lost_stores_in; /* 1 more than the round in which a faulty kernel may have been meant to write anything */
     VEC(struct Unread) unread;
 
     VEC(struct Message) messages; /* one for each lane */

@@ -59,7 +59,7 @@ static void enter_region(HostChecker *c, const Operation *operation, const Regio
 
 /* What a faulty launch leaves behind says nothing new, and nor does another use of a bad pointer that it was given. */
 static void mark_outputs_written(HostChecker *c, const Operation *launch, const LaunchResult *result) {
-    if (result->lost_stores) c->has_lost_stores = true;
+    if (result->lost_stores) c->lost_stores_in = inbox_round() + 1;
     FOR_EACH (footprint, result->footprints)
         mark_written_after_error(buffer_of(footprint->allocation), launch->traits->name);
     for (size_t at = 0; at + sizeof(uint64_t) <= launch->traits->argument_bytes; at += sizeof(uint64_t)) {

@@ -59,7 +59,8 @@ static Finding *untracked(const HostChecker *c, CallSite call, const LibraryOper
 
 void check_bad_operand(HostChecker *c, CallSite call, const LibraryOperand *operand, OperandFault fault,
                        const Buffer *buffer, uint64_t offset) {
-    if (operand->batch) c->has_lost_stores = true; /* the outputs may be known only to an array of pointers */
+    if (operand->batch)
+        c->lost_stores_in = inbox_round() + 1; /* the outputs may be known only to an array of pointers */
     if (!(c->checks & CHECK_MEMORY) || (!buffer && is_known_bad_pointer(c, (uintptr_t)operand->address))) return;
     Finding *finding;
     if (!buffer)

@@ -109,7 +109,8 @@ static void check_download(const HostChecker *c, const Operation *copy) {
     Buffer *buffer = copy->source.buffer;
     Extent extent = copy->extent;
     uint64_t copied = extent_bytes(extent);
-    if (c->has_lost_stores || history_of(buffer)->holes_reported) return;
+    bool has_lost_stores = c->lost_stores_in && c->lost_stores_in == inbox_round() + 1;
+    if (c->has_untracked_work || has_lost_stores || history_of(buffer)->holes_reported) return;
     Holes holes = {0};
     bool any_written = false;
     for (uint64_t row = 0; row < extent.height * extent.depth; row++) {

@@ -21,6 +21,7 @@
 
 enum {
     MAX_QUEUED = 1024, /* then the host waits, as it does for a GPU */
+    MAX_TINY_COPY = 64 << 10,
     YIELDING_NANOSECONDS = 200000,
     SETTLE_MILLISECONDS = 20000,
     INTERRUPT_MILLISECONDS = 1000,
@@ -178,10 +179,16 @@ cudaError_t queue_wait(Milestone milestone) {
     return status_at(milestone.number);
 }
 
+/* The host's own thread must not touch a page that is watched. */
+static bool is_unwatched(const Region *region) { return !region->buffer || !buffer_is_host_visible(region->buffer); }
+
 static bool is_tiny(const Operation *operation) {
     switch (operation->kind) {
     case OPERATION_LAUNCH:
         return cpu_launch_is_tiny(operation->kernel, &operation->launch) && workers_could_include_caller();
+    case OPERATION_COPY:
+        return extent_bytes(operation->extent) <= MAX_TINY_COPY && is_unwatched(&operation->source) &&
+               is_unwatched(&operation->destination);
     case OPERATION_LIBRARY: return operation->is_tiny;
     case OPERATION_FREE: return operation->buffer->is_frameworks;
     default: return false;

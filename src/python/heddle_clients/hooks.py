@@ -92,5 +92,11 @@ class _Finder:
         return None
 
 
+@before_import("_pytest.config")
+def _name_plugin() -> None:
+    """Only a wheel has an entry point for it."""
+    os.environ["PYTEST_PLUGINS"] = ",".join(filter(None, [os.environ.get("PYTEST_PLUGINS"), "heddle.pytest_findings"]))
+
+
 def install() -> None:
     sys.meta_path.insert(0, _Finder(CLIENTS.get(os.environ.get("HEDDLE_DEVICE", ""), {})))

@@ -1,2 +1,2 @@
 heddle_library(USES device/cpu)
-configure_file(heddle.py ${HEDDLE_LIBEXEC_DIRECTORY}/heddle.py COPYONLY)
+configure_file(commands.py ${HEDDLE_LIBEXEC_DIRECTORY}/heddle.py COPYONLY)

@@ -31,7 +31,7 @@ typedef struct {
 
 enum { SWITCH_NONE, SWITCH_WANTED, SWITCH_AWAITS_THREAD };
 
-/* What heddle.py reads and writes. It is all 64-bit numbers, so that the script needs no debug information. */
+/* What commands.py reads and writes. It is all 64-bit numbers, so that the script needs no debug information. */
 typedef struct {
     int64_t block[3], thread[3]; /* the only ones that may stop; negative: any */
     int64_t switching;           /* to that thread */
@@ -46,7 +46,7 @@ bool has_breakpoint(const void *code);
 
 /* Takes the twins to that place of the thread's statement, and returns once gdb lets the kernel go on. */
 void view_show(KernelThread *thread, unsigned place);
-/* The same for a switch that heddle.py has asked for. */
+/* The same for a switch that commands.py has asked for. */
 void view_switch(KernelThread *thread);
 /* The thread that gdb is stepping through, or NULL. It must be shown at each statement and each return. */
 KernelThread *view_followed(void);
