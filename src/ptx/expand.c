@@ -3,6 +3,8 @@
 #include "ptx/compound.h"
 #include "ptx/parse.h"
 
+#include <string.h>
+
 enum { MAX_RESIDENT_WARPS = 64 };
 
 /* The special registers that the IR lacks and the CPU can supply. */
@@ -53,6 +55,11 @@ static bool is_opaque(const Inst *inst) { return inst->op == OP_OPAQUE; }
 static bool is_undescribed_copy(const Inst *inst) {
     return is_opaque(inst) && inst->statement && starts_with(inst->text, "cp.async") &&
            !(inst->effects & EFFECT_ORDERS);
+}
+
+static bool has_cache_policy(const Inst *inst) {
+    return is_opaque(inst) && inst->statement && (starts_with(inst->text, "ld.") || starts_with(inst->text, "st.")) &&
+           strstr(inst->text, ".L2::cache_hint");
 }
 
 static void replace(Parser *p, Inst inst) { expand(p, inst.statement); }
@@ -113,4 +120,8 @@ bool expand_opaque(Module *module, Function *function, Text *error) {
 
 bool describe_async_copies(Module *module, Function *function, Text *error) {
     return expand_all(module, function, (Expansion){is_undescribed_copy, describe_copy}, error);
+}
+
+bool drop_cache_policies(Module *module, Function *function, Text *error) {
+    return expand_all(module, function, (Expansion){has_cache_policy, replace}, error);
 }

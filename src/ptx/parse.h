@@ -15,6 +15,8 @@ bool expand_opaque(Module *module, Function *function, Text *error);
 /* For a GPU: puts that expansion before each cp.async, commit and wait, for the checks to see. Each itself stays, and
  * gets MOD_ASYNC. The function must not have had others inlined. */
 bool describe_async_copies(Module *module, Function *function, Text *error);
+/* Likewise for a GPU: makes plain accesses of the loads and stores that name a policy for the cache. */
+bool drop_cache_policies(Module *module, Function *function, Text *error);
 /* For messages: how much of an OP_OPAQUE's text names its family, such as `wmma.store`. */
 int ptx_family_length(const Inst *inst);
 

@@ -131,6 +131,43 @@ class WithToolkit(Case):
         last_replay = (self.folder / "log/launches").read_text().split()[-6:]
         self.assertEqual((self.folder / "log/graphs").read_text().splitlines()[-1].split(), last_replay)
 
+    def test_a_shuffle_that_every_lane_reaches_needs_no_check(self):
+        _, (whole, partial, early) = self.run_idly("""
+            __global__ void whole(float *v) {
+                if (threadIdx.x < 5) v[threadIdx.x + 32] = 0;
+                v[threadIdx.x] += __shfl_xor_sync(~0u, v[threadIdx.x], 1);
+            }
+            __global__ void partial(float *v) {
+                if (threadIdx.x < 5) v[threadIdx.x] += __shfl_xor_sync(~0u, v[threadIdx.x], 1);
+            }
+            int main() {
+                float *v;
+                cudaMalloc(&v, 256), cudaMemset(v, 0, 256);
+                whole<<<1, 32>>>(v);
+                partial<<<1, 32>>>(v);
+                whole<<<1, 5>>>(v);
+            }
+        """)
+        meetings = [
+            "match.any.sync.b64" in ptx.partition(".entry")[2].partition("\n}\n")[0] for ptx in (whole, partial, early)
+        ]
+        self.assertEqual(meetings, [False, True, True])
+
+    def test_an_access_with_a_policy_for_the_cache_is_checked(self):
+        result, (guarded,) = self.run_idly("""
+            __global__ void put(int *out) {
+                asm("{ .reg .b64 policy; createpolicy.fractional.L2::evict_last.b64 policy, 1.0;"
+                    "st.global.L2::cache_hint.b32 [%0], 1, policy; }" :: "l"(out + threadIdx.x));
+            }
+            int main() {
+                int *out;
+                cudaMalloc(&out, 4);
+                put<<<1, 2>>>(out);
+            }
+        """)
+        self.assertNotIn("unchecked", result.stderr)
+        self.assertNotIn("cache_hint", guarded)
+
     def test_an_affine_loop_has_a_copy_without_guards(self):
         _, (_, guarded) = self.run_idly(self.SOURCE, "--check", "memory")
         loads = [line.strip() for line in guarded.splitlines() if "ld.global.f32" in line]

@@ -3,6 +3,7 @@
 #include "check/gpu/device/layout.h"
 #include "check/gpu/guarded_kernel.h"
 #include "diag/unchecked.h"
+#include "ir/divergence.h"
 #include "ir/provenance.h"
 #include "options/groups.h"
 #include "os/i18n.h"
@@ -179,10 +180,34 @@ static void list_unchecked(const FeatureScan *s, const Function *kernel, unsigne
     free(name);
 }
 
-void analyse_features(const GuardedKernel *kernel, Module *module, Function *function, Features *features) {
+static bool names_whole_warp(const Inst *inst) {
+    enum { SELECTOR = 2 };
+    if (inst->sources[0].reg || (uint32_t)inst->sources[0].bits != UINT32_MAX) return false;
+    return inst->op != OP_SHFL || inst->mode == MODE_IDX ||
+           (!inst->sources[SELECTOR].reg && (uint32_t)inst->sources[SELECTOR].bits < WARP_SIZE);
+}
+
+/* So it is in all of Triton's kernels, whose hundreds of shuffles would take the driver long to compile with checks. */
+static bool masks_are_sound(const KernelSummary *summary, const Function *function, Dim3 block) {
+    if (!summary->has_collectives || summary->makes_calls || summary->reads_activemask) return false;
+    Divergence divergence = analyse_divergence(&(WarpModel){.block = block, .is_huge = true}, function);
+    bool are_sound = !divergence.splits;
+    for (size_t b = 0; b < function->blocks.count; b++) {
+        bool has_all = bitset_is_empty(bitset_row(divergence.frontiers, b)) && !bitset_has(divergence.thinned, b);
+        FOR_EACH (inst, function->blocks.items[b].insts)
+            are_sound &= !inst_is(inst, COLLECTIVE) || (has_all && names_whole_warp(inst));
+    }
+    divergence_free(&divergence);
+    return are_sound;
+}
+
+void analyse_features(const GuardedKernel *kernel, PreparedKernel *prepared, Function *function) {
+    Module *module = prepared->module;
+    Features *features = &prepared->features;
     FeatureScan s = {.kernel = kernel, .module = module, .features = features};
     features->summary = summarise_kernel(module, function);
     features->summary.has_local_arrays &= !kernel->is_library_kernel;
+    features->masks_are_sound = masks_are_sound(&features->summary, function, prepared->block);
     Functions reachable = module_reachable(module, function);
     FOR_EACH (each, reachable) {
         Provenance *provenance = trace_provenance(module, *each);

@@ -34,7 +34,7 @@ static const char *admit(Module *ir, Function *function) {
     Text problem = {0};
     Functions reachable = module_reachable(ir, function);
     FOR_EACH (each, reachable)
-        if (!problem.length) describe_async_copies(ir, *each, &problem);
+        if (!problem.length && drop_cache_policies(ir, *each, &problem)) describe_async_copies(ir, *each, &problem);
     VEC_FREE(reachable);
     return problem.data;
 }
@@ -99,6 +99,6 @@ const PreparedKernel *guarded_prepared(GuardedKernel *kernel, Dim3 block) {
     Function *function = NULL;
     prepared->module = guarded_copy(
         kernel, (GuardVariant){.block = block, .checks = CHECK_ALL, .safe_hazards = UINT64_MAX}, &function);
-    analyse_features(kernel, prepared->module, function, &prepared->features);
+    analyse_features(kernel, prepared, function);
     return prepared;
 }

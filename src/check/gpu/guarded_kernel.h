@@ -21,6 +21,7 @@ typedef struct {
     unsigned lost_checks;
     KernelSummary summary;
     bool uses_unassigned; /* a register that may have no value can reach memory */
+    bool masks_are_sound; /* each warp operation names the whole warp, and all of it gets there */
     bool waits, talks_to_host, uses_flags, observes_atomics, looks_up, stores_results, syncs_grid;
     /* By instructions that pass through. */
     OriginSet reads, writes;
@@ -103,7 +104,7 @@ const PreparedKernel *guarded_prepared(GuardedKernel *kernel, Dim3 block);
 Module *guarded_copy(const GuardedKernel *kernel, GuardVariant variant, Function **function);
 
 /* features.c */
-void analyse_features(const GuardedKernel *kernel, Module *module, Function *function, Features *features);
+void analyse_features(const GuardedKernel *kernel, PreparedKernel *prepared, Function *function);
 /* For each site, the first that differs from it in nothing, as in the copies of an unrolled loop. The caller frees it.
  */
 uint32_t *first_alike_sites(const Module *module);

@@ -23,7 +23,8 @@ static uint32_t bit_of(Lowering *l, const Inst *collective) {
 }
 
 void plan_convergence(Lowering *l, const Function *function) {
-    bool checks_masks = l->variant.checks & CHECK_SYNC && l->features->summary.has_collectives;
+    bool checks_masks =
+        l->variant.checks & CHECK_SYNC && l->features->summary.has_collectives && !l->features->masks_are_sound;
     l->reconverges = function->is_kernel && (checks_masks || l->features->summary.reads_activemask);
     l->barriers.count = l->collectives.count = 0;
     free(l->passable);
@@ -176,7 +177,7 @@ static void shuffle_taint(Lowering *l, Builder *builder, Inst *shuffle, Operand 
     const Operand *sources = shuffle->sources;
     bool carries_taint = shuffle->source_count > TAINT;
     Operand taint = immediate(0);
-    if (l->variant.tracks_taint)
+    if (l->variant.tracks_taint || (carries_taint && l->features->masks_are_sound))
         taint = BUILD(builder, ((Inst){.op = OP_SHFL, .type = TY_B32, .mode = shuffle->mode}), sources[0],
                       sources[TAINT], sources[SELECTOR], sources[CLAMP]);
     else if (carries_taint)
