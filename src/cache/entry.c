@@ -119,3 +119,17 @@ void entry_release(CacheEntry *entry) {
     free(entry->path);
     *entry = (CacheEntry){0};
 }
+
+char *entry_keep_source(const char *name, const char *text) {
+    Text bytes = {.data = (char *)text, .length = strlen(text)};
+    Digest key = digest_of(&bytes);
+    CacheEntry entry;
+    if (!entry_share(&entry, "sources", &key)) return NULL;
+    char *path = format_string("%s/%s", entry.path, name);
+    if (!file_write_whole(path, bytes.data, bytes.length)) {
+        free(path);
+        path = NULL;
+    }
+    entry_release(&entry);
+    return path;
+}

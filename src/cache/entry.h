@@ -24,4 +24,7 @@ void entry_publish(CacheEntry *entry, const Digest *key);
 /* The last to release an entry removes it, unless it is shared or its key still leads to it. */
 void entry_release(CacheEntry *entry);
 
+/* Saves a source that is no lasting file, for findings to quote. The caller frees its path; NULL with errno. */
+char *entry_keep_source(const char *name, const char *text);
+
 #endif

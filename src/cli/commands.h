@@ -10,5 +10,7 @@ int command_exec(int argc, char **argv);
 /* gpu_toolkit.c: makes a tree in the cache that is NVIDIA's toolkit but for nvcc and the runtime, which are heddle's.
  * NULL, with errno, if it cannot. The caller frees it. */
 char *gpu_toolkit(const char *nvcc);
+/* A link to the driver's proxy, beside one to the driver that it stands in front of. NULL if there can be none. */
+char *gpu_proxy(void);
 
 #endif

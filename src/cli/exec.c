@@ -46,9 +46,11 @@ static void put_headers_first(const char *toolkit) {
     words_free(&folders);
 }
 
-static void hook_python(void) {
-    char *folder = install_path("libexec/heddle/python");
+static void hook_python(DeviceChoice device) {
+    char *folder = install_path("libexec/heddle/python"), *proxy = device == DEVICE_GPU ? gpu_proxy() : NULL;
     prepend("PYTHONPATH", folder, "");
+    setenv("HEDDLE_PROXY", proxy ? proxy : "", 1);
+    free(proxy);
     free(folder);
 }
 
@@ -69,7 +71,7 @@ static void enter_toolkit(const char *toolkit, DeviceChoice device) {
     prepend("LD_LIBRARY_PATH", toolkit, "/lib64/loaded");
     prepend("LD_RUN_PATH", toolkit, "/lib64");
     preload_paths(toolkit);
-    hook_python();
+    hook_python(device);
 }
 
 /* The index of the command. Reads on after an error, so that a --report further along still gets written. */

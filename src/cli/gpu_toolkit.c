@@ -6,6 +6,8 @@
 #include "build/toolchain.h"
 #include "cache/folder.h"
 #include "cli/commands.h"
+#include "device/gpu/driver/driver.h"
+#include "device/gpu/driver/probe.h"
 #include "os/folders.h"
 #include "os/system.h"
 
@@ -16,6 +18,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
+
+#define PROXY "libheddle-proxy.so"
 
 static const char runtime_files[] = "libheddle.so libheddle-* loaded libcudart* libamdhip64* cmake";
 
@@ -84,11 +88,33 @@ static void fill(Tree *tree, const char *nvcc, const char *root, const char *own
     for (size_t i = 0; i < COUNT_OF(parts); i++) remove_other_links(tree, parts[i]);
 }
 
+static char *folder_name(const char *from, const char *own) {
+    char *key = format_string("%s:%s", from, own);
+    char *name = format_string("toolkits/%016llx", (unsigned long long)XXH3_64bits(key, strlen(key)));
+    free(key);
+    return name;
+}
+
+/* The machines that share a cache may have their drivers in different places, so this is no part of the toolkit. */
+char *gpu_proxy(void) {
+    const char *driver = gpu_driver_path();
+    char *own = install_path("libexec/heddle/" PROXY), *name = driver ? folder_name(driver, own) : NULL;
+    char *folder = name ? cache_folder(name) : NULL;
+    Tree tree = {.path = folder};
+    if (folder) add(&tree, ".", REAL_DRIVER, driver);
+    if (folder) add(&tree, ".", PROXY, own);
+    if (folder) add(&tree, ".", DRIVER_LINK_NAME, own);
+    char *path = folder && !tree.error ? format_string("%s/" PROXY, folder) : NULL;
+    words_free(&tree.made);
+    free(folder);
+    free(name);
+    free(own);
+    return path;
+}
+
 char *gpu_toolkit(const char *nvcc) {
     char *root = toolkit_of_nvcc(nvcc), *own = install_path("libexec/heddle/toolkit");
-    char *key = format_string("%s:%s", root, own);
-    char *name = format_string("toolkits/%016llx", (unsigned long long)XXH3_64bits(key, strlen(key)));
-    char *real = realpath(nvcc, NULL), *path = NULL;
+    char *name = folder_name(root, own), *real = realpath(nvcc, NULL), *path = NULL;
     int error = real ? 0 : errno;
     for (bool again = real; again;) {
         path = cache_folder(name);
@@ -101,7 +127,7 @@ char *gpu_toolkit(const char *nvcc) {
         free(path);
         path = NULL;
     }
-    char *strings[] = {real, name, key, own, root};
+    char *strings[] = {real, name, own, root};
     for (size_t i = 0; i < COUNT_OF(strings); i++) free(strings[i]);
     errno = error;
     return path;

@@ -47,7 +47,8 @@ void buffer_discard(Buffer *buffer) {
 }
 
 static bool can_leak(const Buffer *buffer) {
-    return !buffer->pool && (buffer->made.name || buffer->allocation.kind == MEMORY_HEAP) && !buffer_is_on_host(buffer);
+    return !buffer->pool && (buffer->made.name || buffer->allocation.kind == MEMORY_HEAP) &&
+           !buffer_is_on_host(buffer) && !buffer->proxy.is_adopted;
 }
 
 void buffer_publish(Buffer *buffer) {
@@ -77,6 +78,19 @@ void buffer_retire(Buffer *buffer) {
     if (allocation->kind == MEMORY_REGISTERED && index_neighbours(&table.wholes, allocation->base).below == buffer)
         replace(&table.wholes, allocation->base, 1, NULL);
     pthread_mutex_unlock(&table.lock);
+}
+
+void buffers_forget(uint64_t base, uint64_t size) {
+    pthread_mutex_lock(&table.lock);
+    replace(&table.wholes, base, size, NULL);
+    pthread_mutex_unlock(&table.lock);
+}
+
+Buffer *buffer_overlapping(uint64_t base, uint64_t size) {
+    Stretch stretch = index_overlapping(&table.wholes, base, size);
+    for (size_t i = stretch.first; i < stretch.last; i++)
+        if (!table.wholes.entries[i].buffer->retired) return table.wholes.entries[i].buffer;
+    return NULL;
 }
 
 void piece_publish(Buffer *piece, View view) {

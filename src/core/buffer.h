@@ -47,6 +47,12 @@ typedef struct Buffer {
         atomic_bool are_untracked;
     } changes;
 
+    struct {
+        bool is_adopted; /* the driver's proxy saw it allocated */
+        bool is_blank;   /* nothing has written it, though its map of written bytes has yet to say so */
+        bool is_in_pool; /* a framework handed it out, and keeps its addresses when it is freed */
+    } proxy;
+
     bool leak_is_explained;
     bool is_frameworks;      /* a Python package's, which decides when it is read and freed */
     bool has_mixed_types;    /* kernels see it as arrays of different elements */
@@ -99,6 +105,11 @@ void buffer_publish(Buffer *buffer);
 void buffer_discard(Buffer *buffer);
 /* Drops its shadows, once no operation can use it. */
 void buffer_retire(Buffer *buffer);
+
+/* Takes the retired buffers at these addresses out of the index, since other memory may come to lie there. */
+void buffers_forget(uint64_t base, uint64_t size);
+/* One that is not retired and holds any of these addresses, or NULL. */
+Buffer *buffer_overlapping(uint64_t base, uint64_t size);
 
 /* These are for the thread that keeps that view. A piece that is published displaces those that it overlaps. */
 void piece_publish(Buffer *piece, View view);

@@ -26,6 +26,7 @@ typedef struct {
     const char *calls;      /* the API function whose column is in `at` */
     FrameVariables variables;
     bool has_variables, is_interpreters, is_frameworks;
+    bool is_in_stub; /* nvcc's for a kernel. It is called from a function that has the kernel's own lines */
 } Frame;
 
 /* The program, or a library. One that is unloaded may come back, or another take its place. */
@@ -67,8 +68,14 @@ static const char *intern(const char *file, bool is_source) {
 /* Called for each inlined function at a pc, innermost first. */
 static int take_users_line(void *found, uintptr_t pc, const char *file, int line, const char *function) {
     (void)pc;
-    if (!file || line <= 0 || !path_is_users(file) || (function && strstr(function, "__device_stub__"))) return 0;
     Frame *frame = found;
+    const char *stub = function ? strstr(function, "__device_stub__") : NULL;
+    if (stub) frame->is_in_stub = starts_with(stub, "__device_stub__Z");
+    if (!file || line <= 0 || !path_is_users(file) || stub) return 0;
+    if (frame->is_in_stub) {
+        frame->is_in_stub = false;
+        return 0;
+    }
     SrcLoc at = {.file = intern(file, true), .line = (uint32_t)line};
     if (frame->at.file)
         VEC_ADD(frame->inlined_at, at);
@@ -145,16 +152,21 @@ static int match_object(struct dl_phdr_info *object, size_t size, void *state) {
     return 0;
 }
 
+const char *object_path_at(uintptr_t address) {
+    FileSearch search = {.address = address};
+    return walk_all_objects(match_object, &search) ? search.found.l_name : NULL;
+}
+
 static bool holds_interpreter(const struct link_map *loaded) {
     FileSearch search = {.address = python_interpreter()};
     return search.address && walk_all_objects(match_object, &search) && search.found.l_name == loaded->l_name;
 }
 
-static Frame *describe(uintptr_t pc) {
+static Frame *describe(uintptr_t pc, bool calls_stub) {
     Frame *const *found = (Frame *const *)tfind(&(Frame){.pc = pc}, &known.frames, compare_frames);
     if (found) return *found;
     Frame *frame = xcalloc(1, sizeof *frame);
-    frame->pc = pc;
+    *frame = (Frame){.pc = pc, .is_in_stub = calls_stub};
     Dl_info symbol;
     FileSearch search = {.address = pc};
     const struct link_map *loaded = walk_all_objects(match_object, &search) ? &search.found : NULL;
@@ -199,7 +211,7 @@ typedef struct {
     Frame *users;
     const char *callee;
     unsigned depth;
-    bool leaves_allocator, by_framework;
+    bool leaves_allocator, by_framework, is_in_stub;
     SrcLoc mark, caller;
 } Walk;
 
@@ -225,7 +237,8 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *state) {
     int is_exact = 0; /* a return address is that of the next instruction; a fault's is not */
     uintptr_t pc = _Unwind_GetIPInfo(context, &is_exact);
     if (!pc || ++walk->depth > DEEPEST_FRAME) return _URC_END_OF_STACK;
-    Frame *frame = describe(pc - !is_exact);
+    Frame *frame = describe(pc - !is_exact, walk->is_in_stub);
+    walk->is_in_stub = frame->is_in_stub;
     if (frame->is_interpreters && python_is_running()) return _URC_END_OF_STACK;
     walk->by_framework |= frame->is_frameworks;
     if (frame->at.file && (!walk->leaves_allocator || leave_allocator(walk, frame))) {
@@ -292,7 +305,7 @@ SrcLoc caller_location_and_callee(const char **callee) {
 
 SrcLoc code_location(uintptr_t pc) {
     if (!begin_walk()) return (SrcLoc){0};
-    SrcLoc at = describe(pc)->at;
+    SrcLoc at = describe(pc, false)->at;
     pthread_mutex_unlock(&known.lock);
     return at;
 }
@@ -325,7 +338,7 @@ SrcLoc inlined_location(uintptr_t pc, unsigned depth) {
 
 FrameVariables variables_in_frame(uintptr_t pc) {
     if (!begin_walk()) return (FrameVariables){0};
-    Frame *frame = describe(pc);
+    Frame *frame = describe(pc, false);
     LoadedFile *file = frame->has_variables || !frame->at.file ? NULL : users_file_at(pc);
     if (file && !file->has_dwarf) file->dwarf = dwarf_open(*file->path ? file->path : "/proc/self/exe");
     if (file) frame->variables = frame_variables_at(file->dwarf, pc - file->base);

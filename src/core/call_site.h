@@ -31,6 +31,8 @@ SrcLoc code_location(uintptr_t pc);
 SrcLoc inlined_location(uintptr_t pc, unsigned depth);
 /* Borrowed until a library is unloaded. */
 FrameVariables variables_in_frame(uintptr_t pc);
+/* The path of the loaded file that the address lies in, which is empty for the program; or NULL. */
+const char *object_path_at(uintptr_t address);
 /* The symbol of the user's that the address lies in, or NULL. */
 const char *static_variable_at(uint64_t address, uint64_t *base, uint64_t *size);
 

@@ -34,15 +34,17 @@ Stretch index_overlapping(const Index *index, uint64_t begin, uint64_t size) {
     return found;
 }
 
-static void set_entry(IndexEntry *entry, Buffer *buffer) {
-    atomic_store_explicit(&entry->base, buffer->allocation.base, memory_order_release);
+static void set_entry(IndexEntry *entry, uint64_t base, Buffer *buffer) {
+    atomic_store_explicit(&entry->base, base, memory_order_release);
     atomic_store_explicit(&entry->buffer, buffer, memory_order_release);
 }
+
+static void copy_entry(IndexEntry *to, const IndexEntry *from) { set_entry(to, from->base, from->buffer); }
 
 static void grow(Index *index) {
     index->capacity = (2 * index->capacity) + 64;
     IndexEntry *entries = xcalloc(index->capacity, sizeof *entries);
-    for (size_t i = 0; i < index->count; i++) set_entry(&entries[i], index->entries[i].buffer);
+    for (size_t i = 0; i < index->count; i++) copy_entry(&entries[i], &index->entries[i]);
     VEC_ADD(index->outgrown, index->entries);
     index->entries = entries;
 }
@@ -53,10 +55,10 @@ void index_replace(Index *index, Stretch stretch, Buffer *buffer) {
     size_t count = index->count, last = stretch.last, rest = stretch.first + (buffer != NULL);
     index->version++;
     if (rest > last)
-        for (size_t i = count; i > last; i--) set_entry(&entries[i], entries[i - 1].buffer);
+        for (size_t i = count; i > last; i--) copy_entry(&entries[i], &entries[i - 1]);
     if (rest < last)
-        for (size_t i = last; i < count; i++) set_entry(&entries[i - last + rest], entries[i].buffer);
-    if (buffer) set_entry(&entries[stretch.first], buffer);
+        for (size_t i = last; i < count; i++) copy_entry(&entries[i - last + rest], &entries[i]);
+    if (buffer) set_entry(&entries[stretch.first], buffer->allocation.base, buffer);
     index->count = count - last + rest;
     index->version++;
 }

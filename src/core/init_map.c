@@ -9,7 +9,9 @@
 enum { MIN_STRETCHES = 8 };
 enum { STRETCH_IS_FULL = 1, STRETCH_IS_IMPLIED };
 /* Fresh pages cost nothing until they are touched, and those of most large maps never are. */
-enum { MIN_MAPPED_BYTES = 2 << 20 };
+static size_t min_mapped_bytes = 2 << 20;
+
+void init_maps_expect_little_use(void) { min_mapped_bytes = 128 << 10; }
 
 /* The spare word lets a reader take an unaligned word that starts at any byte's bit. */
 static size_t word_count(uint64_t size) { return ((size + 63) / 64) + 1; }
@@ -21,14 +23,14 @@ static size_t stretch_count(uint64_t size) {
 static size_t byte_count(uint64_t size) { return word_count(size) * sizeof(uint64_t) + stretch_count(size); }
 
 static uint64_t *new_bits(uint64_t size) {
-    if (byte_count(size) < MIN_MAPPED_BYTES) return xcalloc(byte_count(size), 1);
+    if (byte_count(size) < min_mapped_bytes) return xcalloc(byte_count(size), 1);
     void *bits = mmap(NULL, byte_count(size), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (bits == MAP_FAILED) out_of_memory();
     return bits;
 }
 
 static void free_bits(const InitMap *map) {
-    if (map->bits && byte_count(map->size) >= MIN_MAPPED_BYTES)
+    if (map->bits && byte_count(map->size) >= min_mapped_bytes)
         munmap(map->bits, byte_count(map->size));
     else
         free(map->bits);

@@ -19,6 +19,8 @@ typedef struct {
     uint64_t clearings; /* counts up whenever a written byte may have become unwritten */
 } InitMap;
 
+/* Makes maps of middling size cheaper to start, and dearer to use. For use before there is any. */
+void init_maps_expect_little_use(void);
 void init_map_start_unwritten(InitMap *map, uint64_t size);
 /* Marks every byte as written, which frees the bits. */
 void init_map_fill(InitMap *map);

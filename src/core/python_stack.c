@@ -93,19 +93,34 @@ bool python_owns(const char *path) {
     return false;
 }
 
+/* A framework allocates many calls deep, and to read each one's path again would take longer than all else. */
+static bool is_packages(const char *code, char path[PATH_MAX]) {
+    enum { REMEMBERED = 509 };
+    static struct {
+        const char *code, *file;
+        long length;
+    } known[REMEMBERED];
+    const char *file = pointer_at(code, layout->file);
+    __typeof__(*known) wanted = {code, file, PyUnicode_GetLength(file)}, *slot = &known[(uintptr_t)code % REMEMBERED];
+    if (memcmp(slot, &wanted, sizeof wanted) == 0) return true;
+    copy_path(path, file);
+    if (!python_owns(path)) return false;
+    *slot = wanted;
+    return true;
+}
+
 bool python_users_line(PythonLine *found, bool *by_package) {
     for (const char *frame = innermost_frame(); frame; frame = pointer_at(frame, layout->caller)) {
         const char *code = pointer_at(frame, layout->code);
         code -= (uintptr_t)code & REFERENCE_TAGS;
         if (!code || pointer_at(code, OBJECT_TYPE) != &PyCode_Type) continue; /* it marks a call from C */
-        copy_path(found->file, pointer_at(code, layout->file));
-        if (*found->file == '<') continue;
-        if (!python_owns(found->file)) {
+        if (is_packages(code, found->file)) {
+            *by_package = true;
+        } else if (*found->file != '<') {
             int line = layout->line(frame);
             found->line = (uint32_t)MAX(line, 1);
             return true;
         }
-        *by_package = true;
     }
     *by_package |= python_is_running();
     return false;

@@ -1,4 +1,5 @@
-set(parts api/cuda api/hip api/mpi api/tensors check/host check/watch core device/cpu device/gpu runtime tools/gdb tools/serve)
+set(parts api/cuda api/hip api/mpi api/proxy api/tensors check/host check/watch core device/cpu device/gpu runtime
+          tools/gdb tools/serve)
 heddle_target(SHARED USES -Wl,--whole-archive ${parts} -Wl,--no-whole-archive tools/dump supervise)
 set_target_properties(${target} PROPERTIES OUTPUT_NAME heddle)
 # The library has threads and an exit handler, so it must never be unloaded. It exports only the API.

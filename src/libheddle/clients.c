@@ -47,12 +47,6 @@ HEDDLE_API const char *heddle_keep_source(const char *source);
 
 const char *heddle_keep_source(const char *source) {
     static _Thread_local char *path;
-    Digest key = digest_of(&(Text){.data = (char *)source, .length = strlen(source)});
-    CacheEntry entry;
-    if (!entry_share(&entry, "sources", &key)) return NULL;
     free(path);
-    path = format_string("%s/kernel.cu", entry.path);
-    bool is_saved = file_write_whole(path, source, strlen(source));
-    entry_release(&entry);
-    return is_saved ? path : NULL;
+    return path = entry_keep_source("kernel.cu", source);
 }

@@ -146,15 +146,20 @@ cudaError_t registry_variable(Buffer **variable, const void *host_variable) {
     return symbol->is_kernel ? cudaErrorInvalidSymbol : resolve_variable(variable, symbol);
 }
 
+Module *registry_adopt(void *handle) {
+    Module *made = xcalloc(1, sizeof *made);
+    made->loaded[api_thread.device] = handle;
+    handles_add(&requested, made);
+    return made;
+}
+
 cudaError_t registry_load(Module **made, const void *image, Text *why_not) {
     void *handle;
     cudaError_t status = runtime.device->load_module(&handle, image, why_not);
     if (status) return status;
     if (runtime.device->is_valid_module && !runtime.device->is_valid_module(handle, why_not))
         return cudaErrorInvalidPtx;
-    *made = xcalloc(1, sizeof **made);
-    (*made)->loaded[api_thread.device] = handle;
-    handles_add(&requested, *made);
+    *made = registry_adopt(handle);
     return cudaSuccess;
 }
 

@@ -21,6 +21,7 @@ cudaError_t registry_variable(Buffer **variable, const void *host_variable);
 cudaError_t registry_load(struct CUmod_st **made, const void *image, Text *why_not);
 /* Lets other devices load it too, when they need it. The image is text. */
 void registry_share(struct CUmod_st *module, const char *image);
+struct CUmod_st *registry_adopt(void *handle); /* of a module that the device has already */
 cudaError_t registry_unload(struct CUmod_st *module);
 /* An address that stands for the kernel or variable of that name, as a host function or variable would. */
 cudaError_t registry_name(const void **address, struct CUmod_st *module, const char *name, bool is_kernel);

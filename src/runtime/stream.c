@@ -135,45 +135,61 @@ Stream *stream_find(cudaStream_t handle) {
 
 Event *event_find(cudaEvent_t handle) { return table_find(&order.events, handle); }
 
+Stream *stream_adopt(void *handle, unsigned flags, CallSite made) {
+    Stream *stream = xcalloc(1, sizeof *stream);
+    StreamIdentity identity = {flags & cudaStreamNonBlocking ? STREAM_NON_BLOCKING : STREAM_BLOCKING, made};
+    *stream = new_stream(handle, identity, api_thread.device);
+    table_add(&order.streams, stream);
+    return stream;
+}
+
 cudaError_t stream_create(cudaStream_t *handle, unsigned flags, int priority) {
     void *made;
     cudaError_t status = runtime.device->create_stream(&made, flags, priority);
     if (status) return status;
-    Stream *stream = xcalloc(1, sizeof *stream);
-    StreamIdentity identity = {flags & cudaStreamNonBlocking ? STREAM_NON_BLOCKING : STREAM_BLOCKING, api_call()};
-    *stream = new_stream(made, identity, api_thread.device);
-    stream->priority = priority;
-    table_add(&order.streams, stream);
+    stream_adopt(made, flags, api_call())->priority = priority;
     *handle = made;
     return cudaSuccess;
 }
 
-cudaError_t stream_destroy(Stream *stream) {
-    void *handle = stream->handle;
+void stream_forget(Stream *stream) {
     end_stream(stream);
     tdelete(stream, &order.streams, compare_handles);
     free(stream);
+}
+
+cudaError_t stream_destroy(Stream *stream) {
+    void *handle = stream->handle;
+    stream_forget(stream);
     return runtime.device->destroy_stream ? runtime.device->destroy_stream(handle) : cudaSuccess;
+}
+
+Event *event_adopt(void *handle, unsigned flags) {
+    Event *event = xcalloc(1, sizeof *event);
+    *event = (Event){.handle = handle, .flags = flags, .device = api_thread.device};
+    table_add(&order.events, event);
+    return event;
 }
 
 cudaError_t event_create(cudaEvent_t *handle, unsigned flags) {
     void *made;
     cudaError_t status = runtime.device->create_event(&made, flags);
     if (status) return status;
-    Event *event = xcalloc(1, sizeof *event);
-    *event = (Event){.handle = made, .flags = flags, .device = api_thread.device};
-    table_add(&order.events, event);
-    *handle = made;
+    *handle = event_adopt(made, flags)->handle;
     return cudaSuccess;
+}
+
+void event_forget(Event *event) {
+    tdelete(event, &order.events, compare_handles);
+    VEC_FREE(event->frontier);
+    clock_free(&event->clock);
+    free(event);
 }
 
 cudaError_t event_destroy(Event *event) {
     Operation *operation = operation_new(OPERATION_DESTROY_EVENT, 0);
     operation->event = event->handle;
-    tdelete(event, &order.events, compare_handles);
-    VEC_FREE(event->frontier);
-    clock_free(&event->clock);
-    free(event);
+    event_forget(event);
     return host_submit(operation);
 }
 
@@ -207,6 +223,8 @@ bool streams_are_concurrent(void) {
 }
 
 bool streams_were_created(void) { return order.lane_users.count > 1; }
+
+void streams_expect_concurrency(void) { order.concurrent = true; }
 
 uint64_t next_host_function(void) { return order.functions_started + 1; }
 
@@ -256,6 +274,13 @@ void stream_order(Stream *stream, Operation *operation) {
     clock_join(&stream->clock, &operation->after);
     clock_advance(&stream->clock, operation->epoch);
     clock_advance(&order.everything, operation->epoch);
+    spread(stream);
+}
+
+void stream_pass(Stream *stream) {
+    Clock past = stream_past(stream);
+    clock_join(&stream->clock, &past);
+    clock_free(&past);
     spread(stream);
 }
 

@@ -45,14 +45,22 @@ cudaError_t stream_create(cudaStream_t *handle, unsigned flags, int priority);
 cudaError_t stream_destroy(Stream *stream);
 cudaError_t event_create(cudaEvent_t *handle, unsigned flags);
 cudaError_t event_destroy(Event *event);
+/* The records alone, for handles that someone else has the driver make and destroy. */
+Stream *stream_adopt(void *handle, unsigned flags, CallSite made);
+void stream_forget(Stream *stream);
+Event *event_adopt(void *handle, unsigned flags);
+void event_forget(Event *event);
 /* Destroys every stream and event of the current device. */
 void streams_reset(void);
 /* Whether any stream but the legacy default one was ever used, or one that does not wait for it may yet be. */
 bool streams_are_concurrent(void);
 bool streams_were_created(void);
+void streams_expect_concurrency(void);
 
 /* Puts the operation last in the stream, without handing it to the device. */
 void stream_order(Stream *stream, Operation *operation);
+/* For work that has no operation. It too orders the legacy stream with the blocking ones. */
+void stream_pass(Stream *stream);
 /* Orders the operation and submits it. The stream may be gone when it returns. */
 cudaError_t stream_submit(Stream *stream, Operation *operation);
 /* Submits an operation that belongs to no stream, ordered after what the host has waited for. */

@@ -45,7 +45,7 @@ static TransferFault find_fault(const End *end, Extent extent, bool is_for_later
     const Region *region = end->region;
     const Buffer *buffer = region->buffer;
     uint64_t span = region_span(region, extent);
-    if (buffer && buffer->freed && !(is_for_later && buffer->graph.holders)) return FAULT_FREED;
+    if (buffer && buffer->freed && !(is_for_later && buffer->graph.holders)) return FAULT_STALE;
     if (buffer)
         return region->offset > buffer->allocation.size || span > buffer->allocation.size - region->offset
                    ? FAULT_OVERRUN
@@ -68,7 +68,7 @@ static TransferFault find_piece(Region *region, Extent extent) {
     if (!piece || piece->pool != pool || address < piece->allocation.base) return FAULT_WILD;
     region->buffer = piece;
     region->offset = address - piece->allocation.base;
-    return piece->freed ? FAULT_FREED : address + span > buffer_end(piece) ? FAULT_OVERRUN : FAULT_NONE;
+    return piece->freed ? FAULT_STALE : address + span > buffer_end(piece) ? FAULT_OVERRUN : FAULT_NONE;
 }
 
 /* CUDA knows nothing of pieces, so a call that strays from one is carried out on its pool. */

@@ -3,14 +3,16 @@
  * program's own code. `graphs` has a line of those numbers for each launch of a graph. It refuses allocations of more
  * than IDLE_DRIVER_MOST_BYTES. `memory` there lists each allocation's address and size, and the address alone when it
  * is freed. */
+#include "api/proxy/calls.h"
 #include "device/gpu/driver/driver.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-enum { INVALID_VALUE = 1, OUT_OF_MEMORY = 2, VARIABLE_BYTES = 1 << 16, HELPERS = 1 << 20 };
+enum { INVALID_VALUE = 1, OUT_OF_MEMORY = 2, VARIABLE_BYTES = 1 << 16, HELPERS = 1 << 20, MAX_BLOCKS = 1024 };
 
 static FILE *open_log(const char *name, const char *mode) {
     char path[4096];
@@ -51,6 +53,18 @@ static int function_attribute(int *value, int attribute) {
     return 0;
 }
 
+typedef struct {
+    uint64_t base, bytes;
+} Block;
+
+static Block blocks[MAX_BLOCKS]; /* of device memory */
+
+static Block *block_at(uint64_t address) {
+    for (Block *block = blocks; block < blocks + MAX_BLOCKS; block++)
+        if (address ? address - block->base < block->bytes : !block->bytes) return block;
+    return NULL;
+}
+
 static int allocate(uint64_t *address, size_t bytes) {
     const char *most = getenv("IDLE_DRIVER_MOST_BYTES");
     if (most && bytes > strtoull(most, NULL, 10)) return OUT_OF_MEMORY;
@@ -62,7 +76,22 @@ static int allocate(uint64_t *address, size_t bytes) {
     return fclose(file);
 }
 
+static int allocate_on_device(uint64_t *address, size_t bytes) {
+    int status = allocate(address, bytes);
+    if (!status) *block_at(0) = (Block){*address, bytes};
+    return status;
+}
+
+static int pointer_attribute(unsigned *value, int attribute, uint64_t address) {
+    if (!address || !block_at(address)) return INVALID_VALUE;
+    *value = attribute == DRIVER_POINTER_MEMORY_TYPE ? DRIVER_MEMORY_DEVICE : 0;
+    return 0;
+}
+
 static int release(uint64_t address) {
+    Block *block = block_at(address);
+    if (!block) return INVALID_VALUE;
+    block->bytes = 0;
     FILE *file = open_log("memory", "a");
     fprintf(file, "%zu\n", (size_t)address);
     return fclose(file);
@@ -79,40 +108,58 @@ static int write_word(void *stream, uint64_t address, uint32_t value) {
     return !memcpy(at(address), &value, sizeof value);
 }
 
-static int load_own(uintptr_t *module) { return !(*module = 1); }
+/* A module, or one of its functions. */
+typedef struct Code {
+    size_t number;
+    struct Code *module;
+    const char *image, *name;
+} Code;
 
-static int load_text(uintptr_t *module, const char *ptx) {
-    static uintptr_t last;
-    if (strstr(ptx, ".entry heddle_move(")) return !(*module = HELPERS);
+static int make_code(Code **made, Code code) { return !memcpy(*made = malloc(sizeof code), &code, sizeof code); }
+
+static int load_own(Code **module, const char *image) { return make_code(module, (Code){.image = strdup(image)}); }
+
+static int load_text(Code **module, const char *ptx) {
+    static size_t last;
+    if (strstr(ptx, ".entry heddle_move(")) return make_code(module, (Code){.number = HELPERS, .image = ""});
     char name[32];
-    snprintf(name, sizeof name, "%zu.ptx", (size_t)++last);
+    snprintf(name, sizeof name, "%zu.ptx", ++last);
     FILE *file = open_log(name, "w");
     fputs(ptx, file);
-    *module = last + 1;
+    make_code(module, (Code){.number = last, .image = ""});
     return fclose(file);
 }
 
-static int get_function(uintptr_t *function, uintptr_t module) { return !(*function = module); }
+static int get_function(Code **function, Code *module, const char *name) {
+    return make_code(function, (Code){module->number, module, module->image, strdup(name)});
+}
+
+static int function_name(const char **name, const Code *function) { return !(*name = function->name); }
+
+static int function_module(Code **module, const Code *function) { return !(*module = function->module); }
+
+/* All are pointers. A kernel has as many as its PTX says, or else IDLE_DRIVER_POINTERS. */
+static int parameter(const Code *function, size_t index, size_t *offset, size_t *size) {
+    char heading[256];
+    snprintf(heading, sizeof heading, ".entry %s(", function->name);
+    const char *next = strstr(function->image, heading), *end = next ? strchr(next, ')') : NULL;
+    const char *count = next || function->number == HELPERS ? NULL : getenv("IDLE_DRIVER_POINTERS");
+    for (size_t i = 0; next && i <= index; i++) next = strstr(next + 1, ".param ");
+    *offset = index * (*size = sizeof(void *));
+    return (next && next < end) || (count && index < strtoull(count, NULL, 10)) ? 0 : INVALID_VALUE;
+}
 
 static int get_global(uint64_t *address, size_t *bytes) { return allocate(address, *bytes = VARIABLE_BYTES); }
 
-/* It says that the program's kernels take IDLE_DRIVER_POINTERS pointers. */
-static int find_parameter(uintptr_t function, size_t index, size_t *offset, size_t *size) {
-    const char *count = getenv("IDLE_DRIVER_POINTERS");
-    if (!count || function == HELPERS || index >= strtoull(count, NULL, 10)) return INVALID_VALUE;
-    *offset = index * (*size = sizeof(void *));
-    return 0;
-}
-
-static int launch(uintptr_t function) {
-    if (function == HELPERS) return 0;
+static int launch(const Code *function) {
+    if (function->number == HELPERS) return 0;
     FILE *file = open_log("launches", "a");
-    fprintf(file, "%zu\n", (size_t)function - 1);
+    fprintf(file, "%zu\n", function->number);
     return fclose(file);
 }
 
 typedef struct {
-    uintptr_t functions[256];
+    const Code *functions[256];
     size_t count;
 } Graph;
 
@@ -121,18 +168,48 @@ static int make_graph(Graph **graph) { return !(*graph = calloc(1, sizeof **grap
 static int add_node(void **node, Graph *graph, void **after, size_t count, const DriverKernel *kernel) {
     if (count != (graph->count != 0) || (count && *after != &graph->functions[graph->count - 1])) abort();
     *node = &graph->functions[graph->count];
-    graph->functions[graph->count++] = (uintptr_t)kernel->function;
+    graph->functions[graph->count++] = kernel->function;
     return 0;
 }
 
 static int launch_graph(const Graph *graph) {
     FILE *file = open_log("graphs", "a");
     for (size_t i = 0; i < graph->count; i++) {
-        if (graph->functions[i] != HELPERS) fprintf(file, "%zu ", (size_t)graph->functions[i] - 1);
+        if (graph->functions[i]->number != HELPERS) fprintf(file, "%zu ", graph->functions[i]->number);
         launch(graph->functions[i]);
     }
     fputc('\n', file);
     return fclose(file);
+}
+
+static _Thread_local void *context;
+
+static int set_context(void *given) {
+    context = given;
+    return 0;
+}
+
+static int get_context(void **current) {
+    *current = context;
+    return 0;
+}
+
+static int primary_context(void **primary) { return !(*primary = blocks); }
+
+static int stream_flags(void *stream, unsigned *flags) {
+    *flags = stream != NULL; /* each that is made is non-blocking */
+    return 0;
+}
+
+/* As NVIDIA's does, it gives its own functions, whoever else has their names. */
+static int find_entry(const char *name, void **entry) {
+    Dl_info self;
+    dladdr(blocks, &self);
+    void *library = dlopen(self.dli_fname, RTLD_NOW);
+    char newer[256];
+    snprintf(newer, sizeof newer, "%s_v2", name);
+    *entry = dlsym(library, dlsym(library, newer) ? newer : name);
+    return 0;
 }
 
 typedef void Entry(void);
@@ -146,16 +223,23 @@ static Entry *choose(const char *name) {
     ROW("cuDeviceGet", get_device);
     ROW("cuDeviceGetName", get_name);
     ROW("cuDeviceGetAttribute", device_attribute);
-    ROW("cuDevicePrimaryCtxRetain", make_handle);
+    ROW("cuDevicePrimaryCtxRetain", primary_context);
+    ROW("cuCtxSetCurrent", set_context);
+    ROW("cuCtxGetCurrent", get_context);
+    ROW("cuStreamGetFlags", stream_flags);
+    ROW("cuGetProcAddress", find_entry);
     ROW("cuStreamCreateWithPriority", make_handle);
     ROW("cuEventCreate", make_handle);
-    ROW("cuMemAlloc", allocate);
+    ROW("cuMemAlloc", allocate_on_device);
     ROW("cuMemFree", release);
-    ROW("cuMemAllocAsync", allocate);
+    ROW("cuMemAllocAsync", allocate_on_device);
     ROW("cuMemHostAlloc", allocate);
     ROW("cuMemHostGetDevicePointer", same_address);
-    ROW("cuPointerGetAttribute", refuse);
-    ROW("cuFuncGetParamInfo", find_parameter);
+    ROW("cuPointerGetAttribute", pointer_attribute);
+    ROW("cuMemGetAddressRange", refuse);
+    ROW("cuFuncGetParamInfo", parameter);
+    ROW("cuFuncGetName", function_name);
+    ROW("cuFuncGetModule", function_module);
     ROW("cuMemcpy", copy);
     ROW("cuMemcpyAsync", copy);
     ROW("cuMemcpyHtoDAsync", copy);
@@ -180,3 +264,5 @@ static Entry *choose(const char *name) {
     __attribute__((used)) static Entry *choose_##name(void) { return choose(#name); }                                  \
     __attribute__((visibility("default"), ifunc("choose_" #name))) void export_##name(void) __asm__(#name suffix);
 DRIVER_FUNCTIONS(AS_EXPORT)
+PROXY_QUERIES(AS_EXPORT)
+AS_EXPORT(cuGetProcAddress, "_v2", ())

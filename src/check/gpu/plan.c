@@ -8,6 +8,8 @@
 
 /* Below this many steps of a thread, tracing costs less than waiting to learn whether it is needed. */
 #define MIN_UNTRACED_STEPS 2e8
+/* Beside libraries the host must wait at once, and so loses all its lead over the device. */
+#define MIN_UNTRACED_STEPS_BESIDE_LIBRARIES 1e10
 /* Nor is a larger kernel compiled again to spare those waits, or given more access records. */
 enum { MAX_BRISK_INSTRUCTIONS = 1500, MAX_BRISK_CELL_BYTES = 8 << 20 };
 /* Nor is a copy of the input worth more than this for each thread, or in more pieces. */
@@ -150,7 +152,7 @@ static bool plan_copies(LaunchPlan *plan) {
 
 static bool is_small(const LaunchPlan *plan) {
     double steps = is_wholly_proved(plan) ? steps_of(plan) : 0;
-    return steps && steps < MIN_UNTRACED_STEPS;
+    return steps && steps < (plan->checker->has_libraries ? MIN_UNTRACED_STEPS_BESIDE_LIBRARIES : MIN_UNTRACED_STEPS);
 }
 
 /* Where no proof says that it is small, its earlier launches may. */

@@ -185,13 +185,13 @@ void check_bad_transfer(HostChecker *c, const TransferRequest *request, const Tr
     unsigned side = problem->faults[SOURCE] > problem->faults[DESTINATION] ? SOURCE : DESTINATION;
     TransferFault fault = problem->faults[side];
     const Region *region = region_of(request, side);
-    if (!begin_report(c, fault == FAULT_FREED ? CHECK_MEMORY : CHECK_API)) return;
+    if (!begin_report(c, fault == FAULT_STALE ? CHECK_MEMORY : CHECK_API)) return;
     /* A host pointer that stands in for a device's is one mistake, however many calls it reaches. */
     bool is_untracked = fault >= FAULT_WILD || (fault == FAULT_NOT_ON_DEVICE && !problem->on_device[!side]);
     if (!is_untracked || !is_known_bad_pointer(c, region->address)) {
         CallSite call = c->client.current_call();
         Finding *finding = fault == FAULT_NOT_ON_DEVICE ? near_miss(c, request, side, call) : NULL;
-        if (fault == FAULT_FREED)
+        if (fault == FAULT_STALE)
             finding = freed(request, side, call);
         else if (fault == FAULT_WILD)
             finding = wild(request, side, call);

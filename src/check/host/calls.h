@@ -58,7 +58,7 @@ typedef enum {
     FAULT_NOT_ON_DEVICE,
     FAULT_OVERRUN,
     FAULT_WILD,
-    FAULT_FREED
+    FAULT_STALE
 } TransferFault;
 
 /* Index 0 is the destination, 1 the source. */

@@ -36,6 +36,9 @@ bool gpu_find_argument(ArgumentSlot *slot, void *kernel, size_t index);
 Gpu *current_gpu(void);
 /* Accounts for the pending launches of the other GPUs, since listeners take all operations in one order. */
 void gpu_settle_others(uint64_t number);
+/* For the current GPU, and a context that someone else made. false: it has another already. */
+bool gpu_adopt_context(void *context);
+void gpu_forget_context(void); /* it is gone, with all that the checks had in it */
 
 /* buffers.c */
 cudaError_t gpu_available_memory(size_t *bytes);
@@ -50,6 +53,8 @@ typedef struct {
     const char *why_unchecked; /* a clause, if that is NULL */
 } GpuKernel;
 cudaError_t gpu_load_module(void **module, const void *image, Text *why_not);
+void *gpu_adopt_module(void *handle, const void *image); /* one that the driver has loaded */
+const char *gpu_ptx_in(const void *image);               /* the best for the current GPU, or NULL */
 cudaError_t gpu_find_variable(Buffer **variable, void *module, const char *symbol);
 cudaError_t gpu_find_kernel(void **kernel, const KernelTraits **traits, void *module, const char *symbol);
 cudaError_t gpu_kernel_attributes(cudaFuncAttributes *attributes, void *kernel);
@@ -77,6 +82,8 @@ int gpu_copy(const Operation *copy);
 int gpu_set(const Operation *set);
 
 /* nvidia_libraries.c */
+/* The driver's proxy tells of their work, so it makes no check unsound. No launch is left pending. */
+extern bool gpu_has_proxy;
 /* Whether one of NVIDIA's libraries is, or was, in the process. */
 bool gpu_has_nvidia_library(void);
 /* Drops the checks that one would make unsound, and says so. */

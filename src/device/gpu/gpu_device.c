@@ -88,16 +88,30 @@ static void identify(DeviceIdentity *identity, int ordinal) {
     cu->cuDriverGetVersion(&identity->driver_version);
 }
 
-static int retain_context(int ordinal) {
+static void begin_context(Gpu *gpu, void *context) {
     static unsigned last_serial;
-    if (gpus[ordinal].context) return 0;
-    int status = cu->cuDevicePrimaryCtxRetain(&gpus[ordinal].context, gpus[ordinal].handle);
-    if (status) return status;
     if (!last_serial) atexit(wait_at_exit);
-    gpus[ordinal].serial = ++last_serial;
-    if (gpu_client->settings->checks || gpu_client->settings->has_timeout)
-        gpus[ordinal].checker = gpu_checker_new(&gpu_machine);
-    return 0;
+    gpu->context = context;
+    gpu->serial = ++last_serial;
+    if (gpu_client->settings->checks || gpu_client->settings->has_timeout) gpu->checker = gpu_checker_new(&gpu_machine);
+}
+
+static int retain_context(int ordinal) {
+    void *context = NULL;
+    int status = gpus[ordinal].context ? 0 : cu->cuDevicePrimaryCtxRetain(&context, gpus[ordinal].handle);
+    if (context && !status) begin_context(&gpus[ordinal], context);
+    return status;
+}
+
+bool gpu_adopt_context(void *context) {
+    if (!current_gpu()->context) begin_context(current_gpu(), context);
+    return current_gpu()->context == context;
+}
+
+void gpu_forget_context(void) {
+    if (current_gpu()->checker) gpu_checker_abandon(current_gpu()->checker);
+    VEC_FREE(current_gpu()->quarantine);
+    *current_gpu() = (Gpu){.handle = current_gpu()->handle};
 }
 
 static cudaError_t enter(void) {
@@ -116,9 +130,7 @@ static void reset(void) {
     settle();
     cu->cuDevicePrimaryCtxRelease(current_gpu()->handle);
     cu->cuDevicePrimaryCtxReset(current_gpu()->handle);
-    if (current_gpu()->checker) gpu_checker_abandon(current_gpu()->checker);
-    VEC_FREE(current_gpu()->quarantine);
-    *current_gpu() = (Gpu){.handle = current_gpu()->handle};
+    gpu_forget_context();
 }
 
 static cudaError_t attribute(int *value, cudaDeviceAttr which) {

@@ -72,11 +72,15 @@ static void find_addresses(GpuModule *module) {
     module->loaded.functions = functions;
 }
 
-static void read_ptx(GpuModule *module, const void *image) {
+const char *gpu_ptx_in(const void *image) {
     int major = 0, minor = 0;
     cu->cuDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, current_gpu()->handle);
     cu->cuDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, current_gpu()->handle);
-    const char *ptx = image_ptx(image, (unsigned)(10 * major + minor));
+    return image_ptx(image, (unsigned)(10 * major + minor));
+}
+
+static void read_ptx(GpuModule *module, const void *image) {
+    const char *ptx = gpu_ptx_in(image);
     Text error = {0};
     Module *ir = module->loaded.ir = ptx ? ptx_parse(ptx, &error) : NULL;
     if (ptx && !ir) module->why_unchecked = format_string(_("whose PTX heddle cannot read (%s)"), text_string(&error));
@@ -89,16 +93,19 @@ static void read_ptx(GpuModule *module, const void *image) {
     find_addresses(module);
 }
 
+void *gpu_adopt_module(void *handle, const void *image) {
+    GpuModule *made = xcalloc(1, sizeof *made);
+    *made = (GpuModule){.handle = handle, .why_unchecked = _("which has no PTX")};
+    if (gpu_client->settings->checks) read_ptx(made, image);
+    return made;
+}
+
 cudaError_t gpu_load_module(void **module, const void *image, Text *why_not) {
     (void)why_not;
     void *handle = NULL;
     int status = cu->cuModuleLoadData(&handle, image);
-    if (status) return status;
-    GpuModule *made = xcalloc(1, sizeof *made);
-    *made = (GpuModule){.handle = handle, .why_unchecked = _("which has no PTX")};
-    if (gpu_client->settings->checks) read_ptx(made, image);
-    *module = made;
-    return cudaSuccess;
+    if (!status) *module = gpu_adopt_module(handle, image);
+    return status;
 }
 
 cudaError_t gpu_find_variable(Buffer **variable, void *module, const char *symbol) {

@@ -10,6 +10,8 @@
 #include <dlfcn.h>
 #include <string.h>
 
+bool gpu_has_proxy;
+
 static struct {
     unsigned long long loads; /* of any object, when last counted */
     char *name;
@@ -31,8 +33,8 @@ static int find_nvidia_library(struct dl_phdr_info *object, size_t size, void *i
 }
 
 bool gpu_has_nvidia_library(void) {
-    if (!libraries.name) walk_all_objects(find_nvidia_library, &(bool){true});
-    return libraries.name;
+    if (!libraries.name && !gpu_has_proxy) walk_all_objects(find_nvidia_library, &(bool){true});
+    return libraries.name || gpu_has_proxy;
 }
 
 static void note_library(void) {
@@ -48,7 +50,7 @@ void gpu_allow_for_libraries(void) {
     static bool is_done;
     if (!gpu_has_nvidia_library()) return;
     if (current_gpu()->checker) gpu_checker_expect_untracked(current_gpu()->checker);
-    if (is_done) return;
+    if (is_done || gpu_has_proxy) return;
     is_done = true;
     changes_lose_track(NULL);
     listeners_notify(gpu_client->listeners, (ProgramEvent){.kind = EVENT_UNTRACKED_WORK});
@@ -80,7 +82,7 @@ static void note_if_out_of_sight(const char *path) {
 /* A PyTorch extension loads heddle, but its calls go to the runtime that PyTorch loaded first. */
 void gpu_note_unseen_work(void) {
     void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    if (!driver || dlsym(driver, "heddle_driver_is_stand_in")) return;
+    if (!driver || gpu_has_proxy || dlsym(driver, "heddle_driver_is_stand_in")) return;
     Paths paths = {0};
     if (!cu)
         unchecked_note(NULL, _("all work on the GPU, which went straight to NVIDIA's own runtime or driver"));

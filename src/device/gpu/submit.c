@@ -76,7 +76,9 @@ static int run_checked(Operation *launch) {
                            .stream = launch->stream_handle,
                            .stream_is_per_thread = launch->stream_handle == cudaStreamPerThread,
                            .may_be_held_up = gpu_machine.may_be_held_up()};
-    return gpu_checker_launch(gpu->checker, kernel->guarded, kernel->traits.name, kernel->why_unchecked, &queued);
+    int status = gpu_checker_launch(gpu->checker, kernel->guarded, kernel->traits.name, kernel->why_unchecked, &queued);
+    if (gpu_has_proxy) gpu_checker_settle(gpu->checker, UINT64_MAX);
+    return status;
 }
 
 /* The host's touch comes from a signal handler, on a thread that may have no context. */

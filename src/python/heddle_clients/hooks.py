@@ -25,7 +25,14 @@ CLIENTS: dict[str, dict[str, str]] = {
         "triton": "triton_cpu",
         "torch": "pytorch",
     },
-    "gpu": {},
+    "gpu": {
+        "cuda.bindings": "gpu.bindings",
+        "cupy": "gpu.cupy",
+        "numba.cuda": "gpu.numba",
+        "pycuda": "gpu.pycuda",
+        "torch": "gpu.torch",
+        "triton": "gpu.triton",
+    },
 }
 
 _before: dict[str, list[Callable[[], None]]] = {}

@@ -4,17 +4,11 @@ from __future__ import annotations
 
 import ctypes
 import os
-import re
 from typing import Any
 
-from . import versions
 from .hooks import after_import
 from .libraries import libheddle
-
-versions.require("PyCUDA", "2025.1", "2026.1", "pycuda")
-
-# A step of gpuarray's reduction in which the lanes of a warp race. Users cannot mend it.
-_RACING_STEP = re.compile(r"if \((BLOCK_SIZE >= \d+)\) +(smem\[tid\] = REDUCE\(smem\[tid\], smem\[tid \+ (\d+)\]\);)")
+from .pycuda_mends import mended
 
 
 def _kept(source: str) -> str:
@@ -31,8 +25,6 @@ def _keep_sources(compiler: Any) -> None:
     def compile_kept(
         source: str, options: list[str], keep: bool, _nvcc: str, _cache: Any, target: str = "cubin"
     ) -> Any:
-        if "Fermi compatibility guide" in source:
-            source = _RACING_STEP.sub(r"if (\1 && tid < \3) \2 __syncwarp();", source)
-        return compile_plain(f'#include "{_kept(source)}"\n', options, keep, "nvcc", False, target)
+        return compile_plain(f'#include "{_kept(mended(source))}"\n', options, keep, "nvcc", False, target)
 
     compiler.compile_plain = compile_kept

@@ -20,6 +20,7 @@ const Driver *driver_open(Text *why_not) {
     static bool is_open;
     if (is_open) return &driver;
     void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (library && dlsym(library, "heddle_driver_is_proxy")) library = dlopen(REAL_DRIVER, RTLD_NOW | RTLD_LOCAL);
     /* Under `heddle exec` that name may lead to heddle's own library, which is for the CPU. */
     if (!library || dlsym(library, "heddle_driver_is_stand_in")) {
         text_printf(why_not, _("no NVIDIA driver is installed"));
@@ -46,6 +47,14 @@ const Driver *driver_open(Text *why_not) {
     }
     is_open = !status;
     return is_open ? &driver : NULL;
+}
+
+const char *gpu_driver_path(void) {
+    Text ignored = {0};
+    const Driver *driver = driver_open(&ignored);
+    text_free(&ignored);
+    Dl_info library;
+    return driver && dladdr((void *)driver->cuInit, &library) ? library.dli_fname : NULL;
 }
 
 bool gpu_probe(GpuInfo *info, Text *why_not) {

@@ -7,6 +7,11 @@
 
 #include <stdint.h>
 
+/* Under `heddle exec`, a link of this name leads to NVIDIA's driver even once the proxy has taken its own. */
+#define REAL_DRIVER "libheddle-driver.so"
+/* It is meant for linkers, but some clients load the driver by it. */
+#define DRIVER_LINK_NAME "libcuda.so"
+
 /* CUDA_MEMCPY3D: one side of it, then the whole. */
 typedef struct {
     size_t x, y, z, level;

@@ -13,5 +13,7 @@ typedef struct {
 /* Describes the first GPU. false: `why_not` has a clause such as "no NVIDIA driver is installed". Where there is a
  * driver this starts it, which takes some tenths of a second. */
 bool gpu_probe(GpuInfo *info, Text *why_not);
+/* The file of that driver, or NULL. */
+const char *gpu_driver_path(void);
 
 #endif
