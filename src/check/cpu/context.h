@@ -54,6 +54,8 @@ struct BlockChecker {
     uint8_t *shared;
     uint64_t number;
     Faults faults;
+    size_t recent_fault; /* the index that was last added to */
+    uint64_t races_met;
     FaultListener *listener; /* may be NULL */
     void *listener_data;
     bool stored_globally, has_launched;

@@ -40,7 +40,9 @@ void record_lane_fault(BlockChecker *b, const LaneFault *fault) {
     uint32_t warp = fault->thread / WARP_SIZE, lane = fault->thread % WARP_SIZE;
     uint64_t base = fault->object ? fault->object->base : 0;
     ThreadId thread = thread_id(b, fault->thread);
-    FOR_EACH (known, b->faults) {
+    for (size_t tried = 0; tried < b->faults.count; tried++, b->recent_fault++) {
+        if (b->recent_fault >= b->faults.count) b->recent_fault = 0;
+        Fault *known = &b->faults.items[b->recent_fault];
         if (known->site != fault->site || known->kind != fault->kind || known->object.base != base ||
             known->other_site != fault->other_site || known->excuse)
             continue;

@@ -112,6 +112,7 @@ static bool was_observed(const Visit *v, AccessRecord atomic) {
 
 static void record_race(const Visit *v, AccessRecord record, ThreadId other, Excuse excuse) {
     const Access *a = v->access;
+    v->block->races_met++;
     if (excuse)
         record_fault(
             v->block,
@@ -431,6 +432,32 @@ __attribute__((always_inline)) static inline bool enter_lane(const Checker *c, S
                                 : enter_atomic(c->attempt.sites, cell, stride, own, floors);
 }
 
+/* As in `found = false`, by every thread. */
+static bool is_one_store(const BlockChecker *b, const Access *a, uint32_t lanes) {
+    if (a->site->kind != SITE_STORE || a->site->elements > 1 || a->bytes > sizeof(uint64_t) ||
+        __builtin_popcount(lanes) <= RECORDS_PER_CELL || b->checker->orders_finely || b->checker->checks & CHECK_STRICT)
+        return false;
+    uint32_t lead = (uint32_t)__builtin_ctz(lanes);
+    uint64_t value = lane_value(b->exchange->values, a->bytes, lead), differences = 0;
+    FOR_EACH_LANE (lane, lanes)
+        differences |=
+            (a->addresses[lane] ^ a->addresses[lead]) | (lane_value(b->exchange->values, a->bytes, lane) ^ value);
+    return !differences;
+}
+
+/* If its first two lanes race with nothing, nor do the others. Those before the last would only be evicted. Returns
+ * the lanes that are left. */
+static uint32_t enter_one_store(Visit *v, uint32_t lanes, uint32_t granule) {
+    BlockChecker *b = v->block;
+    uint64_t address = v->access->addresses[__builtin_ctz(lanes)], races = b->races_met;
+    ShadowCell cell = {b->shared_cells + (address - SHARED_WINDOW) / granule, b->checker->shared_cell_stride};
+    for (int i = 0; i < 2; i++, lanes &= lanes - 1) visit_lane(v, (uint32_t)__builtin_ctz(lanes), cell, granule);
+    if (b->races_met != races) return lanes;
+    for (uint64_t at = address; at < address + v->access->bytes; at += granule)
+        table_set(&b->writers, at, v->access->warp, table_get(&b->writers, at, v->access->warp) | lanes);
+    return 1U << (WARP_SIZE - 1 - __builtin_clz(lanes));
+}
+
 void detect_shared_races(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes) {
     const Checker *c = b->checker;
     Visit v = {.block = b, .access = a, .object = object, .lanes = lanes};
@@ -440,6 +467,8 @@ void detect_shared_races(BlockChecker *b, const Access *a, const Object *object,
     bool is_usual = has_usual_case(c, a, granule), has_spans = is_usual && a->site->run && kind != SITE_ATOMIC;
     Floors floors = floors_of(b, a);
     AccessRecord first = record_of(b, a, 0);
+    if (!has_spans && !site_is_atomic(a->site) && a->repeats && is_one_store(b, a, lanes))
+        lanes = enter_one_store(&v, lanes, granule);
     while (lanes) {
         uint32_t taken = lanes;
         Span span = has_spans ? take_span(&lanes, a->follows) : (Span){0};
