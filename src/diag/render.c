@@ -6,6 +6,7 @@
 #include "os/i18n.h"
 
 #include <stdio.h>
+#include <fnmatch.h>
 #include <string.h>
 
 #define BOLD "1"
@@ -89,7 +90,9 @@ static void put_fact(const Page *page, const char *topic, const char *text) {
 }
 
 static char *place_text(SrcLoc at) {
-    return at.line ? format_string("%s:%u", source_shown_name(at.file), at.line) : xstrdup(source_shown_name(at.file));
+    bool is_standard_input = fnmatch("*/sources/*/input.*", at.file, 0) == 0; /* its folder in the cache says nothing */
+    const char *name = is_standard_input ? strrchr(at.file, '/') + 1 : source_shown_name(at.file);
+    return at.line ? format_string("%s:%u", name, at.line) : xstrdup(name);
 }
 
 static void put_blamed_line(const Page *page, const Finding *finding, const char *style) {

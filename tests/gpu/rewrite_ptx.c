@@ -42,11 +42,11 @@ static bool rewrite(const LoadedModule *module, size_t index, const char *folder
     Text ptx = {0};
     name_kernel(module->ir, function);
     ptx_write(module->ir, function, "", &ptx);
-    bool is_saved = save(folder, index, "same", &ptx);
     GuardedKernel *kernel = guarded_kernel_new(module, function);
     const PreparedKernel *prepared = guarded_prepared(kernel, block);
     FOR_EACH (message, prepared->features.unchecked) printf("%s\n", *message);
     if (prepared->features.problem) return printf("%s, %s\n", function->name, prepared->features.problem) > 0;
+    bool is_saved = save(folder, index, "same", &ptx);
     for (int tracks_taint = 0; tracks_taint < 2; tracks_taint++) {
         unsigned checks = CHECK_ALL & ~prepared->features.lost_checks;
         OriginSet shadowed = tracks_taint ? ALL_ORIGINS : origin_bit(0) | origin_bit(2); /* the others can be hoisted */

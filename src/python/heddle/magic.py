@@ -20,6 +20,7 @@ _FRAME = (
     '<details{open}><summary>{title}</summary><iframe sandbox="allow-scripts" srcdoc="{page}" '
     'style="width: 100%; height: 640px; border: 1px solid #8884; resize: vertical"></iframe></details>'
 )
+_HEAD = '<head><base href="about:srcdoc">'  # else the page's links would lead to the notebook
 _FINDINGS = 66
 
 
@@ -65,7 +66,8 @@ def _run(words: list[str], text: str, wants_page: bool) -> None:
         if page.exists() and process.returncode not in (65, 125):
             title = html.escape(_("Threads, buffers and streams"))
             is_open = process.returncode == _FINDINGS or "--profile" in words
-            frame = _FRAME.format(open=" open" * is_open, title=title, page=html.escape(page.read_text("utf-8")))
+            text = page.read_text("utf-8").replace("<head>", _HEAD, 1)
+            frame = _FRAME.format(open=" open" * is_open, title=title, page=html.escape(text))
             display({"text/html": frame, "text/plain": ""}, raw=True)
     if process.returncode:
         raise Failed(_("heddle: exit status %d") % process.returncode)
