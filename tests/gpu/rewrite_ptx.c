@@ -41,7 +41,9 @@ static bool rewrite(const LoadedModule *module, size_t index, const char *folder
     Function *function = &module->ir->functions.items[index];
     Text ptx = {0};
     name_kernel(module->ir, function);
-    ptx_write(module->ir, function, "", &ptx);
+    Module *unguarded = module_copy(module->ir, function);
+    inline_calls(unguarded, &unguarded->functions.items[index]);
+    ptx_write(unguarded, &unguarded->functions.items[index], "", &ptx);
     GuardedKernel *kernel = guarded_kernel_new(module, function);
     const PreparedKernel *prepared = guarded_prepared(kernel, block);
     FOR_EACH (message, prepared->features.unchecked) printf("%s\n", *message);
