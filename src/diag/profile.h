@@ -1,4 +1,4 @@
-/* profile.h - what --profile counts for each source line. */
+/* profile.h - what --profile counts for each source line, and for each kind of launch and copy. */
 #ifndef HEDDLE_DIAG_PROFILE_H
 #define HEDDLE_DIAG_PROFILE_H
 
@@ -18,6 +18,9 @@
 #define AS_COUNT(id, ...) COUNT_##id,
 enum { PROFILE_COUNTS(AS_COUNT) COUNTS_PER_LINE };
 #undef AS_COUNT
+
+/* The counters of the journal's topic "activity". */
+enum { ACTIVITY_COUNT, ACTIVITY_BYTES, COUNTS_PER_ACTIVITY };
 
 typedef uint64_t LineCounts[COUNTS_PER_LINE];
 

@@ -14,10 +14,9 @@ enum { REPORT_VERSION = 1 };
 bool write_report(const json_t *report, const json_t *journal, uint32_t fail_on, const char *path);
 bool save_report(const Text *text, const char *path);
 
-/* profile.c. The report's `profile`, from the journal's entries of that topic: one entry for each line of each kernel.
- * The caller owns it. */
-json_t *profile_json(const json_t *journal);
-/* Shows on standard error the lines that touch memory or leave lanes idle. */
-void profile_say(const json_t *profile);
+/* profile.c. Gives a report its `profile`, `profile_launches` and `profile_copies`. */
+void profile_add(json_t *report, const json_t *journal);
+/* Appends their tables, for a terminal. */
+void profile_describe(const json_t *report, Text *out);
 
 #endif

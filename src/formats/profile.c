@@ -1,9 +1,10 @@
 /* profile.c - what --profile counted, for a report and for the terminal. */
 #include "diag/profile.h"
-#include "diag/display.h"
 #include "diag/finding.h"
 #include "diag/source.h"
+#include "formats/activity.h"
 #include "formats/formats.h"
+#include "formats/table.h"
 #include "os/i18n.h"
 
 #include <inttypes.h>
@@ -49,7 +50,7 @@ static Lines read_lines(const json_t *entries) {
     return lines;
 }
 
-json_t *profile_json(const json_t *journal) {
+static json_t *lines_json(const json_t *journal) {
     Lines lines = read_lines(json_object_get(journal, "profile"));
     json_t *profile = json_array();
     FOR_EACH (line, lines) {
@@ -65,6 +66,11 @@ json_t *profile_json(const json_t *journal) {
     }
     VEC_FREE(lines);
     return profile;
+}
+
+void profile_add(json_t *report, const json_t *journal) {
+    json_object_set_new(report, "profile", lines_json(journal));
+    activity_add(report, journal);
 }
 
 /* In wasted passes through memory, with an idle warp counted as one. */
@@ -102,66 +108,43 @@ static char *cell_text(const Line *line, unsigned column) {
     return xstrdup("-");
 }
 
-/* Without a line, the headings. It widens the columns that are too narrow. */
-static void append_row(Text *out, const Line *line, size_t *widths) {
-    static const char *const headings[] = {N_("line"), N_("sectors used / moved"), N_("bank conflicts"),
-                                           N_("idle lanes")};
-    for (unsigned column = 0; column < COLUMNS; column++) {
-        char *text = line ? cell_text(line, column) : xstrdup(_(headings[column]));
-        Text shown = {0};
-        size_t width = display_append(&shown, text, strlen(text));
-        widths[column] = MAX(widths[column], width);
-        int padding = (int)(widths[column] - width);
-        text_printf(out, "  %*s%s%*s", column ? padding : 0, "", text_string(&shown), column ? 0 : padding, "");
-        text_free(&shown);
-        free(text);
-    }
-    char *source = line ? source_line(line->at) : NULL;
-    if (source) {
-        const char *start = source + strspn(source, " \t");
-        size_t length = strnlen(start, LONGEST_QUOTE);
-        while (length && ((unsigned char)start[length] & 0xC0) == 0x80) length--; /* inside a character */
-        text_printf(out, " | ");
-        display_append(out, start, length);
-        if (start[length]) text_printf(out, "...");
-    }
-    text_printf(out, "\n");
+static char *quote_of(const Line *line) {
+    char *source = source_line(line->at);
+    if (!source) return NULL;
+    const char *start = source + strspn(source, " \t");
+    size_t length = strnlen(start, LONGEST_QUOTE);
+    while (length && ((unsigned char)start[length] & 0xC0) == 0x80) length--; /* inside a character */
+    char *quote = format_string(" | %.*s%s", (int)length, start, start[length] ? "..." : "");
     free(source);
-}
-
-static void append_sentence(Text *out, char *sentence) {
-    display_append_lines(out, sentence);
-    text_printf(out, "\n");
-    free(sentence);
+    return quote;
 }
 
 static void append_table(Text *out, Lines lines) {
-    size_t widths[COLUMNS] = {0};
-    Text trial = {0};
-    append_row(&trial, NULL, widths);
-    FOR_EACH (line, lines) append_row(&trial, line, widths);
-    text_free(&trial);
+    Table table = {.alignment = "lrrr"};
     FOR_EACH (line, lines) {
         if (line == lines.items || strcmp(line->kernel, line[-1].kernel) != 0) {
-            append_sentence(out, format_string(_("kernel `%s`"), line->kernel));
-            append_row(out, NULL, widths);
+            table_add_row(&table, (Words){0}, format_string(_("kernel `%s`"), line->kernel));
+            TABLE_ADD_HEADINGS(&table, _("line"), _("sectors used / moved"), _("bank conflicts"), _("idle lanes"));
         }
-        append_row(out, line, widths);
+        Words cells = {0};
+        for (unsigned column = 0; column < COLUMNS; column++) VEC_ADD(cells, cell_text(line, column));
+        table_add_row(&table, cells, quote_of(line));
     }
+    table_finish(&table, out);
 }
 
 static void append_legend(Text *out, const uint64_t *total) {
     if (total[COUNT_SECTORS_USED] < total[COUNT_SECTORS_MOVED])
-        append_sentence(out, xstrdup(_("Global memory moves in 32-byte sectors; fewest move when neighbouring threads "
-                                       "touch neighbouring elements.")));
+        text_printf(out, "%s\n", _("Global memory moves in 32-byte sectors; fewest move when neighbouring threads "
+                                       "touch neighbouring elements."));
     if (total[COUNT_BANK_CONFLICTS])
-        append_sentence(out, xstrdup(_("A bank conflict is an extra pass, for threads that want different words of one "
-                                       "of shared memory's 32 banks.")));
+        text_printf(out, "%s\n", _("A bank conflict is an extra pass, for threads that want different words of one "
+                                       "of shared memory's 32 banks."));
     if (total[COUNT_LANES_IDLE])
-        append_sentence(out, xstrdup(_("A lane is idle while other threads of its warp run code that it skips.")));
+        text_printf(out, "%s\n", _("A lane is idle while other threads of its warp run code that it skips."));
 }
 
-void profile_say(const json_t *profile) {
+static void append_lines(Text *out, const json_t *profile) {
     Lines lines = read_lines(profile);
     LineCounts total = {0};
     size_t telling = 0;
@@ -172,7 +155,7 @@ void profile_say(const json_t *profile) {
             lines.items[telling++] = *line;
     }
     if (!telling) {
-        display_say(_("profile: no kernel touched memory or left a lane idle"));
+        text_printf(out, "heddle: %s\n", _("profile: no kernel touched memory or left a lane idle"));
         VEC_FREE(lines);
         return;
     }
@@ -180,16 +163,20 @@ void profile_say(const json_t *profile) {
     lines.count = MIN(telling, MAX_LINES_SHOWN);
     qsort(lines.items, lines.count, sizeof *lines.items, compare_places);
 
-    display_say(_("profile of all launches, as an NVIDIA GPU would count; these are counts, not times"));
-    Text out = {0};
-    append_table(&out, lines);
-    if (telling > lines.count)
-        append_sentence(&out, format_string(PLURAL_("%zu line that wastes less is left out; --report has them all.",
+    text_printf(out, "heddle: %s\n", _("profile of all launches, as an NVIDIA GPU would count; these are counts, not times"));
+    append_table(out, lines);
+    if (telling > lines.count) {
+        text_printf(out, PLURAL_("%zu line that wastes less is left out; --report has them all.",
                                                     "%zu lines that waste less are left out; --report has them all.",
                                                     telling - lines.count),
-                                            telling - lines.count));
-    append_legend(&out, total);
-    display_write(&out);
-    text_free(&out);
+                                            telling - lines.count);
+        text_printf(out, "\n");
+    }
+    append_legend(out, total);
     VEC_FREE(lines);
+}
+
+void profile_describe(const json_t *report, Text *out) {
+    append_lines(out, json_object_get(report, "profile"));
+    activity_describe(report, out);
 }

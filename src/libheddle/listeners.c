@@ -3,6 +3,7 @@
 #include "check/watch/watch.h"
 #include "core/output.h"
 #include "device/cpu/queue.h"
+#include "observe/activity.h"
 #include "observe/timeline.h"
 #include "runtime/handlers.h"
 #include "runtime/registry.h"
@@ -33,6 +34,7 @@ static bool is_devices_thread(void) {
 
 void listeners_start(const Device *device) {
     if (runtime.settings.wants_page) VEC_ADD(runtime.listeners, (Listener){timeline_notify, NULL});
+    if (runtime.settings.wants_profile) VEC_ADD(runtime.listeners, (Listener){activity_notify, NULL});
     VEC_ADD(runtime.listeners, (Listener){output_notify, NULL});
     runtime.checker = host_checker_new((CheckerClient){.listeners = &runtime.listeners,
                                                        .checks = runtime.checks,

@@ -47,15 +47,25 @@ static uint32_t deepest_bank(const uint64_t *addresses, uint32_t lanes, uint32_t
     return deepest;
 }
 
-/* A pass serves 128 bytes, so 8-byte accesses go by half-warps and 16-byte ones by quarters. Lanes of different parts
- * never conflict. */
-BankUse count_bank_use(const uint64_t *addresses, uint32_t lanes, uint32_t bytes) {
-    uint32_t part = BANKS * BANK_BYTES / MAX(bytes, BANK_BYTES);
-    BankUse use = {0};
+/* Whether each lane wants the same address as the one whose number differs from its own in that bit. */
+static bool lanes_pair_up(const uint64_t *addresses, uint32_t lanes, unsigned bit) {
+    FOR_EACH_LANE (lane, lanes)
+        if (lanes >> (lane ^ bit) & 1 && addresses[lane] != addresses[lane ^ bit]) return false;
+    return true;
+}
+
+/* A pass serves 128 bytes, so 8-byte accesses go by half-warps and 16-byte ones by quarters. A load whose lanes all
+ * pair up goes by parts twice as large. There is a pass for each part, and a busy part can use that of an empty one.
+ * tests/unit/observe/bank_timings.txt has the measurements. */
+BankUse count_bank_use(const uint64_t *addresses, uint32_t lanes, uint32_t bytes, bool is_load) {
+    uint32_t part = BANKS * BANK_BYTES / MAX(bytes, BANK_BYTES), passes = 0, ways = 1;
+    if (is_load && part < LANES && (lanes_pair_up(addresses, lanes, 1) || lanes_pair_up(addresses, lanes, 2)))
+        part *= 2;
     for (uint32_t first = 0; first < LANES; first += part) {
-        uint32_t ways = deepest_bank(addresses, lanes & UINT32_MAX >> (LANES - part) << first, bytes);
-        if (ways) use.conflicts += ways - 1;
-        use.ways = MAX(use.ways, ways);
+        uint32_t depth = deepest_bank(addresses, lanes & UINT32_MAX >> (LANES - part) << first, bytes);
+        passes += depth;
+        ways = MAX(ways, depth);
     }
-    return use;
+    uint32_t least = LANES / part;
+    return passes > least ? (BankUse){passes, passes - least, ways} : (BankUse){least, 0, 1};
 }

@@ -1,6 +1,7 @@
 #include "os/capacity.h"
 
 #include "base/memory.h"
+#include "os/i18n.h"
 #include "os/system.h"
 
 #include <ctype.h>
@@ -123,4 +124,34 @@ uint64_t addresses_left(void) {
     if (getrlimit(RLIMIT_AS, &limit) || limit.rlim_cur == RLIM_INFINITY) return UINT64_MAX;
     uint64_t used = number_in("", "proc/self/status", "VmSize:");
     return limit.rlim_cur - (used == NO_NUMBER ? 0 : MIN(limit.rlim_cur, used << 10));
+}
+
+static bool read_chosen_size(uint64_t *bytes, const char *setting) {
+    static const char units[] = "KMGT";
+    char *end;
+    *bytes = strtoull(setting, &end, 10);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    return isdigit((unsigned char)*setting) && !end[unit != NULL] && *bytes &&
+           !__builtin_mul_overflow(*bytes, unit ? 1024ULL << (10 * (unit - units)) : 1, bytes);
+}
+
+/* The rest is for the program's own memory and, with checks, for shadows of 1.625 times each buffer. */
+bool device_capacity(DeviceCapacity *store, bool is_checked, uint64_t addresses_for_threads, Text *why_not) {
+    const char *setting = getenv("HEDDLE_DEVICE_MEMORY");
+    if (setting && *setting) {
+        if (!read_chosen_size(&store->total, setting))
+            text_printf(why_not, _("HEDDLE_DEVICE_MEMORY takes a size such as 512M or 8G, not `%s`"), setting);
+        store->usable = store->total;
+        return !why_not->length;
+    }
+    MemoryBudget budget = memory_budget("");
+    /* Threads and the gaps between buffers take addresses too. */
+    uint64_t addresses = addresses_left();
+    addresses -= MIN(addresses / 2, addresses_for_threads);
+    uint64_t total = MIN(budget.total, addresses / 4 * 3);
+    uint64_t unchecked = MIN(total / 4 * 3, budget.available / 16 * 15);
+    store->total = is_checked ? total / 3 : total / 4 * 3;
+    store->usable = is_checked ? MIN(store->total, budget.available / 8 * 3) : unchecked;
+    store->kept_for_checks = unchecked - store->usable;
+    return true;
 }

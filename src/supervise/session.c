@@ -91,7 +91,7 @@ static bool session_fork(Session *session) {
                             .threads = options->threads,
                             .fail_on = options->fail_on,
                             .has_timeout = options->timeout > 0,
-                            .wants_launches = options->reports.count > 0,
+                            .wants_launches = options->reports.count > 0 || options->profile,
                             .wants_profile = options->profile,
                             .has_colour = display_has_colour()};
     FOR_EACH (report, options->reports) settings.wants_page |= ends_with(*report, ".html");
@@ -214,8 +214,12 @@ static void show_profile(Summary *summary) {
         refuse_profile();
         summary->outcome = MIN(summary->outcome, OUTCOME_CANNOT_RUN);
     } else if (summary->device == DEVICE_CPU) {
-        json_t *profile = profile_json(summary->journal);
-        profile_say(profile);
+        json_t *profile = json_object();
+        Text text = {0};
+        profile_add(profile, summary->journal);
+        profile_describe(profile, &text);
+        display_write(&text);
+        text_free(&text);
         json_decref(profile);
     }
 }

@@ -35,8 +35,7 @@ static json_t *build_report(const Summary *summary, const RunOptions *options) {
     json_object_set_new(report, "launches", entries(summary, "launch"));
     json_t *left_out = json_object_get(summary->journal, "launches_left_out");
     if (json_integer_value(left_out)) json_object_set(report, "launches_left_out", left_out);
-    if (options->profile && summary->device == DEVICE_CPU && summary->journal)
-        json_object_set_new(report, "profile", profile_json(summary->journal));
+    if (options->profile && summary->device == DEVICE_CPU && summary->journal) profile_add(report, summary->journal);
     return report;
 }
 

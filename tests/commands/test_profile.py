@@ -2,7 +2,7 @@
 
 A warp's global access moves each 32-byte sector that it touches. Shared memory has 32 banks of 4-byte words, and lanes
 that want one word are served together. An 8-byte access conflicts only within a half-warp, and a 16-byte one within a
-quarter.
+quarter. A load whose lanes pair up goes by parts twice as large: see tests/unit/observe/test_traffic.c.
 """
 
 import json
@@ -58,7 +58,9 @@ SHARED = [
     ("v = ((float4 *)words)[t]; sum += ALL(v);", 0, 1),
     ("v = ((float4 *)words)[2 * t]; sum += ALL(v);", 4, 2),
     ("v = ((float4 *)words)[8 * t]; sum += ALL(v);", 28, 8),
-    ("v = ((float4 *)words)[t / 8 * 8]; sum += ALL(v);", 0, 1),  # a broadcast in each quarter
+    ("v = ((float4 *)words)[t / 8 * 8]; sum += ALL(v);", 2, 2),  # broadcasts, of one bank in each half
+    ("sum += ((double *)words)[t / 16 * 16];", 1, 2),
+    ("sum += ((double *)words)[t / 2];", 0, 1),
     ("words[4 * t + 1] = sum;", 3, 4),
 ]
 STATEMENTS = "\n    ".join(f"{row[0]} // case {n}." for n, row in enumerate(GLOBAL + SHARED))
@@ -153,6 +155,44 @@ class Profile(Case):
         self.assertRegex(result.stderr, r"program.cu:\d+ +4 / 32 +13% +- +0% \| sum \+= floats\[8 \* t\];")
         self.assertRegex(result.stderr, r"program.cu:\d+ +- +31 \(up to 32-way\) +0% \| sum \+= words\[32 \* t\];")
         self.assertRegex(result.stderr, r"- +50% \| out\[t\] \+= 1;")
+
+    def test_launches_and_copies(self):
+        """An A100 has 108 multiprocessors, each for 2,048 threads, 32 blocks and 164 KiB, with 1 KiB more a block."""
+        source = """
+            __global__ void nothing() {}
+            int main() {
+                nothing<<<1, 1>>>(); // one
+                for (int i = 0; i < 3; i++) nothing<<<4096, 256>>>(); // full
+                nothing<<<dim3(9, 6), dim3(32, 32)>>>(); // few
+                nothing<<<4096, 32>>>(); // small
+                nothing<<<512, 256, 48 << 10>>>(); // shared
+                char host[100] = {}, *device;
+                cudaMalloc(&device, 100);
+                for (int i = 0; i < 2; i++) cudaMemcpy(device, host, 100, cudaMemcpyHostToDevice);
+                cudaMemset(device, 0, 30);
+                cudaMemcpy(host, device, 10, cudaMemcpyDeviceToHost);
+            }
+            """
+        result = self.run_source(source, "--profile", "--check", "none")
+        launches = {row["line"]: row for row in result.report["profile_launches"]}
+        cases = [("one", 1, 1, 1, "grid"), ("full", 3, 108, 108 * 2048, None), ("few", 1, 54, 54 * 1024, "grid")]
+        cases += [("small", 1, 108, 108 * 32 * 32, "block"), ("shared", 1, 108, 108 * 3 * 256, "shared")]
+        for marker, count, processors, threads, limit in cases:
+            row = launches[line_of(source, f"// {marker}")]
+            self.assertEqual((row["count"], row["multiprocessors"], row["limit"]), (count, processors, limit), marker)
+            self.assertAlmostEqual(row["fill"] * 108 * 2048, threads, msg=marker)
+        self.assertRegex(result.stderr, r"nothing +program.cu:3 +1 +1 +1 +0 +1 / 108 +<1% +few blocks")
+        self.assertRegex(result.stderr, r"program.cu:5 +1 +9x6 +32x32 +0 +54 / 108 +25%")
+
+        def copies(report):
+            return [(row.get("from"), row["to"], row["count"], row["bytes"]) for row in report["profile_copies"]]
+
+        expected = [("host", "device", 2, 200), (None, "device", 1, 30), ("device", "host", 1, 10)]
+        self.assertEqual(copies(result.report), expected)
+        self.write("again.json", json.dumps(result.report))
+        self.assert_status(self.heddle("merge", "report.json", "again.json", "--report", "both.json"), 0)
+        both = json.loads((self.folder / "both.json").read_text())
+        self.assertEqual(copies(both), [(source, to, 2 * count, 2 * size) for source, to, count, size in expected])
 
     def test_a_built_program_takes_it_from_the_environment_and_a_gpu_refuses(self):
         self.assert_status(self.heddle("cc", "--device", "cpu", "-o", "built", self.write("program.cu", PROGRAM)), 0)

@@ -1,5 +1,6 @@
 #include "device/cpu/cpu_device.h"
 
+#include "core/cpu_model.h"
 #include "device/cpu/address_space.h"
 #include "device/cpu/kernel.h"
 #include "device/cpu/queue.h"
@@ -8,7 +9,6 @@
 #include "os/workers.h"
 #include "ptx/parse.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <sched.h>
 #include <stdio.h>
@@ -16,11 +16,7 @@
 #include <unistd.h>
 
 enum {
-    THREADS_PER_PROCESSOR = 2048,
-    BLOCKS_PER_PROCESSOR = 32,
     SHARED_PER_BLOCK = 48 << 10,
-    SHARED_PER_PROCESSOR = 164 << 10,
-    SHARED_RESERVED = 1 << 10,
     /* Programs size their grids by this, so it does not follow --threads: findings must not. */
     PROCESSORS = MULTIPROCESSORS,
     MAX_STACK_BYTES = 512 << 10,
@@ -59,7 +55,7 @@ static const int attributes[] = {
     [cudaDevAttrAsyncEngineCount] = 2,
     [cudaDevAttrUnifiedAddressing] = 1,
     [cudaDevAttrTexturePitchAlignment] = 32,
-    [cudaDevAttrComputeCapabilityMajor] = 8,
+    [cudaDevAttrComputeCapabilityMajor] = CPU_COMPUTE_MAJOR,
     [cudaDevAttrStreamPrioritiesSupported] = 1,
     [cudaDevAttrGlobalL1CacheSupported] = 1,
     [cudaDevAttrLocalL1CacheSupported] = 1,
@@ -145,40 +141,7 @@ static unsigned usable_cores(void) {
     return (unsigned)MAX(count, 1);
 }
 
-/* All devices draw on one store of memory. */
-static struct {
-    uint64_t total, usable, kept_for_checks;
-} store;
-
-static bool read_chosen_size(uint64_t *bytes, const char *setting) {
-    static const char units[] = "KMGT";
-    char *end;
-    *bytes = strtoull(setting, &end, 10);
-    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
-    return isdigit((unsigned char)*setting) && !end[unit != NULL] && *bytes &&
-           !__builtin_mul_overflow(*bytes, unit ? 1024ULL << (10 * (unit - units)) : 1, bytes);
-}
-
-/* The rest is for the program's own memory and, with checks, for shadows of 1.625 times each buffer. */
-static bool size_store(bool is_checked, Text *why_not) {
-    const char *setting = getenv("HEDDLE_DEVICE_MEMORY");
-    if (setting && *setting) {
-        if (!read_chosen_size(&store.total, setting))
-            text_printf(why_not, _("HEDDLE_DEVICE_MEMORY takes a size such as 512M or 8G, not `%s`"), setting);
-        store.usable = store.total;
-        return !why_not->length;
-    }
-    MemoryBudget budget = memory_budget("");
-    /* Threads and the gaps between buffers take addresses too. */
-    uint64_t addresses = addresses_left();
-    addresses -= MIN(addresses / 2, cpu_client->settings->threads * worker_addresses());
-    uint64_t total = MIN(budget.total, addresses / 4 * 3);
-    uint64_t unchecked = MIN(total / 4 * 3, budget.available / 16 * 15);
-    store.total = is_checked ? total / 3 : total / 4 * 3;
-    store.usable = is_checked ? MIN(store.total, budget.available / 8 * 3) : unchecked;
-    store.kept_for_checks = unchecked - store.usable;
-    return true;
-}
+static DeviceCapacity store; /* all devices draw on it */
 
 static bool start(const DeviceClient *client, int *count, Text *why_not) {
     cpu_client = client;
@@ -187,7 +150,8 @@ static bool start(const DeviceClient *client, int *count, Text *why_not) {
             (unsigned)MIN(usable_cores(), MAX(addresses_left() / SHARE_OF_WORKERS / worker_addresses(), 1));
     *count = (int)run_options_inherited()->devices;
     reset();
-    if (!size_store(cpu_client->settings->checks != 0, why_not)) return false;
+    uint64_t for_workers = cpu_client->settings->threads * worker_addresses();
+    if (!device_capacity(&store, cpu_client->settings->checks != 0, for_workers, why_not)) return false;
     if (!address_space_reserve(store.usable, cpu_client->settings->checks != 0))
         text_printf(why_not, _("cannot reserve addresses for device memory (%s); raise `ulimit -v`"), strerror(errno));
     else if (!queue_start())
@@ -197,10 +161,10 @@ static bool start(const DeviceClient *client, int *count, Text *why_not) {
 }
 
 static void identify(DeviceIdentity *identity, int ordinal) {
-    *identity = (DeviceIdentity){.name = "heddle CPU",
-                                 .uuid = {"heddle CPU"},
+    *identity = (DeviceIdentity){.name = CPU_DEVICE_NAME,
+                                 .uuid = {CPU_DEVICE_NAME},
                                  .memory = store.total,
-                                 .driver_version = 13000,
+                                 .driver_version = CPU_DRIVER_VERSION,
                                  .greatest_priority = -5};
     identity->uuid.bytes[sizeof identity->uuid.bytes - 1] = (char)ordinal;
 }
@@ -376,11 +340,8 @@ static cudaError_t kernel_attributes(cudaFuncAttributes *found, void *kernel) {
 }
 
 static cudaError_t occupancy(int *blocks, void *kernel, int block_size, size_t shared_bytes) {
-    size_t shared =
-        cpu_kernel_traits(kernel)->static_shared + MIN(shared_bytes, SHARED_PER_PROCESSOR) + SHARED_RESERVED;
-    int by_threads = block_size > MAX_BLOCK_THREADS ? 0 : THREADS_PER_PROCESSOR / ROUND_UP(block_size, warp_size());
-    int by_shared = (int)(SHARED_PER_PROCESSOR / ROUND_UP(shared, 128));
-    *blocks = MIN(BLOCKS_PER_PROCESSOR, MIN(by_threads, by_shared));
+    size_t shared = cpu_kernel_traits(kernel)->static_shared + MIN(shared_bytes, SHARED_PER_PROCESSOR);
+    *blocks = block_size > MAX_BLOCK_THREADS ? 0 : (int)blocks_per_processor(ROUND_UP(block_size, warp_size()), shared);
     return cudaSuccess;
 }
 

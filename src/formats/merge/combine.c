@@ -172,13 +172,15 @@ json_t *parts_combine(const Parts *parts, bool is_one_job) {
         add_number(report, part->report, "launches_left_out");
         json_t *profile = json_object_get(part->report, "profile");
         if (profile) json_array_extend(list_in(counts, "profile"), profile);
+        if (profile) json_array_extend(list_in(counts, "activity"), json_object_get(part->report, "profile_launches"));
+        if (profile) json_array_extend(list_in(counts, "activity"), json_object_get(part->report, "profile_copies"));
     }
     for (size_t i = 0; i < LISTS; i++) {
         if (i < SUPPRESSED || json_array_size(lists[i].entries)) json_object_set(report, names[i], lists[i].entries);
         json_decref(lists[i].entries);
         json_decref(lists[i].by_key);
     }
-    if (json_object_size(counts)) json_object_set_new(report, "profile", profile_json(counts));
+    if (json_object_size(counts)) profile_add(report, counts);
     json_decref(counts);
     return report;
 }
