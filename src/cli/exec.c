@@ -89,8 +89,7 @@ static int parse(RunOptions *options, int argc, char **argv, Text *error) {
     return index;
 }
 
-static char *prepare(const RunOptions *options, Toolchain *tools, const char *command, Text *error) {
-    if (!toolchain_choose(tools, options->device, NULL, error)) return NULL;
+static void enter(const Toolchain *tools, Text *error) {
     char *toolkit = tools->device == DEVICE_GPU ? gpu_toolkit(tools->compiler) : install_path("libexec/heddle/toolkit");
     if (!toolkit)
         text_printf(error, _("cannot write to the cache (%s); set HEDDLE_CACHE to a folder of your own"),
@@ -100,6 +99,17 @@ static char *prepare(const RunOptions *options, Toolchain *tools, const char *co
     else
         enter_toolkit(toolkit, tools->device);
     free(toolkit);
+}
+
+char *exec_prepare(const RunOptions *options, const char *command, DeviceChoice *device, Text *error) {
+    if (options->gdb || options->stop_at_finding) {
+        text_printf(error, "%s", _("--gdb and --stop-at-finding need one program; give it to `heddle run`"));
+        return NULL;
+    }
+    Toolchain tools = {0};
+    if (toolchain_choose(&tools, options->device, NULL, error)) enter(&tools, error);
+    *device = tools.device;
+    toolchain_free(&tools);
     char *path = error->length ? NULL : program_path(command);
     if (!path && !error->length) text_printf(error, _("there is no program called `%s` to run"), command);
     return path;
@@ -108,20 +118,17 @@ static char *prepare(const RunOptions *options, Toolchain *tools, const char *co
 int command_exec(int argc, char **argv) {
     RunOptions options;
     run_options_init(&options, CHECK_ALL);
-    Toolchain tools = {0};
+    DeviceChoice device = DEVICE_AUTO;
     Text error = {0};
     int first = parse(&options, argc, argv, &error);
     run_options_spare(&options, (const char *const *)argv + first, &error);
     if (!error.length && first == argc) text_printf(&error, "%s", _("no command was named; try `heddle exec make`"));
-    if (!error.length && (options.gdb || options.stop_at_finding))
-        text_printf(&error, "%s", _("--gdb and --stop-at-finding need one program; give it to `heddle run`"));
-    char *path = error.length ? NULL : prepare(&options, &tools, argv[first], &error);
+    char *path = error.length ? NULL : exec_prepare(&options, argv[first], &device, &error);
     if (!path) display_say("%s", text_string(&error));
-    int status = path ? session_run_command(&options, tools.device, path, (const char *const *)argv + first)
+    int status = path ? session_run_command(&options, device, path, (const char *const *)argv + first)
                       : session_end_unstarted(&options, OUTCOME_CANNOT_RUN);
     free(path);
     text_free(&error);
-    toolchain_free(&tools);
     run_options_free(&options);
     return status;
 }

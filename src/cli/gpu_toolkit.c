@@ -74,7 +74,7 @@ static void remove_other_links(const Tree *tree, const char *part) {
 
 static void fill(Tree *tree, const char *nvcc, const char *root, const char *own) {
     add(tree, ".", TOOLKIT_REAL_NVCC, nvcc);
-    mirror(tree, "bin", own, "bin", "nvcc hip* amdclang++");
+    mirror(tree, "bin", own, "bin", "nvcc hip* amdclang++ compute-sanitizer cuda-memcheck");
     mirror(tree, "bin", root, "bin", "*");
     mirror(tree, "include", own, "include", "hip heddle");
     mirror(tree, "include", root, "include", "*");

@@ -1,6 +1,7 @@
 #include "diag/journal.h"
 
 #include "base/words.h"
+#include "diag/members.h"
 #include "diag/record.h"
 #include "diag/source.h"
 #include "os/clock.h"
@@ -75,6 +76,7 @@ int journal_create(const RunSettings *settings, const json_t *suppressions) {
     Header header = {.settings = *settings, .suppressions_bytes = length};
     if (!getcwd(header.directory, sizeof header.directory)) header.directory[0] = '\0';
     fstat(STDERR_FILENO, &header.error_stream);
+    if (own.header) header.error_stream = own.header->error_stream; /* the outer run shows what did not get there */
     struct stat about;
     errno = EFBIG; /* after a short write */
     bool is_ready = write(journal, &header, sizeof header) == sizeof header &&
@@ -229,6 +231,8 @@ bool journal_attach(RunSettings *settings) {
     return true;
 }
 
+bool journal_is_attached(void) { return own.header; }
+
 const RunSettings *journal_settings(void) {
     static const RunSettings none;
     return own.header ? &own.header->settings : &none;
@@ -356,6 +360,12 @@ uint64_t *journal_add_counted(const char *topic, json_t *entry, size_t count) {
     return &own.header->spares[first];
 }
 
+/* JOURNAL_MAX_LAUNCHES or more: there is none left. */
+static uint32_t take_launch_counter(void) {
+    uint32_t counter = own.header->counters_taken;
+    return counter < JOURNAL_MAX_LAUNCHES ? own.header->counters_taken++ : counter;
+}
+
 static bool same_launch(const LaunchKey *a, const LaunchKey *b) {
     return a->kernel == b->kernel && a->file == b->file && a->line == b->line &&
            memcmp(&a->grid, &b->grid, sizeof a->grid) == 0 && memcmp(&a->block, &b->block, sizeof a->block) == 0;
@@ -370,8 +380,7 @@ void journal_count_launch(const char *kernel, Dim3 grid, Dim3 block, SrcLoc at) 
     while (own.launches[bucket].kernel && !same_launch(&own.launches[bucket], &key))
         bucket = (bucket + 1) % LAUNCH_BUCKETS;
     if (!own.launches[bucket].kernel) {
-        key.counter = own.header->counters_taken;
-        if (key.counter < JOURNAL_MAX_LAUNCHES) key.counter = own.header->counters_taken++;
+        key.counter = take_launch_counter();
         if (key.counter >= JOURNAL_MAX_LAUNCHES) {
             own.header->launches_left_out++;
             return;
@@ -384,4 +393,55 @@ void journal_count_launch(const char *kernel, Dim3 grid, Dim3 block, SrcLoc at) 
         journal_add("launch", entry);
     }
     own.header->launch_counts[own.launches[bucket].counter]++;
+}
+
+/* The outer run may have started in another folder. */
+static void rename_files(json_t *value) {
+    const char *file = json_string_value(json_object_get(value, "file")), *key;
+    if (file && *file) {
+        char *name = journal_file_name(file);
+        json_object_set_new(value, "file", json_text(name));
+        free(name);
+    }
+    json_t *member;
+    json_object_foreach(value, key, member) rename_files(member);
+    FOR_EACH_ENTRY (entry, value) rename_files(entry);
+}
+
+static void pass_on_launch(json_t *entry) {
+    uint64_t count = (uint64_t)member_number(entry, "count");
+    uint32_t counter = take_launch_counter();
+    if (counter >= JOURNAL_MAX_LAUNCHES) {
+        own.header->launches_left_out += count;
+        json_decref(entry);
+        return;
+    }
+    own.header->launch_counts[counter] = count;
+    json_object_set_new(entry, "count", json_integer(counter));
+    journal_add("launch", entry);
+}
+
+static void pass_on_entry(const char *topic, const json_t *original) {
+    const json_t *values = json_object_get(original, "counters");
+    json_t *entry = json_deep_copy(original);
+    rename_files(entry);
+    if (strcmp(topic, "launch") == 0) {
+        pass_on_launch(entry);
+    } else if (values) {
+        uint64_t *counters = journal_add_counted(topic, entry, json_array_size(values));
+        for (size_t i = 0; counters && i < json_array_size(values); i++)
+            counters[i] = (uint64_t)json_integer_value(json_array_get(values, i));
+    } else {
+        journal_add(topic, entry);
+    }
+}
+
+void journal_pass_on(json_t *topics) {
+    const char *topic;
+    json_t *entries;
+    json_object_foreach(topics, topic, entries) FOR_EACH_ENTRY (entry, entries) pass_on_entry(topic, entry);
+    if (member_number(topics, "work_seen")) journal_note_work();
+    own.header->launches_left_out += (uint64_t)member_number(topics, "launches_left_out");
+    own.header->backlogs[BACKLOG_QUEUED] += member_number(topics, "queued");
+    own.header->backlogs[BACKLOG_ALLOCATED] += member_number(topics, "allocated");
 }

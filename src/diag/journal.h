@@ -39,11 +39,14 @@ int journal_create(const RunSettings *settings, const json_t *suppressions);
 json_t *journal_read(int journal);
 /* Makes one of the findings, and of the launches, that several processes entered alike. */
 void journal_merge_repeats(json_t *topics);
+/* For a run inside another, to which this process is attached: adds all that journal_read gave to the outer journal. */
+void journal_pass_on(json_t *topics);
 
 /* The program's side. Without a journal these do nothing. */
 
 /* false if no supervisor is listening. */
 bool journal_attach(RunSettings *settings);
+bool journal_is_attached(void);
 /* All zeroes if no supervisor is listening. */
 const RunSettings *journal_settings(void);
 /* What the supervisor gave to journal_create, or NULL. The caller owns it. */

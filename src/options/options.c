@@ -161,7 +161,7 @@ static const char *set_suppress(RunOptions *options, const char *value) {
     return NULL;
 }
 
-static const char running[] = "run exec", debugging[] = "run", merging[] = "merge", comparing[] = "diff";
+static const char running[] = "run exec shell", debugging[] = "run", merging[] = "merge", comparing[] = "diff";
 
 /* clang-format off */
 const Option option_table[] = {
@@ -236,6 +236,12 @@ static char *variable_of(const Option *option) {
     return name;
 }
 
+void option_export(const Option *option, const char *value) {
+    char *variable = variable_of(option);
+    setenv(variable, value, 1);
+    free(variable);
+}
+
 void run_options_init(RunOptions *options, unsigned default_checks) {
     *options = (RunOptions){.checks = default_checks,
                             .fail_on = kinds_that_are(false),
@@ -258,12 +264,10 @@ bool run_options_read_environment(RunOptions *options, Text *error) {
 
 bool run_options_set(RunOptions *options, const Option *option, const char *value, Text *error) {
     const char *advice = option->set(options, value);
-    char *variable = variable_of(option);
     if (advice)
         text_printf(error, "--%s %s: %s", option->name, value, _(advice));
     else if (option->is_exported)
-        setenv(variable, option->set == set_dump ? options->dump : value, 1);
-    free(variable);
+        option_export(option, option->set == set_dump ? options->dump : value);
     return !advice;
 }
 

@@ -54,6 +54,8 @@ extern const Option option_table[]; /* ends with a row of zeroes */
 const Option *option_find(const char *command, const char *word);
 /* Moves *index past that option and returns its value, "1" for a flag. NULL, with `error`, if either is missing. */
 const char *option_take(const Option *option, int argc, char **argv, int *index, Text *error);
+/* Sets its HEDDLE_* variable. */
+void option_export(const Option *option, const char *value);
 
 /* The defaults. The clock of --timeout starts here. */
 void run_options_init(RunOptions *options, unsigned default_checks);

@@ -6,6 +6,12 @@ A build may start any Python, back to 2.7, so this file keeps to what all of the
 import os
 import sys
 
+# In `heddle shell` a program supervises itself, which Python cannot do once it has threads. So it starts again.
+if "HEDDLE_SHELL" in os.environ and "HEDDLE_JOURNAL" not in os.environ and getattr(sys, "orig_argv", None):
+    _heddle = os.path.join(os.environ["HEDDLE_SHELL"], "bin", "heddle")
+    if os.path.realpath(sys.executable) == os.path.realpath("/proc/self/exe"):  # it is not embedded
+        os.execv(_heddle, [_heddle, "exec", "--", sys.executable] + sys.orig_argv[1:])  # noqa: RUF005
+
 if sys.hexversion >= 0x03080000:
     import heddle_clients.hooks
 

@@ -29,6 +29,7 @@ static const double longest_nap_seconds = 3600;
 
 typedef struct {
     const RunOptions *options;
+    const Tool *tool; /* may be NULL */
     const char *path;
     DeviceChoice built_for;
     json_t *suppressions; /* as asked for */
@@ -38,7 +39,7 @@ typedef struct {
     sigset_t awaited, mask_before;
     struct sigaction child_action_before;
     int stop_signal; /* the last that asked the run to end */
-    bool timed_out, is_command, is_unfinished;
+    bool timed_out, is_command, is_unfinished, is_nested;
 } Session;
 
 static _Noreturn void relay_signals(pid_t supervisor, const sigset_t *awaited) {
@@ -77,6 +78,7 @@ static void become_supervisor(Session *session) {
     sigset_t unwanted;
     sigemptyset(&unwanted);
     for (size_t i = 0; i < COUNT_OF(from_writing); i++) sigaddset(&unwanted, from_writing[i]);
+    if (session->is_nested) sigaddset(&unwanted, TIMEOUT_SIGNAL); /* the outer run sends it to every process */
     sigprocmask(SIG_BLOCK, &unwanted, NULL);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &session->child_action_before);
     session->group = leave_process_group(&session->awaited);
@@ -95,6 +97,14 @@ static bool session_fork(Session *session) {
                             .wants_profile = options->profile,
                             .has_colour = display_has_colour()};
     FOR_EACH (report, options->reports) settings.wants_page |= ends_with(*report, ".html");
+    if (session->is_nested) {
+        const RunSettings *outer = journal_settings();
+        settings.has_timeout |= outer->has_timeout;
+        settings.wants_launches |= outer->wants_launches;
+        settings.wants_page |= outer->wants_page;
+        settings.wants_profile |= outer->wants_profile;
+        settings.has_colour = outer->has_colour;
+    }
     session->journal = journal_create(&settings, session->suppressions);
     if (session->journal < 0) return false;
 
@@ -180,6 +190,7 @@ static void learn_device(const Session *session, Summary *summary) {
     if (summary->device != DEVICE_AUTO) summary->checks = session->options->checks;
 
     const json_t *devices = json_object_get(summary->journal, "device");
+    if (!devices) devices = json_object_get(summary->journal, "tools-device");
     int device;
     int checks;
     const char *name;
@@ -209,11 +220,11 @@ static void refuse_profile(void) {
     display_say(_("--profile counts inside kernels, which heddle can do only on the CPU: add --device cpu"));
 }
 
-static void show_profile(Summary *summary) {
+static void show_profile(const Session *session, Summary *summary) {
     if (summary->device == DEVICE_GPU) {
         refuse_profile();
         summary->outcome = MIN(summary->outcome, OUTCOME_CANNOT_RUN);
-    } else if (summary->device == DEVICE_CPU) {
+    } else if (summary->device == DEVICE_CPU && !session->tool) {
         json_t *profile = json_object();
         Text text = {0};
         profile_add(profile, summary->journal);
@@ -232,7 +243,7 @@ static void account_for_suppressions(const Session *session, Summary *summary) {
     json_t *entries = suppressions_account(session->suppressions, summary->journal, checked);
     json_object_set_new(summary->journal, "suppressions", entries);
     Text unused = {0};
-    suppressions_list_unused(entries, &unused);
+    if (!session->is_nested) suppressions_list_unused(entries, &unused);
     for (char *rest = unused.data; rest && *rest;) display_say("%s", strsep(&rest, "\n"));
     text_free(&unused);
 }
@@ -257,6 +268,30 @@ static void show_unshown(json_t *journal) {
     text_free(&text);
 }
 
+/* The outer run names a tool's checks only if it ran no program itself, and repeats no closing line that was seen. */
+static void pass_to_outer_run(Session *session, json_t *journal) {
+    sigset_t pending;
+    session->timed_out |= sigpending(&pending) == 0 && sigismember(&pending, TIMEOUT_SIGNAL) == 1;
+    json_t *topics = json_copy(journal);
+    json_object_set(topics, "tools-device", json_object_get(journal, "device"));
+    json_object_del(topics, "device");
+    if (!journal_stream_is_diverted()) json_object_set(topics, "closed", json_object_get(journal, "loaded"));
+    journal_pass_on(topics);
+    json_decref(topics);
+}
+
+static int conclude_tool(const Session *session, const Summary *summary) {
+    char *closing_line = summary_closing_line(summary);
+    bool has_findings = summary->outcome == OUTCOME_FINDINGS;
+    ToolResult result = {summary_report(summary, session->options), closing_line,
+                         outcome_status(has_findings ? OUTCOME_FINISHED : summary->outcome, summary->program_status),
+                         has_findings};
+    int status = session->tool->conclude(&result, session->tool->context);
+    json_decref(result.report);
+    free(closing_line);
+    return status;
+}
+
 static int supervise(Session *session) {
     int status = await_child(session);
     Summary summary = {.process = session->child, .journal = journal_read(session->journal)};
@@ -264,7 +299,11 @@ static int supervise(Session *session) {
     if (session->is_command) journal_merge_repeats(summary.journal);
     summary.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     summary.program_status = exit_status_of(status);
-    show_unshown(summary.journal);
+    if (session->is_nested)
+        pass_to_outer_run(session, summary.journal);
+    else
+        show_unshown(summary.journal);
+    summary.is_tools = session->tool != NULL;
     summary.is_out_of_sight = gaps_add_foreign(summary.journal, session->path);
     if (session->options->checks && !session->timed_out)
         session->is_unfinished = gaps_add_unfinished(summary.journal, session->options->checks & CHECK_API);
@@ -272,12 +311,13 @@ static int supervise(Session *session) {
     if (summary.is_out_of_sight) summary.outcome = MIN(summary.outcome, OUTCOME_CANNOT_RUN);
     learn_device(session, &summary);
     summary.is_strict = session->options->strict && summary.checks & CHECK_RACE && summary.device == DEVICE_CPU;
-    if (session->options->profile) show_profile(&summary);
+    if (session->options->profile) show_profile(session, &summary);
     account_for_suppressions(session, &summary);
     bool written = summary_write_reports(&summary, session->options);
+    status = session->tool ? conclude_tool(session, &summary) : outcome_status(summary.outcome, summary.program_status);
     summary_say_closing_line(&summary);
     json_decref(summary.journal);
-    return written ? outcome_status(summary.outcome, summary.program_status) : EXIT_CANNOT_RUN;
+    return written ? status : EXIT_CANNOT_RUN;
 }
 
 int session_end_unstarted(const RunOptions *options, Outcome outcome) {
@@ -315,7 +355,7 @@ static int start_and_supervise(Session session, const char *path, const char *co
 
 static int run_session(Session session, const char *path, const char *const argv[]) {
     session.path = path;
-    session.suppressions = suppressions_load(session.options);
+    session.suppressions = session.is_nested ? journal_suppressions() : suppressions_load(session.options);
     if (!session.suppressions) return session_end_unstarted(session.options, OUTCOME_CANNOT_RUN);
     int status = start_and_supervise(session, path, argv);
     json_decref(session.suppressions);
@@ -328,6 +368,11 @@ int session_run(const RunOptions *options, DeviceChoice built_for, const char *p
 
 int session_run_command(const RunOptions *options, DeviceChoice device, const char *path, const char *const argv[]) {
     return run_session((Session){.options = options, .built_for = device, .is_command = true}, path, argv);
+}
+
+int session_run_tool(const RunOptions *options, const Tool *tool, const char *path, const char *const argv[]) {
+    Session session = {.options = options, .tool = tool, .built_for = options->device, .is_command = true, .is_nested = journal_is_attached()};
+    return run_session(session, path, argv);
 }
 
 void session_supervise_self(const RunOptions *options) {

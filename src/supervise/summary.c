@@ -16,7 +16,7 @@ static json_t *entries(const Summary *summary, const char *topic) {
     return list ? json_incref(list) : json_array();
 }
 
-static json_t *build_report(const Summary *summary, const RunOptions *options) {
+json_t *summary_report(const Summary *summary, const RunOptions *options) {
     json_t *report = json_pack("{siss}", "version", REPORT_VERSION, "outcome", outcome_name(summary->outcome));
     json_object_set_new(report, "program_status",
                         summary->program_status < 0 ? json_null() : json_integer(summary->program_status));
@@ -41,7 +41,7 @@ static json_t *build_report(const Summary *summary, const RunOptions *options) {
 
 bool summary_write_reports(const Summary *summary, const RunOptions *options) {
     if (!options->reports.count) return true;
-    json_t *report = build_report(summary, options);
+    json_t *report = summary_report(summary, options);
     bool all_written = true;
     FOR_EACH (pattern, options->reports) {
         char *path = expand_path(*pattern, summary->process);
@@ -100,22 +100,13 @@ static const char *why_nothing_was_checked(const Summary *summary) {
     return NULL;
 }
 
-/* Under `heddle exec`, a command that only compiled was not meant to check anything. */
-static bool only_built(const Summary *summary) {
-    const json_t *journal = summary->journal;
-    return json_object_get(journal, "nothing-ran") && summary->outcome != OUTCOME_TIMEOUT &&
-           member_number(journal, "work_seen") && !member_count(journal, "unchecked");
-}
-
-void summary_say_closing_line(const Summary *summary) {
-    if (only_built(summary)) return;
+char *summary_closing_line(const Summary *summary) {
     Text line = {0};
     const char *reason = why_nothing_was_checked(summary);
     if (reason) {
+        text_printf(&line, "%s", reason);
         append_unchecked(&line, json_object_get(summary->journal, "unchecked"));
-        display_say("%s%s", reason, text_string(&line));
-        text_free(&line);
-        return;
+        return text_take(&line);
     }
     if (summary->device == DEVICE_AUTO)
         text_printf(&line, _("the program did not use heddle's runtime (build it with `heddle cc`)"));
@@ -137,7 +128,24 @@ void summary_say_closing_line(const Summary *summary) {
         text_printf(&line, _("; stopped before the end"));
     else if (summary->signal)
         text_printf(&line, _("; the program was ended by signal %d (%s)"), summary->signal, strsignal(summary->signal));
+    return text_take(&line);
+}
+
+/* A command that only compiled was not meant to check anything, nor is every Python in `heddle shell`. And a tool has
+ * had the last word on its own programs. */
+static bool has_nothing_to_say(const Summary *summary) {
+    const json_t *journal = summary->journal;
+    if (summary->outcome == OUTCOME_TIMEOUT) return false;
+    if (member_count(journal, "closed"))
+        return member_count(journal, "closed") == member_count(journal, "loaded") && !member_count(journal, "foreign");
+    return json_object_get(journal, "nothing-ran") && !member_count(journal, "unchecked") && !summary->is_tools &&
+           (member_number(journal, "work_seen") || getenv(SHELL_VARIABLE));
+}
+
+void summary_say_closing_line(const Summary *summary) {
+    if (has_nothing_to_say(summary)) return;
+    char *line = summary_closing_line(summary);
     if (summary->signal) status_erase_leftover();
-    display_say("%s", line.data);
-    text_free(&line);
+    display_say("%s", line);
+    free(line);
 }

@@ -42,6 +42,8 @@ const Command command_table[] = {
     {"cc", {"[--device DEVICE] [FLAGS] FILE...", TAKES_FILE, NULL}, N_("build, as nvcc or hipcc would"), command_cc},
     {"exec", {"[OPTIONS] COMMAND...", TAKES_COMMAND, NULL},
      N_("run make, cmake or python with heddle as CUDA and HIP"), command_exec},
+    {"shell", {"[OPTIONS]", TAKES_NOTHING, NULL},
+     N_("open a shell in which nvcc and NVIDIA's tools are heddle"), command_shell},
     {"merge", {"[OPTIONS] REPORT.json...", TAKES_FILE, NULL},
      N_("one report and one table, from many ranks or runs"), command_merge},
     {"diff", {"[OPTIONS] DUMP DUMP", TAKES_FOLDER, NULL},
@@ -77,6 +79,7 @@ const Definition example_helps[] = {
     {"heddle run add.cu", N_("build, run, and check everything")},
     {"heddle run --check none -O3 add.cu", N_("run at full speed")},
     {"heddle run --report add.html add.cu", N_("see the findings, the grid and the buffers in a browser")},
+    {"heddle exec nvprof ./add", N_("also nvidia-smi, compute-sanitizer, cuda-memcheck, nsys and ncu")},
     {0},
 };
 
@@ -95,8 +98,8 @@ void append_operand_words(Text *out, Syntax operand) {
 char *option_group_title(const Option *option) {
     if (option > option_table && option[-1].commands == option->commands) return NULL;
     if (!option->commands) return xstrdup(_("options of every command:"));
-    const char *second = strchr(option->commands, ' ');
+    const char *second = strchr(option->commands, ' '), *third = strrchr(option->commands, ' ');
     if (!second) return format_string(_("options of `%s`:"), option->commands);
-    return format_string(_("options of `%.*s` and `%s`:"), (int)(second - option->commands), option->commands,
-                         second + 1);
+    return format_string(_("options of `%.*s`, `%.*s` and `%s`:"), (int)(second - option->commands), option->commands,
+                         (int)(third - second - 1), second + 1, third + 1);
 }
