@@ -33,7 +33,8 @@ static void take_options(RunOptions *options, int argc, char **argv, Text *error
         const Option *option = option_find(NULL, argv[index]);
         const char *value = option_take(option, argc, argv, &index, error);
         if (!value || !run_options_set(options, option, value, error)) break;
-        if (words_contain(&files, option->name)) text_printf(error, _("`heddle shell` takes only one --%s"), option->name);
+        if (words_contain(&files, option->name))
+            text_printf(error, _("`heddle shell` takes only one --%s"), option->name);
         if (option->operand.takes == TAKES_FILE) WORDS_ADD(&files, option->name);
         export_option(option, value);
     }
@@ -65,7 +66,8 @@ static int become_shell(const char *path) {
     Words argv = {0};
     WORDS_ADD(&argv, path);
     add_start_up(&argv, path_base(path));
-    display_say(_("in this shell, nvcc, hipcc and NVIDIA's tools are heddle's, and it checks each program; `exit` leaves it"));
+    display_say(
+        _("in this shell, nvcc, hipcc and NVIDIA's tools are heddle's, and it checks each program; `exit` leaves it"));
     execv(path, (char *const *)words_argv(&argv));
     int status = cannot_run(_("cannot start %s: %s"), path, strerror(errno));
     words_free(&argv);
@@ -78,7 +80,8 @@ int command_shell(int argc, char **argv) {
     Text error = {0};
     take_options(&options, argc, argv, &error);
     const char *shell = getenv("SHELL");
-    char *path = error.length ? NULL : exec_prepare(&options, shell && *shell ? shell : "sh", &(DeviceChoice){0}, &error);
+    char *path =
+        error.length ? NULL : exec_prepare(&options, shell && *shell ? shell : "sh", &(DeviceChoice){0}, &error);
     int status = path ? become_shell(path) : cannot_run("%s", text_string(&error));
     free(path);
     text_free(&error);

@@ -15,7 +15,8 @@ enum { A100_PROCESSORS = 108, LANES = 32, MAX_ROWS_SHOWN = 40 };
 static const struct {
     const char *name, *heading, *legend;
 } limits[] = {
-    {"grid", N_("few blocks"), N_("With few blocks, multiprocessors stand idle or have too few warps to hide the waits for memory.")},
+    {"grid", N_("few blocks"),
+     N_("With few blocks, multiprocessors stand idle or have too few warps to hide the waits for memory.")},
     {"block", N_("block size"),
      N_("A multiprocessor holds at most 32 blocks and 64 warps; blocks of 128, 256 or 512 threads fill it.")},
     {"shared", N_("shared memory"), N_("The blocks on a multiprocessor divide its 164 KiB of shared memory.")},
@@ -33,15 +34,17 @@ static uint64_t volume_of(const json_t *launch, const char *name) {
 }
 
 static void add_fill(json_t *launch) {
-    uint64_t blocks = volume_of(launch, "grid"), threads = MIN(volume_of(launch, "block"), THREADS_PER_PROCESSOR), lanes = ROUND_UP(threads, LANES);
+    uint64_t blocks = volume_of(launch, "grid"), threads = MIN(volume_of(launch, "block"), THREADS_PER_PROCESSOR),
+             lanes = ROUND_UP(threads, LANES);
     uint64_t each = blocks_per_processor(lanes, (uint32_t)member_number(launch, "shared_bytes"));
     uint64_t resident = MIN(blocks, each * A100_PROCESSORS);
-    unsigned limit = resident < each * A100_PROCESSORS       ? LIMIT_GRID
-                     : each < blocks_per_processor(lanes, 0) ? LIMIT_SHARED
+    unsigned limit = resident < each * A100_PROCESSORS        ? LIMIT_GRID
+                     : each < blocks_per_processor(lanes, 0)  ? LIMIT_SHARED
                      : each * threads < THREADS_PER_PROCESSOR ? LIMIT_BLOCK
                                                               : LIMIT_NONE;
     json_object_set_new(launch, "multiprocessors", json_integer((json_int_t)MIN(blocks, A100_PROCESSORS)));
-    json_object_set_new(launch, "fill", json_real((double)(resident * threads) / (A100_PROCESSORS * THREADS_PER_PROCESSOR)));
+    json_object_set_new(launch, "fill",
+                        json_real((double)(resident * threads) / (A100_PROCESSORS * THREADS_PER_PROCESSOR)));
     json_object_set_new(launch, "limit", limit == LIMIT_NONE ? json_null() : json_string(limits[limit].name));
 }
 
@@ -53,7 +56,8 @@ static void increase(json_t *row, const char *name, const json_t *entry, size_t 
 
 /* The entries are the journal's or those of reports, and several processes may have made the same one. */
 void activity_add(json_t *report, const json_t *journal) {
-    static const char *const identity[] = {"kernel", "call", "file", "line", "grid", "block", "shared_bytes", "from", "to", NULL};
+    static const char *const identity[] = {"kernel", "call",         "file", "line", "grid",
+                                           "block",  "shared_bytes", "from", "to",   NULL};
     json_t *launches = json_array(), *copies = json_array(), *rows = json_object();
     FOR_EACH_ENTRY (entry, json_object_get(journal, "activity")) {
         json_t *fresh = members_among(entry, identity);
@@ -78,7 +82,8 @@ void activity_add(json_t *report, const json_t *journal) {
 static void add_extent(Words *cells, const json_t *launch, const char *name) {
     size_t axes = extent_along(launch, name, 2) > 1 ? 3 : extent_along(launch, name, 1) > 1 ? 2 : 1;
     Text text = {0};
-    for (size_t axis = 0; axis < axes; axis++) text_printf(&text, "%s%lld", axis ? "x" : "", extent_along(launch, name, axis));
+    for (size_t axis = 0; axis < axes; axis++)
+        text_printf(&text, "%s%lld", axis ? "x" : "", extent_along(launch, name, axis));
     VEC_ADD(*cells, text_take(&text));
 }
 
@@ -143,7 +148,10 @@ static void finish_rows(Table *table, const json_t *rows, Words (*cells_of)(cons
     words_free(&names);
     table_finish(table, out);
     if (left_out)
-        text_printf(out, PLURAL_("%zu more row is left out; --report has them all.\n", "%zu more rows are left out; --report has them all.\n", left_out), left_out);
+        text_printf(out,
+                    PLURAL_("%zu more row is left out; --report has them all.\n",
+                            "%zu more rows are left out; --report has them all.\n", left_out),
+                    left_out);
 }
 
 static void describe_launches(const json_t *launches, Text *out) {
@@ -154,7 +162,9 @@ static void describe_launches(const json_t *launches, Text *out) {
     finish_rows(&table, launches, launch_cells, out);
     unsigned met = 0;
     FOR_EACH_ENTRY (launch, launches) met |= 1U << limit_of(launch);
-    text_printf(out, "%s\n", _("Fill is the share of the GPU's 221,184 threads in use at once. A kernel that needs many registers fills less."));
+    text_printf(out, "%s\n",
+                _("Fill is the share of the GPU's 221,184 threads in use at once. A kernel that needs many registers "
+                  "fills less."));
     for (unsigned limit = 0; limit < LIMIT_NONE; limit++)
         if (met >> limit & 1) text_printf(out, "%s\n", _(limits[limit].legend));
 }

@@ -135,11 +135,13 @@ static void append_table(Text *out, Lines lines) {
 
 static void append_legend(Text *out, const uint64_t *total) {
     if (total[COUNT_SECTORS_USED] < total[COUNT_SECTORS_MOVED])
-        text_printf(out, "%s\n", _("Global memory moves in 32-byte sectors; fewest move when neighbouring threads "
-                                       "touch neighbouring elements."));
+        text_printf(out, "%s\n",
+                    _("Global memory moves in 32-byte sectors; fewest move when neighbouring threads "
+                      "touch neighbouring elements."));
     if (total[COUNT_BANK_CONFLICTS])
-        text_printf(out, "%s\n", _("A bank conflict is an extra pass, for threads that want different words of one "
-                                       "of shared memory's 32 banks."));
+        text_printf(out, "%s\n",
+                    _("A bank conflict is an extra pass, for threads that want different words of one "
+                      "of shared memory's 32 banks."));
     if (total[COUNT_LANES_IDLE])
         text_printf(out, "%s\n", _("A lane is idle while other threads of its warp run code that it skips."));
 }
@@ -163,13 +165,14 @@ static void append_lines(Text *out, const json_t *profile) {
     lines.count = MIN(telling, MAX_LINES_SHOWN);
     qsort(lines.items, lines.count, sizeof *lines.items, compare_places);
 
-    text_printf(out, "heddle: %s\n", _("profile of all launches, as an NVIDIA GPU would count; these are counts, not times"));
+    text_printf(out, "heddle: %s\n",
+                _("profile of all launches, as an NVIDIA GPU would count; these are counts, not times"));
     append_table(out, lines);
     if (telling > lines.count) {
-        text_printf(out, PLURAL_("%zu line that wastes less is left out; --report has them all.",
-                                                    "%zu lines that waste less are left out; --report has them all.",
-                                                    telling - lines.count),
-                                            telling - lines.count);
+        text_printf(out,
+                    PLURAL_("%zu line that wastes less is left out; --report has them all.",
+                            "%zu lines that waste less are left out; --report has them all.", telling - lines.count),
+                    telling - lines.count);
         text_printf(out, "\n");
     }
     append_legend(out, total);

@@ -25,7 +25,8 @@ static void append_row(Text *out, const TableRow *row, const char *alignment, co
         int padding = (int)(widths[column] - width_of(cell));
         text_printf(out, "  %*s", alignment[column] == 'r' ? padding : 0, "");
         display_append(out, cell, strlen(cell));
-        if (alignment[column] == 'l' && (column + 1 < row->cells.count || row->tail)) text_printf(out, "%*s", padding, "");
+        if (alignment[column] == 'l' && (column + 1 < row->cells.count || row->tail))
+            text_printf(out, "%*s", padding, "");
     }
     if (row->tail) display_append(out, row->tail, strlen(row->tail));
     text_printf(out, "\n");

@@ -43,9 +43,10 @@ static Key key_of(const Operation *operation) {
 }
 
 static json_t *entry_of(const Key *key) {
-    json_t *entry = key->block.x ? json_pack("{sosososI}", "kernel", json_text(key->name), "grid", json_dim3(key->grid),
-                                             "block", json_dim3(key->block), "shared_bytes", (json_int_t)key->shared_bytes)
-                                 : json_pack("{ssss*ss*}", "call", key->name ? key->name : "", "from", key->from, "to", key->to);
+    json_t *entry = key->block.x
+                        ? json_pack("{sosososI}", "kernel", json_text(key->name), "grid", json_dim3(key->grid), "block",
+                                    json_dim3(key->block), "shared_bytes", (json_int_t)key->shared_bytes)
+                        : json_pack("{ssss*ss*}", "call", key->name ? key->name : "", "from", key->from, "to", key->to);
     json_set_place(entry, (SrcLoc){key->file, key->line, 0});
     return entry;
 }
@@ -58,7 +59,8 @@ static uint64_t *counters_of(Key key) {
     static unsigned count;
     Activity *const *known = (Activity *const *)tfind(&key, &tree, compare_keys);
     if (known) return (*known)->counters;
-    uint64_t *counters = count < MAX_ACTIVITIES ? journal_add_counted("activity", entry_of(&key), COUNTS_PER_ACTIVITY) : NULL;
+    uint64_t *counters =
+        count < MAX_ACTIVITIES ? journal_add_counted("activity", entry_of(&key), COUNTS_PER_ACTIVITY) : NULL;
     if (!counters) return NULL;
     Activity *activity = xcalloc(1, sizeof *activity);
     *activity = (Activity){key, counters};
@@ -70,7 +72,7 @@ static uint64_t *counters_of(Key key) {
 void activity_notify(void *unused, const ProgramEvent *event) {
     (void)unused;
     static bool has_warned;
-    if (event->kind != EVENT_RAN && event->kind != EVENT_INTERRUPTED) return;
+    if (event->kind != EVENT_STARTING) return;
     const Operation *operation = event->operation;
     bool moves_bytes = operation->kind == OPERATION_COPY || operation->kind == OPERATION_SET;
     if (!moves_bytes && operation->kind != OPERATION_LAUNCH && operation->kind != OPERATION_LIBRARY) return;

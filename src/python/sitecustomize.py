@@ -10,7 +10,7 @@ import sys
 if "HEDDLE_SHELL" in os.environ and "HEDDLE_JOURNAL" not in os.environ and getattr(sys, "orig_argv", None):
     _heddle = os.path.join(os.environ["HEDDLE_SHELL"], "bin", "heddle")
     if os.path.realpath(sys.executable) == os.path.realpath("/proc/self/exe"):  # it is not embedded
-        os.execv(_heddle, [_heddle, "exec", "--", sys.executable] + sys.orig_argv[1:])  # noqa: RUF005
+        os.execv(_heddle, [_heddle, "exec", "--", sys.executable] + sys.orig_argv[1:])
 
 if sys.hexversion >= 0x03080000:
     import heddle_clients.hooks

@@ -371,7 +371,11 @@ int session_run_command(const RunOptions *options, DeviceChoice device, const ch
 }
 
 int session_run_tool(const RunOptions *options, const Tool *tool, const char *path, const char *const argv[]) {
-    Session session = {.options = options, .tool = tool, .built_for = options->device, .is_command = true, .is_nested = journal_is_attached()};
+    Session session = {.options = options,
+                       .tool = tool,
+                       .built_for = options->device,
+                       .is_command = true,
+                       .is_nested = journal_is_attached()};
     return run_session(session, path, argv);
 }
 

@@ -159,6 +159,7 @@ class Profile(Case):
     def test_launches_and_copies(self):
         """An A100 has 108 multiprocessors, each for 2,048 threads, 32 blocks and 164 KiB, with 1 KiB more a block."""
         source = """
+            #include <cublas_v2.h>
             __global__ void nothing() {}
             int main() {
                 nothing<<<1, 1>>>(); // one
@@ -171,9 +172,14 @@ class Profile(Case):
                 for (int i = 0; i < 2; i++) cudaMemcpy(device, host, 100, cudaMemcpyHostToDevice);
                 cudaMemset(device, 0, 30);
                 cudaMemcpy(host, device, 10, cudaMemcpyDeviceToHost);
+                cublasHandle_t blas;
+                float two = 2;
+                cublasCreate(&blas);
+                cublasSscal(blas, 4, &two, (float *)device, 1);
+                cudaDeviceSynchronize();
             }
             """
-        result = self.run_source(source, "--profile", "--check", "none")
+        result = self.run_source(source, "--profile", "--check", "none", "-lcublas")
         launches = {row["line"]: row for row in result.report["profile_launches"]}
         cases = [("one", 1, 1, 1, "grid"), ("full", 3, 108, 108 * 2048, None), ("few", 1, 54, 54 * 1024, "grid")]
         cases += [("small", 1, 108, 108 * 32 * 32, "block"), ("shared", 1, 108, 108 * 3 * 256, "shared")]
@@ -181,13 +187,15 @@ class Profile(Case):
             row = launches[line_of(source, f"// {marker}")]
             self.assertEqual((row["count"], row["multiprocessors"], row["limit"]), (count, processors, limit), marker)
             self.assertAlmostEqual(row["fill"] * 108 * 2048, threads, msg=marker)
-        self.assertRegex(result.stderr, r"nothing +program.cu:3 +1 +1 +1 +0 +1 / 108 +<1% +few blocks")
-        self.assertRegex(result.stderr, r"program.cu:5 +1 +9x6 +32x32 +0 +54 / 108 +25%")
+        self.assertRegex(result.stderr, r"nothing +program.cu:4 +1 +1 +1 +0 +1 / 108 +<1% +few blocks")
+        self.assertRegex(result.stderr, r"program.cu:6 +1 +9x6 +32x32 +0 +54 / 108 +25%")
 
         def copies(report):
-            return [(row.get("from"), row["to"], row["count"], row["bytes"]) for row in report["profile_copies"]]
+            return [
+                (row.get("from"), row.get("to"), row["count"], row.get("bytes", 0)) for row in report["profile_copies"]
+            ]
 
-        expected = [("host", "device", 2, 200), (None, "device", 1, 30), ("device", "host", 1, 10)]
+        expected = [("host", "device", 2, 200), (None, "device", 1, 30), ("device", "host", 1, 10), (None, None, 1, 0)]
         self.assertEqual(copies(result.report), expected)
         self.write("again.json", json.dumps(result.report))
         self.assert_status(self.heddle("merge", "report.json", "again.json", "--report", "both.json"), 0)

@@ -19,7 +19,8 @@ void flags_read(Flags *flags, char **words, const char *switches) {
         const char *value = attached_value(word, &length);
         char *name = format_string("%.*s", (int)length, word);
         bool is_switch = word_is_among(name, switches);
-        if (!value && *words && (is_switch ? word_is_among(*words, "yes no true false on off") : !starts_with(*words, "--")))
+        if (!value && *words &&
+            (is_switch ? word_is_among(*words, "yes no true false on off") : !starts_with(*words, "--")))
             value = *words++;
         VEC_ADD(flags->flags, (Flag){.name = name, .value = value ? value : ""});
     }

@@ -31,8 +31,10 @@ static const struct {
     int (*run)(const char *name, char **words);
     const char *usage;
 } tools[] = {
-    {"nvidia-smi", tool_smi, smi_usage},   {"compute-sanitizer cuda-memcheck", tool_sanitizer, sanitizer_usage},
-    {"nvprof", tool_nvprof, profiler_usage}, {"nsys", tool_nsys, profiler_usage},
+    {"nvidia-smi", tool_smi, smi_usage},
+    {"compute-sanitizer cuda-memcheck", tool_sanitizer, sanitizer_usage},
+    {"nvprof", tool_nvprof, profiler_usage},
+    {"nsys", tool_nsys, profiler_usage},
     {"ncu nv-nsight-cu-cli", tool_ncu, profiler_usage},
 };
 

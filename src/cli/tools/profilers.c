@@ -24,14 +24,28 @@ typedef struct {
 static const Dialect nvprof = {
     .switches = "--print-* -s --csv -f --force-overwrite --analysis-metrics --dependency-analysis --quiet --query-* "
                 "--profile-all-processes --profile-child-processes",
-    .output = "-o --export-profile --output-profile", .import = "-i --import-profile", .kernel = "", .ending = "",
-    .granted = "-s --print-summary --print-gpu-summary --print-gpu-trace --profile-child-processes", .uses_stderr = true};
-static const Dialect nsys_profile = {.switches = "-f --force-overwrite --stats", .output = "-o --output", .import = "", .kernel = "",
-    .ending = ".nsys-rep", .granted = "--stats -w --show-output", .always_saves = true};
+    .output = "-o --export-profile --output-profile",
+    .import = "-i --import-profile",
+    .kernel = "",
+    .ending = "",
+    .granted = "-s --print-summary --print-gpu-summary --print-gpu-trace --profile-child-processes",
+    .uses_stderr = true};
+static const Dialect nsys_profile = {.switches = "-f --force-overwrite --stats",
+                                     .output = "-o --output",
+                                     .import = "",
+                                     .kernel = "",
+                                     .ending = ".nsys-rep",
+                                     .granted = "--stats -w --show-output",
+                                     .always_saves = true};
 static const Dialect ncu = {
-    .switches = "-f --force-overwrite --csv --nvtx --quiet --verbose --open-in-ui --details-all --list-* --query-metrics "
-                "--call-stack --null-stdin --forward-signals --disable-profiler-start-stop",
-    .output = "-o --export", .import = "-i --import", .kernel = "-k --kernel-name", .ending = ".ncu-rep", .granted = "--target-processes"};
+    .switches =
+        "-f --force-overwrite --csv --nvtx --quiet --verbose --open-in-ui --details-all --list-* --query-metrics "
+        "--call-stack --null-stdin --forward-signals --disable-profiler-start-stop",
+    .output = "-o --export",
+    .import = "-i --import",
+    .kernel = "-k --kernel-name",
+    .ending = ".ncu-rep",
+    .granted = "--target-processes"};
 
 typedef struct {
     FILE *stream;
@@ -41,7 +55,9 @@ typedef struct {
 } View;
 
 static void introduce(const char *name) {
-    display_say(_("standing in for %s: it counts what a GPU would do, and shows no times, since a CPU's say nothing about a GPU's"), name);
+    display_say(_("standing in for %s: it counts what a GPU would do, and shows no times, since a CPU's say nothing "
+                  "about a GPU's"),
+                name);
 }
 
 static bool is_wanted(const View *view, const char *kernel) {
@@ -69,7 +85,8 @@ static bool show(const View *view, json_t *report) {
         display_say(_("no kernel that ran matches `%s`"), view->kernel);
     else
         profile_describe(report, &text);
-    bool is_shown = view->log ? save_report(&text, view->log) : fputs(text_string(&text), view->stream) >= 0 && fflush(view->stream) == 0;
+    bool is_shown = view->log ? save_report(&text, view->log)
+                              : fputs(text_string(&text), view->stream) >= 0 && fflush(view->stream) == 0;
     text_free(&text);
     return is_shown;
 }
@@ -122,14 +139,16 @@ static bool may_replace(const char *path, bool is_forced) {
     json_t *old = load(path);
     bool is_own = old != NULL;
     json_decref(old);
-    if (!is_own) display_say(_("%s exists, and is not a profile that heddle saved; add --force-overwrite to replace it"), path);
+    if (!is_own)
+        display_say(_("%s exists, and is not a profile that heddle saved; add --force-overwrite to replace it"), path);
     return is_own;
 }
 
 static int run(Flags *flags, View *view, const Dialect *dialect) {
     RunOptions options;
     view->output = output_path(flags, dialect);
-    bool is_ready = tool_inherit_options(&options) && tool_may_write(flags, view->output) && tool_may_write(flags, view->log) &&
+    bool is_ready = tool_inherit_options(&options) && tool_may_write(flags, view->output) &&
+                    tool_may_write(flags, view->log) &&
                     may_replace(view->output, flags_take_switch(flags, "-f --force-overwrite"));
     options.profile = true;
     int status = is_ready ? tool_run_program(flags, &options, &(Tool){conclude, view}) : EXIT_CANNOT_RUN;
@@ -202,7 +221,8 @@ int tool_nsys(const char *name, char **words) {
         return read_and_profile(name, words + 1, &dialect);
     }
     if (strcmp(command, "stats") != 0)
-        return cannot_run(_("standing in for nsys, it has the commands profile, nvprof and stats, but not `%s`"), command);
+        return cannot_run(_("standing in for nsys, it has the commands profile, nvprof and stats, but not `%s`"),
+                          command);
     Flags flags = {.tool = name};
     int status = nsys_stats(&flags, words + 1);
     flags_free(&flags);

@@ -23,7 +23,10 @@ static bool choose_checks(Flags *flags, RunOptions *options) {
     static const struct {
         const char *tool;
         unsigned checks;
-    } choices[] = {{"memcheck", CHECK_API | CHECK_MEMORY}, {"racecheck", CHECK_RACE}, {"initcheck", CHECK_INIT}, {"synccheck", CHECK_SYNC}};
+    } choices[] = {{"memcheck", CHECK_API | CHECK_MEMORY},
+                   {"racecheck", CHECK_RACE},
+                   {"initcheck", CHECK_INIT},
+                   {"synccheck", CHECK_SYNC}};
     const char *tool = flags_take(flags, "--tool"), *leaks = flags_take(flags, "--leak-check");
     if (leaks && strcmp(leaks, "full") == 0) options->fail_on |= 1U << KIND_LEAK;
     options->checks = tool ? 0 : CHECK_ALL;
@@ -69,10 +72,10 @@ int tool_sanitizer(const char *name, char **words) {
     Sanitizer sanitizer = {0};
     int status = EXIT_CANNOT_RUN;
     flags_read(&flags, words, switches);
-    if (tool_inherit_options(&options) && choose_checks(&flags, &options) &&
-        choose_status(&flags, &sanitizer)) {
+    if (tool_inherit_options(&options) && choose_checks(&flags, &options) && choose_status(&flags, &sanitizer)) {
         sanitizer.log = tool_take_path(&flags, "--log-file");
-        if (!flags_take_switch(&flags, "--quiet -q")) display_say(_("standing in for %s, with heddle's own checks"), name);
+        if (!flags_take_switch(&flags, "--quiet -q"))
+            display_say(_("standing in for %s, with heddle's own checks"), name);
         if (tool_may_write(&flags, sanitizer.log))
             status = tool_run_program(&flags, &options, &(Tool){conclude, &sanitizer});
     }

@@ -27,7 +27,8 @@ static const struct {
 };
 
 /* Fields that only hardware has. */
-static const char absent_fields[] = "timestamp serial gpu_serial vbios_version pstate compute_mode persistence_mode memory.reserved "
+static const char absent_fields[] =
+    "timestamp serial gpu_serial vbios_version pstate compute_mode persistence_mode memory.reserved "
     "temperature.* power.* enforced.* utilization.* clocks* fan.* pci.* pcie.* ecc.* mig.* display_* accounting.* "
     "inforom.* encoder.* retired_pages.* driver_model.* gom.*";
 
@@ -38,7 +39,9 @@ typedef struct {
     bool has_units;
 } Devices;
 
-#define FOR_EACH_CHOSEN(device, devices) for (unsigned device = 0; (device) < (devices)->count; (device)++) if ((devices)->chosen >> (device) & 1)
+#define FOR_EACH_CHOSEN(device, devices)                                                                               \
+    for (unsigned device = 0; (device) < (devices)->count; (device)++)                                                 \
+        if ((devices)->chosen >> (device) & 1)
 
 static bool is_size(Field field) { return field == TOTAL || field == USED || field == FREE; }
 
@@ -89,9 +92,11 @@ static int print_csv(Devices *devices, const Words *names, const Words *format) 
     devices->has_units = !words_contain(format, "nounits");
     FOR_EACH (name, *names)
         if (!words_contain(format, "noheader"))
-            printf("%s%s%s", *name, is_size(field_named(*name)) ? " [MiB]" : "", name == &VEC_LAST(*names) ? "\n" : ", ");
-    FOR_EACH_CHOSEN (device, devices)
-        FOR_EACH (name, *names) print_value(devices, device, field_named(*name), 0, name == &VEC_LAST(*names) ? "\n" : ", ");
+            printf("%s%s%s", *name, is_size(field_named(*name)) ? " [MiB]" : "",
+                   name == &VEC_LAST(*names) ? "\n" : ", ");
+    FOR_EACH_CHOSEN(device, devices)
+    FOR_EACH (name, *names)
+        print_value(devices, device, field_named(*name), 0, name == &VEC_LAST(*names) ? "\n" : ", ");
     return 0;
 }
 
@@ -106,7 +111,7 @@ static int answer_query(Devices *devices, const char *query, const char *format)
 }
 
 static void print_list(const Devices *devices) {
-    FOR_EACH_CHOSEN (device, devices) {
+    FOR_EACH_CHOSEN(device, devices) {
         printf("GPU %u: " CPU_DEVICE_NAME " (UUID: ", device);
         print_value(devices, device, UUID, 0, ")\n");
     }
@@ -120,9 +125,9 @@ static void print_introduction(void) {
 static void print_details(const Devices *devices) {
     enum { LABEL_WIDTH = 24 };
     print_introduction();
-    printf("%-*s: %s\n%-*s: %d.0\n%-*s: %u\n", LABEL_WIDTH, "Driver Version", HEDDLE_VERSION, LABEL_WIDTH, "CUDA Version",
-           CPU_DRIVER_VERSION / 1000, LABEL_WIDTH, "Attached GPUs", devices->count);
-    FOR_EACH_CHOSEN (device, devices) {
+    printf("%-*s: %s\n%-*s: %d.0\n%-*s: %u\n", LABEL_WIDTH, "Driver Version", HEDDLE_VERSION, LABEL_WIDTH,
+           "CUDA Version", CPU_DRIVER_VERSION / 1000, LABEL_WIDTH, "Attached GPUs", devices->count);
+    FOR_EACH_CHOSEN(device, devices) {
         printf("\nGPU %u\n", device);
         for (Field field = 0; field < FIELD_COUNT; field++) {
             if (!fields[field].label) continue;
@@ -136,7 +141,7 @@ static void print_overview(const Devices *devices) {
     enum { MEMORY_COLUMN = 12 };
     print_introduction();
     printf("  GPU  Name        Compute Capability   Free Memory  Total Memory\n");
-    FOR_EACH_CHOSEN (device, devices) {
+    FOR_EACH_CHOSEN(device, devices) {
         printf("  %3u  " CPU_DEVICE_NAME "  %16d.0  ", device, CPU_COMPUTE_MAJOR);
         print_value(devices, device, FREE, MEMORY_COLUMN, "  ");
         print_value(devices, device, TOTAL, MEMORY_COLUMN, "\n");
@@ -177,11 +182,13 @@ static int answer(Flags *flags, Devices *devices) {
     const char *format = flags_take(flags, "--format");
     bool lists = flags_take_switch(flags, "-L --list-gpus"), details = flags_take_switch(flags, "-q --query");
     flags_take(flags, "-d --display");
-    if (flags_take(flags, "-l -lms --loop --loop-ms")) display_say(_("nothing here changes with time, so it is shown once"));
+    if (flags_take(flags, "-l -lms --loop --loop-ms"))
+        display_say(_("nothing here changes with time, so it is shown once"));
     char *left = flags_left(flags);
     int status = 0;
     if (left || flags->rest[0])
-        status = cannot_run(_("standing in for nvidia-smi, it has no `%s`; see `nvidia-smi --help`"), left ? left : flags->rest[0]);
+        status = cannot_run(_("standing in for nvidia-smi, it has no `%s`; see `nvidia-smi --help`"),
+                            left ? left : flags->rest[0]);
     else if (programs)
         status = answer_query(&(Devices){0}, programs, format);
     else if (query)
@@ -200,8 +207,9 @@ int tool_smi(const char *name, char **words) {
     flags_read(&flags, words, "-L --list-gpus -q --query");
     if (tool_inherit_options(&options)) {
         Devices devices = {.count = options.devices, .has_units = true};
-        status = device_capacity(&devices.memory, options.checks != 0, 0, &error) ? answer(&flags, &devices)
-                                                                                  : cannot_run("%s", text_string(&error));
+        status = device_capacity(&devices.memory, options.checks != 0, 0, &error)
+                     ? answer(&flags, &devices)
+                     : cannot_run("%s", text_string(&error));
     }
     text_free(&error);
     flags_free(&flags);
