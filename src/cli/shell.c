@@ -2,6 +2,7 @@
  * into variables, so each program supervises itself and has its own closing line and status. */
 #include "base/path.h"
 #include "base/words.h"
+#include "cache/folder.h"
 #include "cli/commands.h"
 #include "diag/display.h"
 #include "os/i18n.h"
@@ -43,20 +44,31 @@ static void take_options(RunOptions *options, int argc, char **argv, Text *error
     if (!checks || !*checks) setenv("HEDDLE_CHECK", "all", 1);
 }
 
+/* zsh takes no file by name, only a folder with a .zshenv. */
+static void divert_zsh(void) {
+    static const char line[] = ". \"$" SHELL_VARIABLE "/libexec/heddle/shell/enter.zsh\"\n";
+    char *folder = cache_folder("zsh"), *file = folder ? format_string("%s/.zshenv", folder) : NULL;
+    const char *own = getenv("ZDOTDIR");
+    if (file && file_write_whole(file, line, sizeof line - 1)) {
+        if (own) setenv("HEDDLE_ZDOTDIR", own, 1);
+        setenv("ZDOTDIR", folder, 1);
+    } else {
+        display_say(_("cannot write to the cache (%s); set HEDDLE_CACHE to a folder of your own"), strerror(errno));
+    }
+    free(file);
+    free(folder);
+}
+
 /* The shells that heddle knows run a file of shell_files/ after their own. */
 static void add_start_up(Words *argv, const char *shell) {
-    char *folder = install_path("libexec/heddle/shell");
     if (strcmp(shell, "bash") == 0) {
         WORDS_ADD(argv, "--rcfile");
-        words_printf(argv, "%s/bashrc.sh", folder);
+        VEC_ADD(*argv, install_path("libexec/heddle/shell/bashrc.sh"));
     } else if (strcmp(shell, "fish") == 0) {
         WORDS_ADD(argv, "--init-command", "source $" SHELL_VARIABLE "/libexec/heddle/shell/enter.fish");
     } else if (strcmp(shell, "zsh") == 0) {
-        const char *own = getenv("ZDOTDIR");
-        if (own) setenv("HEDDLE_ZDOTDIR", own, 1);
-        setenv("ZDOTDIR", folder, 1);
+        divert_zsh();
     }
-    free(folder);
 }
 
 static int become_shell(const char *path) {

@@ -1,4 +1,4 @@
-"""Follows the tutorial in both languages: saves its programs, makes its changes, and compares what its commands print."""
+"""Follows the tutorial in both languages: saves its programs, makes its changes, and compares what is printed."""
 
 import re
 import shlex
