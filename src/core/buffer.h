@@ -55,6 +55,7 @@ typedef struct Buffer {
 
     bool leak_is_explained;
     bool is_frameworks;      /* a Python package's, which decides when it is read and freed */
+    char parameter[32];      /* its name in the last launch of Triton's or Numba's; empty if that is longer */
     bool has_mixed_types;    /* kernels see it as arrays of different elements */
     struct History *history; /* the host checker's */
     struct {

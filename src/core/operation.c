@@ -4,6 +4,9 @@
 #include "core/events.h"
 #include "ir/ir.h"
 
+#include <stdio.h>
+#include <string.h>
+
 Operation *operation_new(OperationKind kind, size_t payload_bytes) {
     Operation *operation = xcalloc(1, sizeof *operation + payload_bytes);
     operation->kind = kind;
@@ -52,6 +55,9 @@ void launch_learn_types(const Operation *launch) {
         uint64_t address = launch_argument(&launch->launch, note->offset);
         Buffer *buffer = buffer_of(allocation_find(address));
         if (!buffer || buffer->retired || buffer->has_mixed_types || !buffer->made.name) continue;
+        if (function->language != KERNEL_CPP)
+            snprintf(buffer->parameter, sizeof buffer->parameter, "%s",
+                     strlen(note->name) < sizeof buffer->parameter ? note->name : "");
         Element *element = &buffer->allocation.element;
         buffer->has_mixed_types =
             (element->name && element->size != note->element.size) ||

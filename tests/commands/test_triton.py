@@ -14,6 +14,7 @@ class StockTorch(LanguageCase):
             "reads elements 400 to 427 of `matrix`",
             "`matrix` holds 400 `float32` elements",
             "| row_sums[(4,)](",
+            "kernel `clear` writes `target` while",
             "give this access a `mask`",
             "put tl.debug_barrier() between",
         )

@@ -47,6 +47,7 @@ Phrase argument_name(CallSite call, unsigned index, const char *otherwise) {
 
 Phrase buffer_name(const Buffer *buffer) {
     if (buffer->allocation.name) return phrase_of("`%s`", buffer->allocation.name);
+    if (*buffer->parameter) return phrase_of("`%s`", buffer->parameter);
     /* In Python, a call returns what it allocates. */
     if (buffer->made.at.file && ends_with(buffer->made.at.file, ".py")) return phrase_of("%s", _("the buffer"));
     return argument_name(buffer->made, 0, buffer_is_variable(buffer) ? _("the variable") : _("the buffer"));

@@ -84,6 +84,12 @@ def _replace_nvvm(nvvm: Any) -> None:
     nvvm.compile_ir, nvvm.NVVM, nvvm.is_available = compile_ir, _Nvvm, lambda: True
 
 
+@after_import("numba.cuda.cuda_paths")
+def _name_own_tools(paths: Any) -> None:
+    paths._get_nvvm_path = lambda: paths._env_path_tuple("heddle", str(_LIBEXEC / "heddle-ptxgen"))
+    paths._get_libdevice_path = lambda: paths._env_path_tuple("heddle", str(_LIBEXEC / "libdevice.bc"))
+
+
 @after_import("numba.cuda.cudadrv.driver")
 def _claim_lto(driver: Any) -> None:
     """Everything is linked before it is compiled. Numba's own test would load nvJitLink."""

@@ -1,9 +1,11 @@
 """Right Numba programs, each compared with NumPy or Python. None may draw a finding."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 from numba import cuda, float32, guvectorize, vectorize
+from numba.cuda.cuda_paths import get_cuda_paths
 from numba.cuda.random import create_xoroshiro128p_states, xoroshiro128p_uniform_float32
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -123,6 +125,7 @@ def random_numbers():
 
 
 def linked_source():
+    assert Path(get_cuda_paths()["include_dir"].info, "cuda_fp16.h").exists()
     source = 'extern "C" __device__ int triple(int *result, int x) { assert(x); *result = 3 * x; return 0; }'
     triple = cuda.declare_device("triple", "int32(int32)", link=cuda.CUSource(source))
 

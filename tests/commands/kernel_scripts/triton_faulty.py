@@ -38,6 +38,11 @@ def unstable_softmax(values, BLOCK: tl.constexpr):
     tl.store(values + places, weights / tl.sum(weights))
 
 
+@triton.jit
+def clear(target):
+    tl.store(target, 0)
+
+
 def numbers(count):
     return torch.arange(float(count), device="cuda")
 
@@ -47,4 +52,7 @@ row_sums[(4,)](numbers(4 * 100), numbers(4), 100, 128)
 accumulate[(4,)](numbers(4 * 128), numbers(1), 128)
 shift[(1,)](numbers(129), 128)
 add_to[(1,)](numbers(16), torch.empty(16, device="cuda"), 16)
+busy = numbers(1)
+with torch.cuda.stream(torch.cuda.Stream()):
+    clear[(1,)](busy)  # expect: stream-race
 torch.cuda.synchronize()
