@@ -47,10 +47,11 @@ template <class _Use, int _Rows, class _T> struct layout {
                                : 1,
         stacked = std::is_same<_Use, matrix_b>::value || _Rows < 16 ? 1 : 2
     };
-    template <int _Columns> HEDDLE_DEVICE size_t offset(int i, bool rows_are_lines, unsigned stride) {
-        int tile = i / run, across = _Columns / (4 * run);
-        unsigned row = __heddle_lane() / 4 + 8 * (tile % stacked + tile / (stacked * across) * stacked);
-        unsigned column = __heddle_lane() % 4 * run + i % run + 4 * run * (tile / stacked % across);
+    template <int _Columns>
+    HEDDLE_DEVICE size_t offset(unsigned i, bool rows_are_lines, unsigned stride, unsigned lane) {
+        unsigned tile = i / run, across = _Columns / (4 * run);
+        unsigned row = lane / 4 + 8 * (tile % stacked + tile / (stacked * across) * stacked);
+        unsigned column = lane % 4 * run + i % run + 4 * run * (tile / stacked % across);
         return rows_are_lines ? (size_t)row * stride + column : (size_t)column * stride + row;
     }
 };
@@ -61,17 +62,19 @@ template <class _Use, int _M, int _N, int _K, class _T, class _Layout = void> st
     typedef typename details::storage<_T>::type storage_element_type;
     typedef storage_element_type element_type;
     enum {
-        __rows = std::is_same<_Use, matrix_b>::value ? _N : _M,
-        __columns = std::is_same<_Use, accumulator>::value ? _N : _K
+        __is_b = std::is_same<_Use, matrix_b>::value,
+        __is_sum = std::is_same<_Use, accumulator>::value,
+        __rows = __is_b ? _N : _M,
+        __columns = __is_sum ? _N : _K
     };
     enum { num_elements = __rows * __columns / 32, num_storage_elements = num_elements };
     static_assert(warpSize == 32, "heddle does not support wmma with 64 lanes");
 
     storage_element_type x[num_elements];
 
-    HEDDLE_DEVICE size_t __offset(int i, bool is_row_major, unsigned stride) {
-        return details::layout<_Use, __rows, element_type>::template offset<__columns>(
-            i, is_row_major != std::is_same<_Use, matrix_b>::value, stride);
+    HEDDLE_DEVICE size_t __offset(unsigned i, bool is_row_major, unsigned stride, unsigned lane = __heddle_lane()) {
+        return details::layout<_Use, __rows, element_type>::template offset<__columns>(i, is_row_major != __is_b,
+                                                                                       stride, lane);
     }
 };
 
@@ -81,11 +84,49 @@ template <class _F, class _T, int... _I> HEDDLE_DEVICE void fill(_F &to, _T valu
     HEDDLE_EACH(to.x[_I] = value);
 }
 
+#define HEDDLE_LOAD_TILES(form, results)                                                                               \
+    asm volatile("ldmatrix.sync.aligned.m8n8.heddle::words" form ".b16 {" results "}, [%4];"                           \
+                 : "=r"(pairs[0]), "=r"(pairs[1]), "=r"(pairs[2]), "=r"(pairs[3])                                      \
+                 : "l"(line)                                                                                           \
+                 : "memory")
+
+/* Up to four tiles of 16-bit elements. Each lane loads one line of one, which costs far less than a gather. */
+template <int _First, class _F, class _T>
+HEDDLE_DEVICE void load_tiles(_F &to, const _T *from, unsigned stride, bool is_row_major) {
+    enum { count = _F::num_elements < 8 ? 2 : 4 };
+    bool transposes = is_row_major == _F::__is_b;
+    unsigned pairs[4], lane = __heddle_lane();
+    const _T *line = from + _F::__offset(_First + lane / 8 * 2, is_row_major, stride, 0) + (size_t)(lane % 8) * stride;
+    if (count == 2 && transposes) HEDDLE_LOAD_TILES(".x2.trans", "%0, %1");
+    if (count == 2 && !transposes) HEDDLE_LOAD_TILES(".x2", "%0, %1");
+    if (count == 4 && transposes) HEDDLE_LOAD_TILES(".x4.trans", "%0, %1, %2, %3");
+    if (count == 4 && !transposes) HEDDLE_LOAD_TILES(".x4", "%0, %1, %2, %3");
+#pragma unroll
+    for (int i = 0; i < count; i++)
+        asm("mov.b32 {%0, %1}, %2;"
+            : "=h"(to.x[_First + 2 * i].__x), "=h"(to.x[_First + 2 * i + 1].__x)
+            : "r"(pairs[i]));
+}
+#undef HEDDLE_LOAD_TILES
+
+template <class _F, class _T, int... _I>
+HEDDLE_DEVICE void load_elements(_F &to, const _T *from, unsigned stride, bool is_row_major, indices<int, _I...>,
+                                 std::true_type /* as tiles */) {
+    HEDDLE_EACH(_I % 8 ? void() : load_tiles<_I / 8 * 8>(to, from, stride, is_row_major));
+}
+
 /* Which lane moves which element is not specified, so the warp's accesses before and after are ordered with these. */
 template <class _F, class _T, int... _I>
-HEDDLE_DEVICE void load(_F &to, const _T *from, unsigned stride, bool is_row_major, indices<int, _I...>) {
+HEDDLE_DEVICE void load_elements(_F &to, const _T *from, unsigned stride, bool is_row_major, indices<int, _I...>,
+                                 std::false_type) {
     __syncwarp();
     HEDDLE_EACH(to.x[_I] = from[_F::__offset(_I, is_row_major, stride)]);
+}
+
+template <class _F, class _T, class _All>
+HEDDLE_DEVICE void load(_F &to, const _T *from, unsigned stride, bool is_row_major, _All all) {
+    load_elements(to, from, stride, is_row_major, all,
+                  std::integral_constant<bool, sizeof(_T) == 2 && !_F::__is_sum>());
 }
 
 template <class _F, class _T, int... _I>

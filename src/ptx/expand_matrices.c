@@ -122,6 +122,7 @@ void expand_matrix_move(Compound *c) {
                                  .transposes = compound_take(c, "trans")};
     const char *number = compound_choose(c, "x1 x2 x4"),
                *space = *compound_choose(c, "shared shared::cta") ? ".shared" : "";
+    bool by_words = compound_take(c, "heddle::words"); /* for mma.h: a GPU's wmma needs only their alignment */
     unsigned matrices = *number ? (unsigned)(number[1] - '0') : 1;
     const Argument *fragments = &c->arguments[operation.action != MATRIX_FROM_ROWS];
     if (!compound_require(c, compound_take(c, "m8n8") && compound_take(c, "b16") && c->argument_count == 2 &&
@@ -133,7 +134,12 @@ void expand_matrix_move(Compound *c) {
     const char *words = compound_text(c, "{%s, %s, %s, %s}", row.items[0], row.items[1], row.items[2], row.items[3]);
     if (operation.action == MATRIX_FROM_ROWS) {
         for (unsigned i = 0; i < row.count && matrices < 4; i++) compound_emit(c, "mov.b32 %s, 0;", row.items[i]);
-        move_rows(c, matrices, compound_text(c, "ld%s.v4.b32 %s, [#1];", space, words));
+        if (matrices < 4) compound_emit(c, "setp.lt.u32 $p, %%laneid, %u;", 8 * matrices);
+        const char *load = compound_text(c, matrices < 4 ? "@$p ld%s" : "ld%s", space);
+        if (!by_words) compound_emit(c, "%s.v4.b32 %s, [#1];", load, words);
+        for (unsigned i = 0; i < row.count && by_words; i++)
+            compound_emit(c, "%s.b32 %s, [#1+%u];", load, row.items[i], 4 * i);
+        if (matrices < 4) compound_emit(c, "bar.warp.sync -1;");
     }
     add_sources(c, &inst, operation.action == MATRIX_FROM_ROWS ? &row : fragments);
     append(c, inst, operation.action == MATRIX_TO_ROWS ? &row : &c->arguments[0]);
