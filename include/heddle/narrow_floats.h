@@ -27,6 +27,13 @@ struct __align__(2) HEDDLE_ONE {
     template <class _Other, class = typename _Other::__narrow_format,
               class = typename std::enable_if<!std::is_same<_Other, HEDDLE_ONE>::value>::type>
     HEDDLE_MEMBER explicit HEDDLE_ONE(_Other value) : __x(HEDDLE_FORMAT::nearest((float)value)) {}
+    /* From a library's own number, such as cutlass::half_t. heddle's types have two such operators, so do not match. */
+    template <class _Class, class = decltype(&_Class::operator float)>
+    HEDDLE_MEMBER explicit HEDDLE_ONE(const _Class &value) : __x(HEDDLE_FORMAT::nearest((float)value)) {}
+    template <class _Class, class = decltype(&_Class::operator float)>
+    HEDDLE_MEMBER HEDDLE_ONE &operator=(const _Class &value) {
+        return *this = HEDDLE_ONE(value);
+    }
     template <class = void> HEDDLE_MEMBER HEDDLE_ONE(const volatile HEDDLE_ONE &other) : __x(other.__x) {}
     template <class = void> HEDDLE_MEMBER void operator=(HEDDLE_ONE other) volatile { __x = other.__x; }
     HEDDLE_MEMBER operator HEDDLE_ONE_RAW() const { return HEDDLE_ONE_RAW{__x}; }

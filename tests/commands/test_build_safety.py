@@ -48,10 +48,10 @@ class InputsSurvive(Case):
 
 class ToolkitHeaders(Case):
     def test_those_in_the_search_path_are_not_read(self):
-        for name in ("crt/host_config.h", "cudaTypedefs.h", "cudnn_graph.h"):
+        for name in ("crt/host_config.h", "cudaVDPAU.h", "cudnn_graph.h"):
             self.write(f"prefix/{name}", "#error this was read\n")
         self.write("prefix/cuda_helpers.h", "int mine;\n")
-        for header, status in [("cudaTypedefs.h", 125), ("cudnn_graph.h", 125), ("cuda_helpers.h", 0)]:
+        for header, status in [("cudaVDPAU.h", 125), ("cudnn_graph.h", 125), ("cuda_helpers.h", 0)]:
             source = self.write("a.cpp", f"#include <{header}>\n")
             for words in (["cc", "--device", "cpu"], ["exec", "--device", "cpu", "c++"]):
                 with self.subTest(header=header, command=words[0]):

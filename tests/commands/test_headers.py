@@ -168,7 +168,12 @@ HIP = {
     "AFTER(-1.0f, atomicMax(p, lane / 2.0f))": 15.5,
     "AFTER((size_t)1, atomicAdd(p, 2))": 65,
 }
+OWN_NUMBER = """
+#include <cuda_fp16.h>
+struct Own { float x; __device__ operator float() const { return x; } };
+"""
 HALVES = {
+    "(float)half(Own{v(2049.0f)}) + (float)(half() = Own{0.5f})": 2048.5,
     "(float)__float2half(v(0.1f))": struct.unpack("e", struct.pack("e", 0.1))[0],
     "__half_as_ushort(__float2half_rz(v(65535.0f)))": 0x7BFF,
     "__half2float(__hfma(half(v(3.0f)), half(0.5f), half(1.0f)))": 2.5,
@@ -236,7 +241,7 @@ class Library(Case):
         self.assert_table(HIP, prelude="#include <hip/hip_complex.h>" + ATOMICS_PRELUDE)
 
     def test_halves(self):
-        self.assert_table(HALVES, prelude="#include <cuda_fp16.h>" + ATOMICS_PRELUDE)
+        self.assert_table(HALVES, prelude=OWN_NUMBER + ATOMICS_PRELUDE)
 
     def test_complex_numbers(self):
         self.assert_table(COMPLEX, tolerance=1e-6, prelude="#include <cuComplex.h>")

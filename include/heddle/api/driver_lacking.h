@@ -116,6 +116,12 @@ HEDDLE_API CUresult cuTensorMapEncodeTiled(CUtensorMap *map, CUtensorMapDataType
                                            const cuuint32_t *steps, CUtensorMapInterleave interleave,
                                            CUtensorMapSwizzle swizzle, CUtensorMapL2promotion promotion,
                                            CUtensorMapFloatOOBfill fill);
+HEDDLE_API CUresult cuTensorMapEncodeIm2col(CUtensorMap *map, CUtensorMapDataType type, cuuint32_t rank, void *address,
+                                            const cuuint64_t *extents, const cuuint64_t *strides,
+                                            const int *lower_corner, const int *upper_corner, cuuint32_t channels,
+                                            cuuint32_t pixels, const cuuint32_t *steps,
+                                            CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
+                                            CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill);
 HEDDLE_API CUresult cuTensorMapReplaceAddress(CUtensorMap *map, void *address);
 HEDDLE_API CUresult cuOccupancyMaxActiveClusters(int *clusters, CUfunction function, const CUlaunchConfig *config);
 HEDDLE_API CUresult cuOccupancyMaxPotentialClusterSize(int *size, CUfunction function, const CUlaunchConfig *config);
