@@ -96,7 +96,8 @@ static void add_include_folders(Words *command, const Request *request) {
         const char *folder = request->include_folders.items[i];
         if (!holds_toolkit(folder)) WORDS_ADD(command, "-I", folder);
     }
-    WORDS_ADD(command, "--system-header-prefix=thrust/", "--system-header-prefix=cub/"); /* old releases do not say */
+    static const char *const libraries[] = {"thrust", "cub", "torch", "ATen", "c10", "pybind11"}; /* they do not say */
+    for (size_t i = 0; i < COUNT_OF(libraries); i++) words_printf(command, "--system-header-prefix=%s/", libraries[i]);
     /* With -I, since CPATH would come before -isystem. */
     words_printf(command, "-I%s", own);
     words_printf(command, "-I%s/heddle/clang", own);
@@ -111,6 +112,7 @@ static void add_implicit_headers(Words *command, const Unit *unit, Side side) {
         WORDS_ADD(command, "-Xclang", "-include-pch", "-Xclang", path);
         return;
     }
+    if (!has_kernels(unit->input)) return;
     WORDS_ADD(command, "-include");
     VEC_ADD(*command, precompiles ? install_path("include/cuda_runtime.h") : xstrdup("cuda_runtime.h"));
 }
@@ -127,8 +129,10 @@ static Words start_command(const Unit *unit, Side side, const char *dependency_l
         words_split(&command, cuda_flags, " ");
     else
         WORDS_ADD(&command, "-x", unit->input->kind == INPUT_C ? "c" : "c++");
-    if (has_kernels(unit->input)) add_implicit_headers(&command, unit, side);
+    add_implicit_headers(&command, unit, side);
     if (request->precompiles) WORDS_ADD(&command, "-Xclang", "-emit-pch");
+    bool has_large_header = request->precompiles && words_contain(&request->preprocessor, "-include");
+    if (has_large_header) WORDS_ADD(&command, "-Xclang", "-fpch-instantiate-templates");
     if (unit->input->kind == INPUT_C) words_split(&command, lenient_c_flags, " ");
     if (unit->input->kind == INPUT_HIP) WORDS_ADD(&command, "-D__HIPCC__");
     if (unit->input->kind == INPUT_HIP && request->driver == DRIVER_HIPCC) WORDS_ADD(&command, "-D__HIP__");

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "build/jobs.h"
+#include "build/large_headers.h"
 #include "build/manifest.h"
 #include "build/search.h"
 #include "options/options.h"
@@ -14,11 +15,10 @@
 static const char empty_source[] = "libexec/heddle/empty.cu";
 
 typedef struct {
-    const char *file;
-    const char *flags[2];
+    const char *file; /* NULL: there is none for this compile */
+    Words flags;      /* that make it */
+    Words own_flags;  /* more of them, for one that only the cache has */
 } Kind;
-static const Kind for_device = {"device.pch", {"-ptx"}}, for_host = {"host.pch", {"-c"}},
-                  for_optimised_host = {"optimised-host.pch", {"-c", "-O2"}};
 
 static bool defines_only_own_macros(const Words *flags) {
     for (size_t i = 0; i < flags->count; i++) {
@@ -36,19 +36,35 @@ static bool all_among(const Words *flags, const char *choices) {
     return true;
 }
 
-/* NULL if this compile's flags could change what the headers mean. */
-static const Kind *kind_for(const Request *request, const Input *input, Side side) {
-    const char *level = side == SIDE_HOST && request->optimisation ? request->optimisation : "0";
+static const char *level_of(const Request *request, Side side) {
+    return side == SIDE_HOST && request->optimisation ? request->optimisation : "0";
+}
+
+static bool may_have_one(const Request *request, const Input *input, Side side) {
+    return (has_kernels(input) || (input->kind == INPUT_CXX && side == SIDE_HOST)) &&
+           request->goal < (side == SIDE_HOST ? GOAL_PTX : GOAL_PREPROCESS) && !request->precompiles &&
+           !request->relocatable && !request->no_fmad && word_is_among(level_of(request, side), "0 1 2 3") &&
+           (input->kind != INPUT_HIP || run_options_inherited()->warp_size != 64) && !getenv("CCC_OVERRIDE_OPTIONS");
+}
+
+/* false if this compile's flags could change what the headers mean. */
+static bool has_usual_flags(const Request *request, Side side) {
     const char *harmless = side == SIDE_HOST ? "-W* -w -pedantic" : "-W* -w -pedantic -fPIC -pthread -march=*";
-    bool usual = has_kernels(input) && request->goal < (side == SIDE_HOST ? GOAL_PTX : GOAL_PREPROCESS) &&
-                 !request->precompiles && !request->relocatable && !request->no_fmad &&
-                 (!request->standard || ends_with(request->standard, "++17")) && word_is_among(level, "0 1 2 3") &&
-                 (input->kind != INPUT_HIP || run_options_inherited()->warp_size != 64) &&
-                 defines_only_own_macros(&request->preprocessor) && all_among(&request->host, harmless) &&
-                 !getenv("CCC_OVERRIDE_OPTIONS");
-    if (!usual) return NULL;
-    if (side == SIDE_DEVICE) return &for_device;
-    return strcmp(level, "0") == 0 ? &for_host : &for_optimised_host;
+    return (!request->standard || ends_with(request->standard, "++17")) &&
+           defines_only_own_macros(&request->preprocessor) && all_among(&request->host, harmless);
+}
+
+static Kind kind_for(const Request *request, const Input *input, Side side, const char *large_header) {
+    Kind kind = {0};
+    if (!may_have_one(request, input, side)) return kind;
+    if (large_header)
+        large_header_flags(request, input, large_header, &kind.own_flags);
+    else if (!has_kernels(input) || !has_usual_flags(request, side))
+        return kind;
+    bool is_optimised = strcmp(level_of(request, side), "0") != 0;
+    kind.file = side == SIDE_DEVICE ? "device.pch" : is_optimised ? "optimised-host.pch" : "host.pch";
+    WORDS_ADD(&kind.flags, side == SIDE_DEVICE ? "-ptx" : "-c", is_optimised ? "-O2" : NULL);
+    return kind;
 }
 
 /* By the compilers' bytes and not their times, so that a build folder in a container's image keeps its headers. */
@@ -68,6 +84,16 @@ static Digest key_of(const Text *makers, const char *file) {
     return digest;
 }
 
+/* A manifest has the first key, and the cache this one. */
+static Digest place_of(const Digest *key, const Kind *kind) {
+    Text place = {0};
+    add_field(&place, key->hex);
+    FOR_EACH (flag, kind->own_flags) add_field(&place, *flag);
+    Digest digest = digest_of(&place);
+    text_free(&place);
+    return digest;
+}
+
 /* The name that an #include would find the header by. */
 static const char *included_name(const char *path) {
     static const char *const roots[] = {"/include/", "-linux-gnu/", "/heddle/clang/", "/cuda_wrappers/", "/c++/"};
@@ -82,11 +108,11 @@ static const char *included_name(const char *path) {
 }
 
 /* Whether this compile would read a file of the user's in place of one of the headers. */
-static bool any_is_hidden(const Words *headers, const Request *request) {
+static bool any_is_hidden(const Words *headers, const Kind *kind, const Request *request) {
     Words folders = given_header_folders(request);
     bool hidden = false;
     FOR_EACH (folder, folders) {
-        if (holds_toolkit(*folder)) continue;
+        if (holds_toolkit(*folder) || (kind->own_flags.count && holds_large_headers(*folder))) continue;
         for (size_t i = 0; i < headers->count && !hidden; i++)
             hidden = path_exists("%s/%s", *folder, included_name(headers->items[i]));
     }
@@ -99,7 +125,7 @@ static bool take_from(const char *folder, const Kind *kind, const Digest *key, c
     char *path = format_string("%s/%s", folder, kind->file);
     Words headers = {0};
     bool is_good = manifest_holds(path, key, NULL, &headers);
-    if (is_good && !any_is_hidden(&headers, request)) *taken = xstrdup(path);
+    if (is_good && !any_is_hidden(&headers, kind, request)) *taken = xstrdup(path);
     words_free(&headers);
     free(path);
     return is_good;
@@ -107,8 +133,9 @@ static bool take_from(const char *folder, const Kind *kind, const Digest *key, c
 
 static bool find(const Kind *kind, const Digest *key, const Request *request, CacheEntry *entry, char **taken) {
     char *prebuilt = install_path("var/heddle");
-    bool found = take_from(prebuilt, kind, key, request, taken) ||
-                 (entry_find(entry, "headers", key) && take_from(entry->path, kind, key, request, taken));
+    Digest place = place_of(key, kind);
+    bool found = (!kind->own_flags.count && take_from(prebuilt, kind, key, request, taken)) ||
+                 (entry_find(entry, "headers", &place) && take_from(entry->path, kind, key, request, taken));
     if (!found) entry_release(entry);
     free(prebuilt);
     return found;
@@ -117,7 +144,9 @@ static bool find(const Kind *kind, const Digest *key, const Request *request, Ca
 static Process start_making(const Kind *kind, const CacheEntry *entry) {
     Words command = {0};
     VEC_ADD(command, install_path("bin/heddle"));
-    WORDS_ADD(&command, "cc", "--device", "cpu", "--heddle-precompile", kind->flags[0], kind->flags[1]);
+    WORDS_ADD(&command, "cc", "--device", "cpu", "--heddle-precompile");
+    words_add_all(&command, &kind->flags);
+    words_add_all(&command, &kind->own_flags);
     VEC_ADD(command, install_path(empty_source));
     WORDS_ADD(&command, "-o");
     words_printf(&command, "%s/%s", entry->path, kind->file);
@@ -127,26 +156,33 @@ static Process start_making(const Kind *kind, const CacheEntry *entry) {
 Precompiled precompiled_get(const Build *build, const Input *input) {
     Precompiled all = {0};
     struct {
-        const Kind *kind; /* NULL: there is nothing to wait for */
+        Kind kind;
         Digest key;
+        bool is_started;
         Process job;
     } making[SIDE_COUNT] = {0};
     Text makers = {0};
+    const char *large_header = large_header_of(build->request, input);
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        const Kind *kind = kind_for(build->request, input, side);
-        if (!kind) continue;
+        making[side].kind = kind_for(build->request, input, side, large_header);
+        const Kind *kind = &making[side].kind;
+        if (!kind->file) continue;
         if (!makers.length) makers = makers_of(build);
         making[side].key = key_of(&makers, kind->file);
         CacheEntry *entry = &all.entries[side];
-        if (find(kind, &making[side].key, build->request, entry, &all.paths[side]) || !entry_make(entry, "headers"))
-            continue;
-        making[side].kind = kind;
-        making[side].job = start_making(kind, entry);
+        making[side].is_started =
+            !find(kind, &making[side].key, build->request, entry, &all.paths[side]) && entry_make(entry, "headers");
+        if (making[side].is_started) making[side].job = start_making(kind, entry);
     }
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        if (making[side].kind && job_wait(making[side].job, NULL) == 0 &&
-            take_from(all.entries[side].path, making[side].kind, &making[side].key, build->request, &all.paths[side]))
-            entry_publish(&all.entries[side], &making[side].key);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        Kind *kind = &making[side].kind;
+        Digest place = place_of(&making[side].key, kind);
+        if (making[side].is_started && job_wait(making[side].job, NULL) == 0 &&
+            take_from(all.entries[side].path, kind, &making[side].key, build->request, &all.paths[side]))
+            entry_publish(&all.entries[side], &place);
+        words_free(&kind->flags);
+        words_free(&kind->own_flags);
+    }
     text_free(&makers);
     return all;
 }

@@ -1,6 +1,7 @@
 /* precompiled.h - the headers that every kernel source starts with, parsed once.
- * There are only those for the usual flags. heddle's build leaves them in var/heddle. They hold the headers' paths, so
- * a heddle that was moved or installed makes its own in the cache, as does one that finds them stale or damaged. */
+ * heddle's build leaves those for the usual flags in var/heddle. They hold the headers' paths, so a heddle that was
+ * moved or installed makes its own in the cache, as does one that finds them stale or damaged. A source that starts
+ * with one of large_headers.h gets a pair for its own flags, with that header in them too. */
 #ifndef HEDDLE_BUILD_PRECOMPILED_H
 #define HEDDLE_BUILD_PRECOMPILED_H
 
