@@ -2,6 +2,7 @@
 #include "api/tensors/tensors.h"
 #include "cache/entry.h"
 #include "runtime/allocator.h"
+#include "runtime/capture.h"
 #include "runtime/library.h"
 #include "runtime/runtime.h"
 
@@ -10,6 +11,8 @@
 enum { BLOCK_BYTES = 512 }; /* what PyTorch's statistics round up to */
 
 static TensorUsage usage[MAX_DEVICES];
+/* The tensors that were made in a capture. As in PyTorch's pools, their bytes stay for the graph. */
+static VEC(void *) captured;
 
 void heddle_tensors_start(void) {
     heddle_library_loaded();
@@ -34,6 +37,7 @@ static cudaError_t allocate(void **pointer, size_t bytes) {
     if (!*pointer) return status;
     Buffer *buffer = buffer_of(allocation_find((uintptr_t)*pointer));
     buffer->is_frameworks = true;
+    if (captures_open) VEC_ADD(captured, *pointer);
     TensorUsage *counts = &usage[buffer->device];
     counts->allocated += ROUND_UP(bytes, BLOCK_BYTES);
     counts->current += ROUND_UP(bytes, BLOCK_BYTES);
@@ -60,6 +64,8 @@ void *heddle_array_allocate(size_t bytes, int device) { return allocate_for("CuP
 static cudaError_t release(void *pointer) {
     Buffer *buffer = buffer_of(allocation_find((uintptr_t)pointer));
     if (!buffer || buffer->freed) return cudaSuccess; /* by a reset of the device */
+    FOR_EACH (kept, captured)
+        if (*kept == pointer) return cudaSuccess;
     usage[buffer->device].freed += ROUND_UP(buffer->allocation.size, BLOCK_BYTES);
     usage[buffer->device].current -= ROUND_UP(buffer->allocation.size, BLOCK_BYTES);
     return memory_release(buffer);

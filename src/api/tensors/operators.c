@@ -85,7 +85,8 @@ static void use_operands(const void *arguments) {
 static cudaError_t enter(cudaStream_t handle, const TensorOperand *operands, size_t count) {
     Stream *stream = stream_find(handle);
     if (stream && capture_intercepts(stream))
-        return api_explain(capture_refuse(stream), _("on the CPU, a graph cannot capture PyTorch's own operators"));
+        return api_explain(capture_fail(stream, cudaErrorStreamCaptureUnsupported),
+                           _("on the CPU, a graph cannot capture PyTorch's own operators"));
     bool is_faulty = false;
     Operator call = {operands, count, &is_faulty};
     cudaError_t status = host_catch_up();

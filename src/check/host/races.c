@@ -138,6 +138,8 @@ static void report_stream_race(HostChecker *c, Buffer *buffer, const Use *earlie
         finding_help(finding,
                      _("make one node depend on the other; in a capture, %sEventRecord and %sStreamWaitEvent do that"),
                      api_name(c), api_name(c));
+    else if (buffer->is_frameworks)
+        finding_help(finding, "%s", _("put both in one stream, or make the second wait; in PyTorch, use wait_stream"));
     else
         finding_help(
             finding,
@@ -212,10 +214,13 @@ static void report_missing_sync(const HostChecker *c, const Operation *touch, co
     finding_related(finding, use->call.at, _("%s only queues the work and returns; it was queued in %s"),
                     use->kernel ? _("a launch") : use->call.name, stream_name(&use->stream).text);
     relate_buffer(finding, buffer);
-    finding_help(finding,
-                 use->stream.kind == STREAM_LEGACY ? _("wait first, with %sDeviceSynchronize()")
-                                                   : _("wait first, with %sStreamSynchronize on that stream"),
-                 api_name(c));
+    if (buffer->is_frameworks)
+        finding_help(finding, "%s", _("wait for that stream first; in PyTorch, torch.cuda.synchronize() does"));
+    else
+        finding_help(finding,
+                     use->stream.kind == STREAM_LEGACY ? _("wait first, with %sDeviceSynchronize()")
+                                                       : _("wait first, with %sStreamSynchronize on that stream"),
+                     api_name(c));
     finding_submit(finding, phrase_of("%s:%u", use->call.at.file ? use->call.at.file : "", use->call.at.line).text);
 }
 

@@ -8,7 +8,7 @@ from types import ModuleType
 
 from .. import versions
 from ..hooks import after_import
-from . import cpu_only, stock
+from . import cpu_only, extensions, inductor, stock  # noqa: F401
 from .runtime import library
 
 versions.require("PyTorch", "2.11", "2.13", "torch")
@@ -20,9 +20,17 @@ library.heddle_tensors_start()
 
 @after_import("torch")
 def _install(torch: ModuleType) -> None:
-    from . import memory, operators
+    from . import gpu_only, memory, operators
 
     torch.cuda._device_count_nvml = lambda: -1
     torch.autograd.set_multithreading_enabled(False)  # so that a backward pass has the script's line
     memory.install()
-    operators.install()
+    operators.install("aten")
+    gpu_only.install()
+
+
+@after_import("torchvision.extension")
+def _install_vision(_: ModuleType) -> None:
+    from . import operators
+
+    operators.install("torchvision")

@@ -172,6 +172,7 @@ def add_to(module: Any, backend: ctypes.CDLL) -> None:
         _cuda_getStreamFromExternal=lambda handle, device: (handle, device, CUDA),
         _cuda_setStream=lambda **identity: C._accelerator_setStream(C.Stream(**identity)),
         _cuda_isCurrentStreamCapturing=_is_capturing,
+        _cuda_cudaCachingAllocator_is_enabled=lambda: True,
         _cuda_getAllocatorBackend=lambda: "pluggable",
         **dict.fromkeys(("_cuda_emptyCache", "_host_emptyCache", "_cuda_ipc_collect", "_cuda_sleep"), ignore),
         _cuda_clearCublasWorkspaces=ignore,

@@ -44,8 +44,8 @@ def _built_library(home: Path) -> Path:
     return output
 
 
-def _allow_cuda_storages(torch: Any) -> None:
-    """The constructor of storages leaves CUDA out, but that of tensors does not."""
+def _allocate_through_tensors(torch: Any) -> None:
+    """Two ways to allocate leave CUDA out, but torch.empty does not."""
     base = torch._C.StorageBase
 
     def new(cls: type, *args: Any, device: Any = None, **kwargs: Any) -> Any:
@@ -56,7 +56,11 @@ def _allow_cuda_storages(torch: Any) -> None:
         with torch.utils._python_dispatch._disable_current_modes():
             return make(given, dtype=torch.uint8, device=device).untyped_storage()
 
+    def new_for_inductor(sizes: Any, strides: Any, dtype: Any) -> Any:
+        return torch.empty_strided(sizes, strides, dtype=dtype, device="cuda")
+
     torch.UntypedStorage.__new__ = new
+    torch._C._dynamo.guards._empty_strided_cuda = new_for_inductor
 
 
 def prepare(home: Path) -> None:
@@ -76,7 +80,7 @@ def prepare(home: Path) -> None:
 
         bindings.add_to(sys.modules["torch._C"], backend)
 
-    after_import("torch")(_allow_cuda_storages)
+    after_import("torch")(_allocate_through_tensors)
 
     @after_import("torch.utils.cpp_extension")
     def add_folders(tools: Any) -> None:

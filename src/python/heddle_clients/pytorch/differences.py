@@ -30,16 +30,16 @@ def _run_widened(operator: Any, arguments: Arguments, dtype: Any) -> Any:
     result = operator.on_cpu(widened)
     for name in operator.changed + operator.outputs:
         for wide in tensors_in(widened[name]):
-            originals[id(wide)].resize_(wide.shape) if name in operator.outputs else None
+            if name in operator.outputs:
+                originals[id(wide)].resize_(wide.shape)
             originals[id(wide)].copy_(wide)
     return map_tensors(narrow, result)
 
 
-def run_as_on_gpu(operator: Any, arguments: Arguments) -> Any:
-    types = {tensor.dtype for value in arguments.values() for tensor in tensors_in(value)}
-    narrow = next((dtype for dtype in NARROW if dtype in types), None)
-    if narrow is None:
+def run_as_on_gpu(operator: Any, types: set[Any], arguments: Arguments) -> Any:
+    if types.isdisjoint(NARROW):
         return operator.on_cpu(arguments)
+    narrow = next(dtype for dtype in NARROW if dtype in types)
     if arguments.get("half_to_float"):
         return _run_widened(operator, arguments | {"half_to_float": False}, torch.float32)
     if operator.base.removesuffix("_") in PRODUCTS and len(types) == 1:
@@ -48,11 +48,3 @@ def run_as_on_gpu(operator: Any, arguments: Arguments) -> Any:
         return operator.on_cpu(arguments)
     except NotImplementedError:
         return _run_widened(operator, arguments, narrow)
-
-
-def install(library: Any) -> None:
-    """Keeps cuDNN and fused attention off, whatever a script asks for."""
-    for switch in "cudnn_enabled", "sdp_use_flash", "sdp_use_mem_efficient", "sdp_use_cudnn":
-        getattr(torch._C, f"_set_{switch}")(False)
-    for switch in "cudnn_enabled", "sdp_use_flash", "sdp_use_mem_efficient", "sdp_use_cudnn", "sdp_use_math":
-        setattr(torch._C, f"_set_{switch}", lambda _: None)

@@ -34,10 +34,14 @@ def sources(base: str, arguments: Arguments) -> tuple[str, ...]:
 class Trace:
     """Empty unless some check needs more than whole tensors."""
 
-    def __init__(self, operator: Any, device: Any, arguments: Arguments, staged: Arguments) -> None:
+    def __init__(
+        self, operator: Any, device: Any, moving: tuple[str, ...], arguments: Arguments, staged: Arguments
+    ) -> None:
         self.unwritten: Tensor = None  # of the output
         self._masks: dict[tuple[str, int], tuple[Tensor, Tensor]] = {}
-        names = [name for name in sources(operator.base, arguments) if name in arguments]
+        if not moving:
+            return
+        names = [name for name in moving if name in arguments]
         moved = {(name, i): tensor for name in names for i, tensor in enumerate(tensors_in(arguments[name]))}
         may_race = moved and operator.base.removesuffix("_") in CHOOSING and library.heddle_operators_may_race()
         if may_race or any(map(has_unwritten, moved.values())):

@@ -22,11 +22,20 @@ WHOLE = {"convolution", "_convolution", "convolution_backward"}
 # These change a tensor without reading it.
 OVERWRITING = {"fill_", "zero_", "random_", "uniform_", "normal_", "bernoulli_", "exponential_", "geometric_"}
 OVERWRITING |= {"cauchy_", "log_normal_", "copy_"}
+# These fill all their other tensors, though their schemas do not call those outputs.
+FILLING = {"_cummax_helper", "_cummin_helper", "rrelu_with_noise", "rrelu_with_noise_"}
 # The parameters that take a CPU tensor with dimensions.
 FROM_HOST = {"indices", "input_lengths", "target_lengths"}
 
 has_kernel = torch._C._dispatch_has_kernel_for_dispatch_key
-_library = torch.library.Library("aten", "IMPL")
+_libraries: list[Any] = []  # kernels last as long as these
+
+
+def parts_of(name: str) -> tuple[str, str, str]:
+    """Of `aten::add.out`."""
+    space, _, rest = name.partition("::")
+    base, _, overload = rest.partition(".")
+    return space, base, overload
 
 
 def host_key(name: str) -> Any:
@@ -37,16 +46,18 @@ def host_key(name: str) -> Any:
 
 class Operator:
     def __init__(self, qualified: str) -> None:
-        self.base, _, overload = qualified.removeprefix("aten::").partition(".")
-        self.overload = getattr(getattr(torch.ops.aten, self.base), overload or "default")
-        self.name = f"torch.{self.base}" if hasattr(torch, self.base) else f"aten.{self.base}"
+        space, self.base, overload = parts_of(qualified)
+        self.overload = getattr(getattr(getattr(torch.ops, space), self.base), overload or "default")
+        self.name = f"{'torch' if space == 'aten' and hasattr(torch, self.base) else space}.{self.base}"
         self.key = host_key(qualified)
         parameters = self.overload._schema.arguments
         self.names = [p.name for p in parameters]
         self.outputs = [p.name for p in parameters if p.is_out]
         self.changed = [p.name for p in parameters if p.alias_info and p.alias_info.is_write and not p.is_out]
         self.plain_tensors = [p.name for p in parameters if str(p.type) == "Tensor"]
+        self.tensor_names = [p.name for p in parameters if "Tensor" in str(p.type)]
         self.takes_numbers = torch._C._should_allow_numbers_as_tensors(self.base)
+        self.has_dynamic_shape = torch.Tag.dynamic_output_shape in self.overload.tags
         self.is_random = torch.Tag.nondeterministic_seeded in self.overload.tags
 
     def bind(self, args: tuple[Any, ...], kwargs: Arguments) -> Arguments:
@@ -55,29 +66,32 @@ class Operator:
         for name in () if self.takes_numbers else self.plain_tensors:
             if isinstance(number := arguments[name], int | float | complex):
                 others = (arguments[other] for other in reversed(self.plain_tensors))
-                dtype = torch.result_type(next(tensors_in(list(others)), number), number)
+                dtype = torch.result_type([*tensors_in(list(others)), number][0], number)
                 arguments[name] = torch.tensor(number, dtype=dtype, device=CPU)
         return arguments
 
     def on_cpu(self, arguments: Arguments) -> Any:
         return self.overload._op_dk(self.key, **arguments)
 
-    def device_of(self, arguments: Arguments) -> Any:
-        tensors = [(name, tensor) for name, value in arguments.items() for tensor in tensors_in(value)]
-        device = next((tensor.device for _, tensor in tensors if tensor.is_cuda), None) or arguments["device"]
-        for name, tensor in tensors:
+    def device_of(self, arguments: Arguments, tensors: list[tuple[str, int, Tensor]]) -> Any:
+        device = next((tensor.device for _, _, tensor in tensors if tensor.is_cuda), None) or arguments["device"]
+        for name, _, tensor in tensors:
+            if tensor.device == device:
+                continue
             is_scalar = not tensor.dim() and name not in self.outputs and name not in self.changed
-            if tensor.device != device and not (tensor.is_cpu and (is_scalar or name in FROM_HOST)):
+            if not (tensor.is_cpu and (is_scalar or name in FROM_HOST)):
                 raise RuntimeError(
                     "Expected all tensors to be on the same device, but found at least two devices, "
                     f"{device} and {tensor.device}! (when checking argument for argument {name} in method {self.base})"
                 )
         return device if device.index is not None else torch.device("cuda", torch.cuda.current_device())
 
-    def use_of(self, name: str, arguments: Arguments) -> int:
-        is_scaled_away = self.base.startswith(("add", "badd")) and arguments.get("beta") == 0
-        is_ignored = name == "self" and (self.base in OVERWRITING or is_scaled_away)
-        reading = 0 if is_ignored else READ | MOVED if name in moves.sources(self.base, arguments) else READ
+    def use_of(self, name: str, arguments: Arguments, moved: tuple[str, ...]) -> int:
+        if name in self.outputs:
+            return 0
+        is_scaled_away = arguments.get("beta") == 0 and self.base.startswith(("add", "badd"))
+        is_ignored = self.base in OVERWRITING or is_scaled_away if name == "self" else self.base in FILLING
+        reading = 0 if is_ignored else READ | MOVED if name in moved else READ
         return reading | (WRITTEN if name in self.changed else 0)
 
     def waits(self, arguments: Arguments, result: Any) -> bool:
@@ -85,29 +99,30 @@ class Operator:
         if "indices" in arguments and isinstance(arguments["indices"], list | tuple):
             return any(t.is_cpu or t.dtype in (torch.bool, torch.uint8) for t in tensors_in(arguments["indices"]))
         is_number = isinstance(result, int | float | complex)
-        return is_number or torch.Tag.dynamic_output_shape in self.overload.tags
+        return is_number or self.has_dynamic_shape
 
-    def compute(self, device: Any, arguments: Arguments) -> Any:
-        run = functools.partial(differences.run_as_on_gpu, self)
-        return random.draw(run, device, arguments) if self.is_random else run(arguments)
+    def compute(self, device: Any, arguments: Arguments, types: set[Any]) -> Any:
+        run = functools.partial(differences.run_as_on_gpu, self, types)
+        return random.draw(run, device, arguments, "generator" in self.names) if self.is_random else run(arguments)
 
     def run(self, arguments: Arguments) -> Any:
-        device, alias = self.device_of(arguments), Aliases()
-        staged: Arguments = {"device": CPU} if "device" in arguments else {}
-        for name, value in arguments.items():
+        names = [name for name in self.tensor_names if name in arguments]
+        tensors = [(name, *numbered) for name in names for numbered in enumerate(tensors_in(arguments[name]))]
+        device, alias = self.device_of(arguments, tensors), Aliases()
+        staged = arguments | {"device": CPU} if "device" in arguments else dict(arguments)
+        for name in names:
             # The CPU's kernel may resize an output, so it gets one of its own.
             stage = functools.partial(torch.empty_like, device=CPU) if name in self.outputs else alias
-            staged.setdefault(name, map_tensors(stage, value))
-        trace = moves.Trace(self, device, arguments, staged)
+            staged[name] = map_tensors(stage, arguments[name])
+        moved = moves.sources(self.base, arguments)
+        trace = moves.Trace(self, device, moved, arguments, staged)
         operands = [
             operand(name, tensor, use, *trace.masks(name, index))
-            for name, value in arguments.items()
-            if name not in self.outputs
-            for index, tensor in enumerate(tensors_in(value))
-            if tensor.is_cuda and tensor.numel() and (use := self.use_of(name, arguments))
+            for name, index, tensor in tensors
+            if tensor.is_cuda and tensor.numel() and (use := self.use_of(name, arguments, moved))
         ]
         enter(self.name, device, operands)
-        result = self.compute(device, staged)
+        result = self.compute(device, staged, {tensor.dtype for _, _, tensor in tensors})
         placed = self.place(device, arguments, staged, result, trace.unwritten)
         if self.waits(arguments, result):
             synchronise(device)
@@ -123,6 +138,8 @@ class Operator:
                     outputs.append((name, tensor if tensor.shape == host.shape else tensor.resize_(host.shape), host))
 
         def home_of(host: Tensor) -> Tensor:
+            if host.layout != torch.strided:
+                raise NotImplementedError("heddle does not support sparse CUDA tensors on the CPU")
             if id(host) not in homes:
                 homes[id(host)] = torch.empty_like(host, device=device)
                 outputs.append(("result", homes[id(host)], host))
@@ -164,13 +181,13 @@ def refuse(name: str, /, *args: Any, **kwargs: Any) -> None:
 
 
 def kernel_for(name: str) -> Callable[..., Any] | None:
-    base, _, overload = name.removeprefix("aten::").partition(".")
+    space, base, overload = parts_of(name)
     has = functools.partial(has_kernel, name)
     if base == "copy_" and has("CompositeExplicitAutograd"):
         return run_copy
     if base in METADATA or not (has("CPU") or has("CUDA") or base in WHOLE):
         return None
-    results = torch._C._get_schema(f"aten::{base}", overload).returns
+    results = torch._C._get_schema(f"{space}::{base}", overload).returns
     if results and results[0].alias_info and not results[0].alias_info.is_write:
         return None
     if has("CPU") or base in WHOLE:
@@ -178,7 +195,9 @@ def kernel_for(name: str) -> Callable[..., Any] | None:
     return refuse if host_key(name) is None else run_composite
 
 
-def install() -> None:
+def install(space: str) -> None:
+    library = torch.library.Library(space, "IMPL")
+    _libraries.append(library)
     # torch.compile must not trace these when it runs an operator outside a graph.
     frames = torch._C._dynamo.eval_frame
     never = frames._FrameExecStrategy(frames._FrameAction.SKIP, frames._FrameAction.SKIP)
@@ -187,6 +206,5 @@ def install() -> None:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # that kernels are replaced
         for name in torch._C._dispatch_get_all_op_names():
-            if name.startswith("aten::") and (kernel := kernel_for(name)):
-                _library.m.impl(name, DispatchKey.CUDA, functools.partial(kernel, name), False)
-        differences.install(_library)
+            if name.startswith(f"{space}::") and (kernel := kernel_for(name)):
+                library.m.impl(name, DispatchKey.CUDA, functools.partial(kernel, name), False)

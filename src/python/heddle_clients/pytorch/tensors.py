@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -14,6 +15,8 @@ from .runtime import Operand, check, library
 Tensor = Any
 Arguments = dict[str, Any]  # of an operator, by name
 CPU = torch.device("cpu")
+SEQUENCES = list, tuple
+_offset = functools.cache(lambda: library.heddle_tensors_offset())
 
 
 def stream_of(device: Any) -> int:
@@ -69,9 +72,9 @@ class Aliases:
         if not tensor.is_cuda:
             return tensor
         storage = tensor.untyped_storage()
-        base = storage.data_ptr()
+        base = address(tensor) - tensor.storage_offset() * tensor.element_size() if tensor.numel() else 0
         if base not in self._storages:
-            reached = (base + library.heddle_tensors_offset()) % 2**64 if base else 0
+            reached = (base + _offset()) % 2**64 if base else 0
             self._storages[base] = torch._C._construct_storage_from_data_pointer(reached, CPU, storage.nbytes())
         alias = torch.empty(0, dtype=tensor.dtype, device=CPU)
         alias.set_(self._storages[base], tensor.storage_offset(), tensor.shape, tensor.stride())
@@ -82,13 +85,13 @@ class Aliases:
         return alias
 
 
-def tensors_in(value: Any) -> Iterator[Tensor]:
-    for item in value if isinstance(value, list | tuple) else (value,):
-        if isinstance(item, torch.Tensor):
-            yield item
+def tensors_in(value: Any) -> list[Tensor]:
+    if isinstance(value, SEQUENCES):
+        return [item for item in value if isinstance(item, torch.Tensor)]
+    return [value] if isinstance(value, torch.Tensor) else []
 
 
 def map_tensors(function: Callable[[Tensor], Any], value: Any) -> Any:
-    if isinstance(value, list | tuple):
+    if isinstance(value, SEQUENCES):
         return type(value)(map_tensors(function, item) for item in value)
     return function(value) if isinstance(value, torch.Tensor) else value
