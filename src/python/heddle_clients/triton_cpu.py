@@ -42,6 +42,12 @@ def _show_ptx_as_sass(compiler: Any) -> None:
     compiler.get_sass = lambda cubin: cubin.rstrip(b"\0").decode()
 
 
+@after_import("triton.compiler.code_generator")
+def _inline_everything(code_generator: Any) -> None:
+    """A function that stays a call can have no barrier, and keeps its kernel from being proved."""
+    code_generator.CodeGenerator.noinline = property(lambda self: False, lambda self, wanted: None)
+
+
 @after_import("triton.runtime.build")
 def _keep_launchers_apart(build: Any) -> None:
     """They are linked with heddle, and Triton's cache also serves runs on a GPU."""

@@ -67,6 +67,12 @@ def autotuning():
     assert triton.testing.do_bench(launch, warmup=1, rep=1) > 0
 
 
+@triton.jit(noinline=True)
+def release(lock):
+    tl.debug_barrier()
+    tl.atomic_xchg(lock, 0)
+
+
 @triton.jit
 def add_rows(x, total, lock, WIDTH: tl.constexpr):
     columns = tl.arange(0, WIDTH)
@@ -74,8 +80,7 @@ def add_rows(x, total, lock, WIDTH: tl.constexpr):
     while tl.atomic_cas(lock, 0, 1) == 1:
         pass
     tl.store(total + columns, tl.load(total + columns) + row)
-    tl.debug_barrier()
-    tl.atomic_xchg(lock, 0)
+    release(lock)
 
 
 def locks():
