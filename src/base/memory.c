@@ -10,11 +10,11 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { CHUNK_SLOTS = 2048, FIRST_CAPACITY = 8 };
+enum { FIRST_CHUNK_SLOTS = 32, CHUNK_SLOTS = 2048, FIRST_CAPACITY = 8 };
 
 struct ArenaChunk {
     struct ArenaChunk *previous;
-    size_t left;
+    size_t size, left;
     max_align_t slots[];
 };
 
@@ -64,10 +64,10 @@ void *vec_grown(void *items, size_t count, size_t *capacity, size_t item_size) {
 void *arena_alloc(Arena *arena, size_t count, size_t size) {
     size_t need = (total_bytes(count, size) + sizeof(max_align_t) - 1) / sizeof(max_align_t);
     if (!arena->top || arena->top->left < need) {
-        size_t slots = MAX(need, CHUNK_SLOTS);
+        size_t slots = MAX(need, arena->top ? MIN(2 * arena->top->size, CHUNK_SLOTS) : FIRST_CHUNK_SLOTS);
         struct ArenaChunk *chunk = xcalloc(1, sizeof *chunk + slots * sizeof(max_align_t));
         chunk->previous = arena->top;
-        chunk->left = slots;
+        chunk->size = chunk->left = slots;
         arena->top = chunk;
     }
     arena->top->left -= need;

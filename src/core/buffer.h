@@ -27,6 +27,7 @@ typedef struct Buffer {
     struct CUmemPoolHandle_st *memory_pool; /* that it came from, if it is stream-ordered */
     int device;
     bool is_open_to_peers; /* kernels of other devices may use it, whatever peer access is enabled */
+    bool is_mapped;        /* it stands for adjacent mappings of virtual memory, which the program owns */
     bool needs_preparing;  /* the device asks for an OPERATION_PREPARE */
     CallSite made, release;
     atomic_bool freed, retired;

@@ -20,6 +20,7 @@ typedef enum {
     OPERATION_DESTROY_EVENT,
     /* The rest belong to no stream. They pass through the queue to be seen in order. */
     OPERATION_PREPARE,      /* the first touch of a large buffer */
+    OPERATION_UNLOAD,       /* of a module */
     OPERATION_HOST_TOUCH,   /* the host used watched memory */
     OPERATION_MARK_WRITTEN, /* a finding explains whatever is odd about this buffer */
     OPERATION_POOL_MARK,    /* pieces of a pool begin or end */
@@ -84,6 +85,7 @@ typedef struct Operation {
             Buffer *taken;    /* and this one, if any, replaces them */
         };
         void *event;
+        void *module; /* the device's */
         bool is_tiny; /* of a library's call: it is over sooner than another thread could take it */
     };
     _Alignas(16) uint8_t payload[]; /* a launch's arguments, or a staged source */

@@ -7,18 +7,29 @@
 
 enum { DYNAMIC_SHARED_ALIGN = 16 };
 
-static void free_declarations(Module *module) {
+static void free_definitions(Module *module) {
     FOR_EACH (function, module->functions) {
         FOR_EACH (block, function->blocks) VEC_FREE(block->insts);
         VEC_FREE(function->blocks);
         VEC_FREE(function->loops);
         VEC_FREE(function->registers);
-        VEC_FREE(function->parameters);
-        VEC_FREE(function->notes);
     }
     FOR_EACH (variable, module->variables) {
         VEC_FREE(variable->initial);
         VEC_FREE(variable->relocations);
+    }
+}
+
+void module_free_code(Module *module) {
+    free_definitions(module);
+    arena_free(&module->code);
+}
+
+static void free_declarations(Module *module) {
+    free_definitions(module);
+    FOR_EACH (function, module->functions) {
+        VEC_FREE(function->parameters);
+        VEC_FREE(function->notes);
     }
     VEC_FREE(module->functions);
     VEC_FREE(module->variables);
@@ -38,6 +49,7 @@ void module_free(Module *module) {
     VEC_FREE(module->files);
     VEC_FREE(module->sites);
     VEC_FREE(module->origins);
+    arena_free(&module->code);
     arena_free(&module->arena);
     free(module);
 }

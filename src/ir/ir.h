@@ -138,6 +138,7 @@ static inline bool same_declaration(const Variable *a, const Variable *b) {
 
 typedef struct {
     Arena arena;
+    Arena code; /* what only instructions refer to */
     const char *version, *target; /* as its directives have them; may be NULL */
     VEC(const char *) files;      /* by Place.file; may hold NULL */
     VEC(Variable) variables;
@@ -148,6 +149,8 @@ typedef struct {
     bool checks_names; /* its proofs are for the CPU's checker, which alone tests member arrays and dead locals */
 } Module;
 
+/* Leaves the names and headings, which findings may refer to. */
+void module_free_code(Module *module);
 void module_free(Module *module); /* accepts NULL */
 /* Whether it is in the namespace of Thrust or of CUB, which may be wrapped in one more. */
 bool function_is_cccls(const Function *function);

@@ -322,12 +322,16 @@ RangeAnalysis *range_analysis_new(Function *function) {
     return p;
 }
 
+void range_analysis_free(RangeAnalysis *p) {
+    VEC_FREE(p->conditions);
+    void *tables[] = {(void *)p->definitions, p->innermost, p->is_compared, p};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) free(tables[i]);
+}
+
 void drop_impossible_hazards(Function *function) {
     if (!has_hazards(function)) return;
     Range block = {1, MAX_BLOCK_THREADS}, grid = {1, INT32_MAX};
     RangeAnalysis *p = range_analysis_new(function);
     judge_hazards(p, (Range[]){block, block, block, grid, grid, grid}, true);
-    VEC_FREE(p->conditions);
-    void *tables[] = {(void *)p->definitions, p->innermost, p->is_compared, p};
-    for (size_t i = 0; i < COUNT_OF(tables); i++) free(tables[i]);
+    range_analysis_free(p);
 }

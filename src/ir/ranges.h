@@ -20,6 +20,7 @@ static inline Range signed_range(unsigned bits) {
 typedef struct RangeAnalysis RangeAnalysis;
 
 RangeAnalysis *range_analysis_new(Function *function); /* which must then stay as it is */
+void range_analysis_free(RangeAnalysis *p);
 HazardSet find_safe_hazards(const RangeAnalysis *analysis, const Range *inputs);
 
 /* Those that no launch can cause. Unrolling leaves many, as in a sum of bytes times constants. */

@@ -15,7 +15,7 @@ static Operand parse_special(Parser *p, Token name) {
     for (Special special = 0; special < SPECIAL_COUNT; special++)
         if (token_is(name, special_name(special))) return build_indexed(p, OP_SPECIAL, TY_U32, special);
     if (token_is(name, "WARP_SZ")) return immediate(WARP_SIZE);
-    const char *text = arena_strndup(&p->build.module->arena, name.text, name.length);
+    const char *text = arena_strndup(&p->build.module->code, name.text, name.length);
     Type clock = token_is(name, "%clock") || token_is(name, "%globaltimer_lo")  ? TY_U32
                  : token_is(name, "%clock64") || token_is(name, "%globaltimer") ? TY_U64
                                                                                 : TY_NONE;

@@ -115,7 +115,7 @@ static Mentions read_operands(Parser *p) {
 }
 
 static const Statement *keep_statement(Parser *p, Token first, Mentions mentions) {
-    Arena *arena = &p->build.module->arena;
+    Arena *arena = &p->build.module->code;
     const char *text = arena_strndup(arena, first.text, (size_t)(p->token.text + p->token.length - first.text));
     Statement *statement = arena_alloc(arena, 1, sizeof *statement);
     statement->start = (Lexer){text, first.line};
@@ -154,7 +154,7 @@ void parse_opaque(Parser *p, Token name, uint8_t named_spaces) {
         if (!mention->is_first || !only_assigns) inst_add_source(module, &inst, mention->value);
     }
     if (!p->failed) text_append(&text, rest, (size_t)(p->token.text - rest));
-    inst.text = arena_strndup(&module->arena, text.data, text.length);
+    inst.text = arena_strndup(&module->code, text.data, text.length);
     if (!p->failed) inst.statement = keep_statement(p, name, mentions);
     inst.effects = effects_of(inst.text);
     type_if_half(&inst);

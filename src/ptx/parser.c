@@ -160,7 +160,7 @@ static uint32_t bucket_of(const char *text, uint32_t length, uint32_t scope) {
 
 void parser_declare(Parser *p, Token name, NameKind kind, uint32_t index, uint32_t count) {
     Name **bucket = &p->names[bucket_of(name.text, name.length, p->scope)];
-    Name *entry = arena_alloc(&p->build.module->arena, 1, sizeof *entry);
+    Name *entry = arena_alloc(&p->build.module->code, 1, sizeof *entry);
     *entry = (Name){*bucket, name.text, name.length, p->scope, kind, index, count};
     *bucket = entry;
 }

@@ -120,6 +120,6 @@ Spelling parse_spelling(Parser *p, Token name) {
     if (inst->mods & MOD_WAVE && !inst_is(inst, COLLECTIVE)) known = false;
     if (!known || !type_is(inst->type, op_info[inst->op].types) || (s.elements > 1 && !inst_is(inst, ACCESS)))
         inst->op = OP_UNKNOWN;
-    inst->text = arena_strndup(&p->build.module->arena, name.text, (size_t)(end - name.text));
+    inst->text = arena_strndup(&p->build.module->code, name.text, (size_t)(end - name.text));
     return s;
 }

@@ -54,6 +54,14 @@ cudaError_t memory_allocate(void **pointer, MemoryKind kind, size_t bytes, unsig
     return status;
 }
 
+Buffer *memory_adopt_mappings(uint64_t address, uint64_t bytes, CallSite made) {
+    Buffer *buffer = buffer_new(MEMORY_DEVICE, bytes, made);
+    buffer->allocation.base = address;
+    buffer->is_mapped = buffer->is_frameworks = true; /* its record comes and goes while the memory stays */
+    place(buffer, NULL);
+    return buffer;
+}
+
 cudaError_t memory_register(const void *pointer, size_t bytes, unsigned flags) {
     if (!pointer || !bytes || (uintptr_t)pointer + bytes < bytes || (flags & ~HOST_REGISTER_FLAGS))
         return cudaErrorInvalidValue;
@@ -87,6 +95,7 @@ static cudaError_t submit_free(Buffer *buffer, Stream *stream) {
 cudaError_t memory_release(Buffer *buffer) { return submit_free(buffer, NULL); }
 
 static bool is_freed_by(const Buffer *buffer, MemoryKind family) {
+    if (buffer->is_mapped) return false;
     MemoryKind kind = buffer->allocation.kind;
     bool is_amds_way = kind == MEMORY_PINNED && strcmp(api_thread.name, "hipFree") == 0;
     return kind == family || is_amds_way ||
@@ -121,7 +130,7 @@ void memory_free_all(void) {
     Buffers live = buffers_live();
     FOR_EACH (entry, live) {
         Buffer *buffer = *entry;
-        if (buffer->device != api_thread.device || buffer->memory_pool) continue;
+        if (buffer->device != api_thread.device || buffer->memory_pool || buffer->is_mapped) continue;
         if (buffer->made.name || buffer->allocation.kind == MEMORY_HEAP)
             submit_free(buffer, NULL);
         else if (runtime.device->kind == DEVICE_GPU)

@@ -6,6 +6,8 @@
 
 /* `stream` is NULL unless the allocation is stream-ordered. */
 cudaError_t memory_allocate(void **pointer, MemoryKind kind, size_t bytes, unsigned flags, const Stream *stream);
+/* A record for virtual memory that is already mapped. */
+Buffer *memory_adopt_mappings(uint64_t address, uint64_t bytes, CallSite made);
 cudaError_t memory_register(const void *pointer, size_t bytes, unsigned flags);
 /* `kind` is MEMORY_DEVICE for cudaFree, which also takes managed memory. */
 cudaError_t memory_free(const void *pointer, MemoryKind kind, Stream *stream);

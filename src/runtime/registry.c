@@ -165,13 +165,23 @@ cudaError_t registry_load(Module **made, const void *image, Text *why_not) {
 
 void registry_share(Module *module, const char *image) { module->image = xstrdup(image); }
 
-/* The device keeps its code, and the registry its records: queued launches, graphs and findings may refer to them. */
+static bool is_in_graph(const Module *module) {
+    FOR_EACH (symbol, module->symbols)
+        for (int device = 0; (*symbol)->instances && device < runtime.device_count; device++)
+            if ((*symbol)->instances[device].kernel.is_in_graph) return true;
+    return false;
+}
+
+/* Its records stay, so that a stale handle is never taken for a new one. */
 cudaError_t registry_unload(Module *module) {
     if (!handles_hold(&requested, module)) return cudaErrorInvalidResourceHandle;
     handles_remove(&requested, module);
     free((void *)module->image);
     module->image = NULL;
     FOR_EACH (symbol, module->symbols) tdelete(*symbol, &symbols, compare_symbols);
+    if (!runtime.device->unload_module || is_in_graph(module)) return cudaSuccess;
+    for (int device = 0; device < runtime.device_count; device++)
+        if (module->loaded[device]) runtime.device->unload_module(module->loaded[device]);
     return cudaSuccess;
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     const char *symbol;
     const KernelTraits *traits;
     cudaFuncAttributes attributes;
+    bool is_in_graph; /* or has been, so its code must outlive its module */
 } Kernel;
 
 cudaError_t registry_kernel(Kernel **kernel, const void *host_function);

@@ -13,6 +13,23 @@ class FromC(Case):
         self.assert_prints(result := self.run_file(PROGRAMS / "later_calls.cu", "-lcuda"), "0 wrong\n")
         self.assertEqual(result.findings, [], result.stderr)
 
+    def test_an_unloaded_module_is_freed(self):
+        result = self.run_file(PROGRAMS / "unloading.cu", "-lcuda", env={"MALLOC_PERTURB_": 85})
+        self.assert_prints(result, "0 wrong\n")
+        self.assertEqual(result.findings, [], result.stderr)
+
+    def test_virtual_memory(self):
+        program = PROGRAMS / "virtual_memory.cu"
+        self.assert_prints(result := self.run_file(program, "-lcuda"), "0 wrong\n")
+        self.assertEqual(result.findings, [], result.stderr)
+        for mistake, kind, mark in [
+            ("beyond", "out-of-bounds", "// beyond"),
+            ("freed", "use-after-free", "// unwritten"),
+            ("unwritten", "uninitialized-read", "// unwritten"),
+        ]:
+            result = self.run_file(program, "-lcuda", arguments=[mistake])
+            self.assertEqual(result.findings, [(kind, line_of(program.read_text(), mark))], result.stderr)
+
     def test_a_lacking_call_fails_and_is_named_once(self):
         source = """
             #include <cstdio>

@@ -303,4 +303,22 @@ inline CUresult cuGraphInstantiate(CUgraphExec *executable, CUgraph graph, unsig
 }
 #endif
 
+/* Virtual memory management */
+HEDDLE_API CUresult cuMemAddressReserve(CUdeviceptr *address, size_t bytes, size_t alignment, CUdeviceptr wanted,
+                                        unsigned long long flags);
+HEDDLE_API CUresult cuMemAddressFree(CUdeviceptr address, size_t bytes);
+HEDDLE_API CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t bytes,
+                                const CUmemAllocationProp *properties, unsigned long long flags);
+HEDDLE_API CUresult cuMemRelease(CUmemGenericAllocationHandle handle);
+HEDDLE_API CUresult cuMemMap(CUdeviceptr address, size_t bytes, size_t offset, CUmemGenericAllocationHandle handle,
+                             unsigned long long flags);
+HEDDLE_API CUresult cuMemUnmap(CUdeviceptr address, size_t bytes);
+HEDDLE_API CUresult cuMemSetAccess(CUdeviceptr address, size_t bytes, const CUmemAccessDesc *access, size_t count);
+HEDDLE_API CUresult cuMemGetAllocationGranularity(size_t *bytes, const CUmemAllocationProp *properties,
+                                                  CUmemAllocationGranularity_flags option);
+HEDDLE_API CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp *properties,
+                                                           CUmemGenericAllocationHandle handle);
+HEDDLE_API CUresult cuMemRetainAllocationHandle(CUmemGenericAllocationHandle *handle, void *address);
+HEDDLE_API CUresult cuMemGetAccess(unsigned long long *flags, const CUmemLocation *location, CUdeviceptr address);
+
 #endif

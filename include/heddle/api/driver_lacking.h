@@ -5,32 +5,16 @@
 
 #include "driver_types.h"
 
-/* Virtual memory management */
-HEDDLE_API CUresult cuMemAddressReserve(CUdeviceptr *address, size_t bytes, size_t alignment, CUdeviceptr wanted,
-                                        unsigned long long flags);
-HEDDLE_API CUresult cuMemAddressFree(CUdeviceptr address, size_t bytes);
-HEDDLE_API CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t bytes,
-                                const CUmemAllocationProp *properties, unsigned long long flags);
-HEDDLE_API CUresult cuMemRelease(CUmemGenericAllocationHandle handle);
-HEDDLE_API CUresult cuMemMap(CUdeviceptr address, size_t bytes, size_t offset, CUmemGenericAllocationHandle handle,
-                             unsigned long long flags);
-HEDDLE_API CUresult cuMemUnmap(CUdeviceptr address, size_t bytes);
-HEDDLE_API CUresult cuMemSetAccess(CUdeviceptr address, size_t bytes, const CUmemAccessDesc *access, size_t count);
-HEDDLE_API CUresult cuMemGetAllocationGranularity(size_t *bytes, const CUmemAllocationProp *properties,
-                                                  CUmemAllocationGranularity_flags option);
-HEDDLE_API CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp *properties,
-                                                           CUmemGenericAllocationHandle handle);
-HEDDLE_API CUresult cuMemExportToShareableHandle(void *shared, CUmemGenericAllocationHandle handle,
-                                                 CUmemAllocationHandleType type, unsigned long long flags);
-HEDDLE_API CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle *handle, void *shared,
-                                                   CUmemAllocationHandleType type);
-
 /* Sharing between processes */
 #define CU_IPC_HANDLE_SIZE 64
 typedef cudaIpcMemHandle_t CUipcMemHandle;
 typedef cudaIpcEventHandle_t CUipcEventHandle;
 typedef enum { CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS = 1 } CUipcMem_flags;
 
+HEDDLE_API CUresult cuMemExportToShareableHandle(void *shared, CUmemGenericAllocationHandle handle,
+                                                 CUmemAllocationHandleType type, unsigned long long flags);
+HEDDLE_API CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle *handle, void *shared,
+                                                   CUmemAllocationHandleType type);
 HEDDLE_API CUresult cuIpcGetMemHandle(CUipcMemHandle *handle, CUdeviceptr address);
 HEDDLE_API CUresult cuIpcOpenMemHandle(CUdeviceptr *address, CUipcMemHandle handle, unsigned int flags);
 HEDDLE_API CUresult cuIpcCloseMemHandle(CUdeviceptr address);

@@ -10,6 +10,7 @@ static cudaError_t make_kernel(NodeWork *work, const cudaKernelNodeParams *param
     *work = (NodeWork){.kind = WORK_KERNEL};
     cudaError_t status = kernel_unpack(&work->launch, params);
     if (!status) status = kernel_validate(&work->launch, &kernel);
+    if (!status) kernel->is_in_graph = true;
     work->kernel = kernel;
     return status;
 }

@@ -6,7 +6,6 @@
 
 #define BETWEEN_PROCESSES _("heddle cannot share memory or events between processes")
 #define INTEROP _("heddle cannot share resources with graphics or other APIs")
-#define VIRTUAL_MEMORY _("heddle has no virtual memory management")
 #define REFERENCES _("heddle's driver has texture objects, but not the references that CUDA 12 removed")
 #define CLUSTERS _("heddle has no clusters of blocks or tensor maps")
 #define PARTITIONS _("heddle cannot partition a device")

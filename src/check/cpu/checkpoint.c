@@ -27,7 +27,7 @@ static struct {
     uint64_t reserve; /* that a series was ended for lack of, and the next must start with */
 } series;
 
-static void end_series(void) {
+void checkpoint_end_series(void) {
     FOR_EACH (member, series.members) free((void *)member->launch.arguments);
     series.members.count = series.loaded.count = series.copied.count = 0;
 }
@@ -75,7 +75,7 @@ static uint64_t list_copies_due(const Proof *proof) {
 bool checkpoint_join(Checker *checker, void *kernel, bool may_fail) {
     const Checker *c = checker;
     if (series.next != changes_now()) series.credit = series.reserve = 0;
-    if (series.next != changes_now() || series.members.count == MAX_SERIES) end_series();
+    if (series.next != changes_now() || series.members.count == MAX_SERIES) checkpoint_end_series();
     series.next = changes_now() + 1;
     uint64_t own = may_fail ? checker_proved_input(c) : 0;
     series.credit += own;
@@ -83,7 +83,7 @@ bool checkpoint_join(Checker *checker, void *kernel, bool may_fail) {
     uint64_t due = is_welcome ? list_copies_due(c->attempt.proof) : 0;
     if (!is_welcome || due - due / 8 + (series.members.count ? 0 : series.reserve) > series.credit) {
         if (series.members.count) series.reserve += due;
-        end_series();
+        checkpoint_end_series();
         return false;
     }
     series.credit -= MIN(due, series.credit);
@@ -104,5 +104,5 @@ void checkpoint_go_back(const Checker *checker, void (*run_again)(void *kernel, 
     FOR_EACH (each, series.copied) memcpy(device_bytes((*each)->base), (*each)->shadow->saved, (*each)->size);
     for (size_t i = 0; i + 1 < series.members.count; i++)
         run_again(series.members.items[i].kernel, &series.members.items[i].launch);
-    end_series();
+    checkpoint_end_series();
 }

@@ -13,4 +13,7 @@ bool checkpoint_join(Checker *checker, void *kernel, bool may_fail);
 /* Before each attempt. If an earlier one joined the series, this undoes it and ends the series. */
 void checkpoint_go_back(const Checker *checker, void (*run_again)(void *kernel, const Launch *launch));
 
+/* Between launches, before a kernel's code is freed. */
+void checkpoint_end_series(void);
+
 #endif

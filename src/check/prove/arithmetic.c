@@ -59,3 +59,12 @@ HazardSet prove_arithmetic(ArithmeticProver *prover, const Launch *launch) {
     if (has_grown) prover->safe = find_safe_hazards(prover->analysis, prover->inputs.items);
     return prover->safe;
 }
+
+void arithmetic_prover_free(ArithmeticProver *p) {
+    if (!p) return;
+    if (p->analysis) range_analysis_free(p->analysis);
+    module_free(p->module);
+    VEC_FREE(p->inputs);
+    VEC_FREE(p->arguments);
+    free(p);
+}

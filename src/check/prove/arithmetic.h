@@ -10,6 +10,7 @@
 typedef struct ArithmeticProver ArithmeticProver; /* like its kernel, it lives as long as the process */
 
 ArithmeticProver *arithmetic_prover_new(const Module *module, Function *kernel);
+void arithmetic_prover_free(ArithmeticProver *p); /* accepts NULL */
 /* Of the kernel's own hazards, and not those of the functions that it calls. */
 HazardSet prove_arithmetic(ArithmeticProver *prover, const Launch *launch);
 

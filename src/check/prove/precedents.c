@@ -88,6 +88,18 @@ static void forget(Precedent *precedent) {
     free(precedent);
 }
 
+void precedents_free(Precedents *precedents) {
+    FOR_EACH (known, precedents->known) forget(*known);
+    FOR_EACH (shaped, precedents->shapes) {
+        module_free((*shaped)->module);
+        for (unsigned same = 0; same <= SAME_ALL; same++) VEC_FREE((*shaped)->determinants[same].arguments);
+        free(*shaped);
+    }
+    VEC_FREE(precedents->known);
+    VEC_FREE(precedents->shapes);
+    free(precedents);
+}
+
 static Precedent *take(Precedents *precedents, size_t index) {
     Precedent **all = precedents->known.items, *taken = all[index];
     memmove((void *)(all + index), (void *)(all + index + 1), (--precedents->known.count - index) * sizeof *all);

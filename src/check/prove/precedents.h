@@ -10,6 +10,7 @@
 typedef struct Precedents Precedents;
 
 Precedents *precedents_new(const CheckedKernel *kernel);
+void precedents_free(Precedents *precedents);
 Precedents *prover_precedents(Prover *prover);
 /* Before a launch is planned. */
 void precedents_note_start(LaunchResult *result);

@@ -53,6 +53,17 @@ static void forget(Remembered *launch) {
     *launch = (Remembered){0};
 }
 
+void prover_free(Prover *prover) {
+    if (!prover) return;
+    for (unsigned i = 0; i < REMEMBERED_LAUNCHES; i++) forget(&prover->launches[i]);
+    FOR_EACH (slice, prover->slices) slice_free(*slice);
+    VEC_FREE(prover->slices);
+    VEC_FREE(prover->proof.buffers);
+    text_free(&prover->key);
+    precedents_free(prover->precedents);
+    free(prover);
+}
+
 /* --strict holds for all of a process's launches, or for none. */
 static const Slice *slice_for(Prover *prover, const Launch *launch) {
     Dim3 block = launch->block;

@@ -50,6 +50,7 @@ typedef struct {
 } ProofBudget;
 
 Prover *prover_new(const CheckedKernel *kernel, ProofBudget budget);
+void prover_free(Prover *prover); /* accepts NULL */
 
 /* NULL if nothing could be proved. The result is good until the next call. */
 const Proof *prove_launch(Prover *prover, const Launch *launch);

@@ -93,3 +93,14 @@ Slice *slice_new(const CheckedKernel *kernel, Dim3 block) {
     slice->function = module_keep_only(slice->module, slice->function);
     return slice;
 }
+
+void slice_free(Slice *slice) {
+    module_free(slice->module);
+    free(slice->live.words);
+    free(slice->needed.words);
+    free(slice->inevitable.words);
+    VEC_FREE(slice->arguments);
+    VEC_FREE(slice->accesses);
+    VEC_FREE(slice->inner_arguments);
+    free(slice);
+}

@@ -57,5 +57,6 @@ void withdraw_excuses(Slice *slice); /* for --strict: of equal stores, and of an
 static inline bool is_only_global(const Inst *access) { return !(access->spaces & ~(SPACE_GLOBAL | SPACE_CONST)); }
 
 Slice *slice_new(const CheckedKernel *kernel, Dim3 block);
+void slice_free(Slice *slice);
 
 #endif

@@ -58,6 +58,7 @@ static struct {
     Zone zones[ZONE_COUNT];
     Slot quarantine[QUARANTINE_SLOTS];
     unsigned oldest_quarantined;
+    VEC(Slot) set_aside;
 } space = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void *behind(uint64_t address) { return as_pointer(address + device_window_offset); }
@@ -273,6 +274,36 @@ void address_space_release(const Buffer *buffer) {
     }
     if (slot.size) return_slot(slot);
     pthread_mutex_unlock(&space.lock);
+}
+
+uint64_t address_space_set_aside(uint64_t size, uint64_t alignment) {
+    if (size > space.zone_size || alignment > space.zone_size) return 0;
+    Slot slot = {.size = size + alignment + (2ULL * HUGE_PAGE), .zone = ZONE_LARGE, .owns_pages = true};
+    pthread_mutex_lock(&space.lock);
+    bool is_taken = take_slot(&slot, HUGE_PAGE), is_open = is_taken && open_pages(slot.begin, slot.size);
+    if (is_open) VEC_ADD(space.set_aside, slot);
+    if (is_taken && !is_open) return_slot(slot);
+    pthread_mutex_unlock(&space.lock);
+    return is_open ? ROUND_UP(slot.begin + HUGE_PAGE, alignment) : 0;
+}
+
+void address_space_give_back(uint64_t address) {
+    pthread_mutex_lock(&space.lock);
+    Slot *slot = space.set_aside.items;
+    while (address - slot->begin >= slot->size) slot++;
+    close_pages(slot->begin, slot->size);
+    return_slot(*slot);
+    *slot = space.set_aside.items[--space.set_aside.count];
+    pthread_mutex_unlock(&space.lock);
+}
+
+bool address_space_charge(int64_t size) {
+    pthread_mutex_lock(&space.lock);
+    bool fits = size < 0 || (uint64_t)size <= room_left();
+    if (fits) space.cost += (uint64_t)size;
+    if (fits) space.used += (uint64_t)size;
+    pthread_mutex_unlock(&space.lock);
+    return fits;
 }
 
 uint64_t address_space_available(void) {

@@ -2,6 +2,8 @@
 
 #include "core/cpu_model.h"
 #include "device/cpu/address_space.h"
+#include "device/cpu/debugger.h"
+#include "device/cpu/observing.h"
 #include "device/cpu/kernel.h"
 #include "device/cpu/queue.h"
 #include "os/capacity.h"
@@ -93,6 +95,7 @@ static const int attributes[] = {
     [cudaDevAttrMaxTexture2DGatherWidth] = 32768,
     [cudaDevAttrMaxTexture2DGatherHeight] = 32768,
     [cudaDevAttrMaxTexture3DWidthAlt] = 8192,
+    [102] = 1, /* virtual memory management, which only the driver names */
     [cudaDevAttrMaxTexture3DHeightAlt] = 8192,
     [cudaDevAttrMaxTexture3DDepthAlt] = 32768,
     [cudaDevAttrMaxTexture1DLinearWidth] = 1 << 28,
@@ -227,6 +230,7 @@ static cudaError_t refuse_allocation(const Buffer *buffer) {
 static cudaError_t allocate(Buffer *buffer, void *stream) {
     (void)stream;
     Allocation *allocation = &buffer->allocation;
+    if (buffer->is_mapped) return cudaSuccess;
     if (allocation->kind == MEMORY_REGISTERED) {
         allocation->base = buffer->host_base - device_offset();
         return cudaSuccess;
@@ -278,6 +282,16 @@ static bool is_valid_module(void *module, Text *why_not) {
 static void *reset_module(void *module) {
     cpu_module_reset(module);
     return module;
+}
+
+static void unload_module(void *handle) {
+    CpuModule *module = handle;
+    for (size_t i = 0; i < module->ir->variables.count; i++)
+        if (module->allocations[i]) cpu_client->release(buffer_of(module->allocations[i]));
+    if (observing_flags() || cpu_is_debugged()) return; /* these go on reading its code */
+    Operation *unload = operation_new(OPERATION_UNLOAD, 0);
+    unload->module = module;
+    cpu_client->submit(unload);
 }
 
 static cudaError_t find_variable(Buffer **variable, void *module, const char *symbol) {
@@ -386,10 +400,12 @@ const Device cpu_device = {
     .get_limit = get_limit,
     .available_memory = available_memory,
     .allocate = allocate,
+    .virtual_memory = &cpu_virtual_memory,
     .mapped_address = mapped_address,
     .load_module = load_module,
     .is_valid_module = is_valid_module,
     .reset_module = reset_module,
+    .unload_module = unload_module,
     .find_variable = find_variable,
     .share_variable = share_variable,
     .kernel_symbol = kernel_symbol,

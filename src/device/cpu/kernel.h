@@ -10,6 +10,7 @@
 
 typedef struct {
     Variant variant;
+    void *library;
     const KernelInfo *info;
     const Site *sites;
     const Origin *origins;
@@ -62,6 +63,7 @@ bool cpu_launch_is_tiny(const CpuKernel *kernel, const Launch *launch);
 const Compiled *kernel_compiled(CpuKernel *kernel, Variant variant, Text *error);
 /* From the cache, or NULL. */
 const Compiled *kernel_cached(CpuKernel *kernel, Variant variant);
+void kernel_free_variants(CpuKernel *kernel);
 /* Code of VARIANT_ANY_PROOF, with the sites that it would have if it were compiled for that variant's proof. */
 Compiled compiled_under_proof(const Compiled *code, Variant wanted);
 

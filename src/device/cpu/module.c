@@ -1,5 +1,8 @@
 #include "device/cpu/kernel.h"
 
+#include "check/cpu/checkpoint.h"
+#include "check/prove/arithmetic.h"
+#include "check/prove/proof.h"
 #include "core/changes.h"
 #include "device/cpu/address_space.h"
 #include "device/cpu/gpu_emulation.h"
@@ -81,7 +84,7 @@ CpuModule *cpu_module_load(const char *ptx, Text *error) {
     ir->checks_names = !gpu_emulation_is_asked();
     FOR_EACH (file, ir->files) suppression_note_source(*file);
     CpuModule *module = arena_alloc(&ir->arena, 1, sizeof *module);
-    *module = (CpuModule){arena_strndup(&ir->arena, ptx, strlen(ptx)),
+    *module = (CpuModule){arena_strndup(&ir->code, ptx, strlen(ptx)),
                           ir,
                           (Allocation **)arena_alloc(&ir->arena, ir->variables.count, sizeof(Allocation *)),
                           arena_alloc(&ir->arena, ir->variables.count, sizeof(uint64_t)),
@@ -90,6 +93,19 @@ CpuModule *cpu_module_load(const char *ptx, Text *error) {
     if (!place_variables(module, error)) return NULL; /* those already placed still refer to the module */
     cpu_module_reset(module);
     return module;
+}
+
+void cpu_module_unload(CpuModule *module) {
+    checkpoint_end_series();
+    for (size_t i = 0; i < module->ir->functions.count; i++) {
+        CpuKernel *kernel = module->kernels[i];
+        if (!kernel) continue;
+        prover_free(kernel->prover);
+        arithmetic_prover_free(kernel->arithmetic);
+        kernel_free_variants(kernel);
+    }
+    VEC_FREE(module->outline);
+    module_free_code(module->ir);
 }
 
 static Allocation *variable_named(const CpuModule *module, const char *symbol) {

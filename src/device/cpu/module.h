@@ -1,5 +1,5 @@
 /* module.h - PTX modules and their kernels on the CPU: all that the runtime sees of the back end.
- * Modules and kernels live as long as the process. */
+ * The records and names of modules and kernels last as long as the process, since findings may refer to them. */
 #ifndef HEDDLE_DEVICE_CPU_MODULE_H
 #define HEDDLE_DEVICE_CPU_MODULE_H
 
@@ -12,6 +12,8 @@ typedef struct CpuKernel CpuKernel;
 CpuModule *cpu_module_load(const char *ptx, Text *error);
 /* Gives the variables their first values again, as after cudaDeviceReset. Their memory stays where it is. */
 void cpu_module_reset(CpuModule *module);
+/* On the device's thread, once no launch needs it: frees its code and all that was worked out from it. */
+void cpu_module_unload(CpuModule *module);
 /* By mangled name. NULL if there is none. */
 Allocation *cpu_module_variable(const CpuModule *module, const char *symbol);
 CpuKernel *cpu_module_kernel(CpuModule *module, const char *symbol);

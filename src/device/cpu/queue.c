@@ -128,10 +128,11 @@ static void run(Operation *operation) {
     case OPERATION_RECORD_EVENT:
         ((CpuEvent *)operation->event)->nanoseconds = clock_nanoseconds() - cpu_compile_nanoseconds();
         break;
+    case OPERATION_UNLOAD: cpu_module_unload(operation->module); break;
     case OPERATION_DESTROY_EVENT: free(operation->event); break;
     default: break;
     }
-    bool has_slot = operation->kind == OPERATION_FREE && operation->buffer->allocation.kind != MEMORY_REGISTERED;
+    bool has_slot = operation->kind == OPERATION_FREE && operation->buffer->allocation.kind != MEMORY_REGISTERED && !operation->buffer->is_mapped;
     operation_finish(cpu_client->listeners, operation, NULL);
     if (has_slot) address_space_release(operation->buffer);
 }

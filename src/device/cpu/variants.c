@@ -146,6 +146,7 @@ static Compiled *open_compiled(const char *path, Variant variant) {
     if (!info) return NULL;
     Compiled *code = xcalloc(1, sizeof *code);
     *code = (Compiled){.variant = variant,
+                       .library = library,
                        .info = info,
                        .sites = dlsym(library, SITES_SYMBOL),
                        .origins = dlsym(library, ORIGINS_SYMBOL),
@@ -234,4 +235,17 @@ const Compiled *kernel_compiled(CpuKernel *kernel, Variant variant, Text *error)
     compile_nanoseconds += clock_nanoseconds() - started;
     if (code) VEC_ADD(kernel->variants, code);
     return code;
+}
+
+void kernel_free_variants(CpuKernel *kernel) {
+    FOR_EACH (demand, kernel->demands) {
+        free((void *)(*demand)->general.sites);
+        free(*demand);
+    }
+    FOR_EACH (code, kernel->variants) {
+        dlclose((*code)->library);
+        free(*code);
+    }
+    VEC_FREE(kernel->demands);
+    VEC_FREE(kernel->variants);
 }
