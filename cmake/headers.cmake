@@ -66,10 +66,40 @@ foreach(header IN LISTS driver_headers)
     string(REGEX MATCH "(cu[A-Za-z0-9_]+)(.*)" _ "${declaration}")
     set(type PFN_${CMAKE_MATCH_1})
     string(APPEND typedefs "\ntypedef CUresult (*${type})${CMAKE_MATCH_2};")
-    if(type MATCHES "TensorMap")
-      string(APPEND typedefs "\ntypedef ${type} ${type}_v12000;")
-    endif()
   endforeach()
+endforeach()
+# The commonest also go by the version that gave them their parameters.
+foreach(word
+    2000 Init DeviceGet DeviceGetAttribute DeviceGetCount DeviceGetName CtxGetDevice CtxSynchronize ModuleLoad
+         ModuleLoadData ModuleUnload ModuleGetFunction MemFreeHost StreamCreate StreamSynchronize StreamQuery
+         EventCreate EventRecord EventQuery EventSynchronize
+    2010 ModuleLoadDataEx
+    2020 DriverGetVersion FuncGetAttribute MemHostAlloc
+    3000 FuncSetCacheConfig
+    3020 DeviceTotalMem MemAlloc MemFree MemGetInfo MemGetAddressRange MemcpyHtoD MemcpyDtoH MemcpyDtoD MemsetD8
+         MemsetD32 MemsetD32Async ModuleGetGlobal StreamWaitEvent CtxCreate
+    4000 CtxDestroy CtxGetCurrent CtxSetCurrent CtxPushCurrent CtxPopCurrent LaunchKernel PointerGetAttribute
+         StreamDestroy EventDestroy MemcpyAsync
+    5050 LinkComplete LinkDestroy
+    6000 GetErrorName GetErrorString
+    6050 LinkCreate LinkAddData OccupancyMaxActiveBlocksPerMultiprocessor
+    7000 DevicePrimaryCtxRetain DevicePrimaryCtxGetState PointerGetAttributes
+    9000 FuncSetAttribute LaunchCooperativeKernel
+    9020 StreamGetCtx
+    10020 MemAddressReserve MemAddressFree MemCreate MemRelease MemMap MemUnmap MemSetAccess MemGetAccess
+         MemGetAllocationGranularity MemGetAllocationPropertiesFromHandle MemExportToShareableHandle
+         MemImportFromShareableHandle
+    11000 DevicePrimaryCtxRelease MemRetainAllocationHandle
+    11020 MemAllocAsync MemFreeAsync
+    11060 LaunchKernelEx
+    11070 StreamWaitValue32 StreamWriteValue32 OccupancyMaxActiveClusters OccupancyMaxPotentialClusterSize
+    12000 TensorMapEncodeTiled TensorMapEncodeIm2col TensorMapReplaceAddress LibraryLoadData LibraryGetKernel
+         LibraryUnload KernelGetFunction)
+  if(word MATCHES "^[0-9]")
+    set(since ${word})
+  else()
+    string(APPEND typedefs "\ntypedef PFN_cu${word} PFN_cu${word}_v${since};")
+  endif()
 endforeach()
 write_header(cudaTypedefs.h "${typedefs}")
 

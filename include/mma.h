@@ -24,6 +24,16 @@ namespace precision {
 struct tf32;
 }
 
+namespace experimental {
+namespace precision {
+struct u4;
+struct s4;
+struct b1;
+} // namespace precision
+enum bmmaBitOp { bmmaBitOpXOR = 1, bmmaBitOpAND };
+enum bmmaAccumulateOp { bmmaAccumulateOpPOPC = 1 };
+} // namespace experimental
+
 namespace details {
 
 template <class _T> struct storage {
@@ -32,6 +42,20 @@ template <class _T> struct storage {
 template <> struct storage<precision::tf32> {
     typedef float type;
 };
+
+template <> struct storage<experimental::precision::u4> {
+    typedef unsigned type;
+};
+template <> struct storage<experimental::precision::s4> {
+    typedef int type;
+};
+template <> struct storage<experimental::precision::b1> {
+    typedef unsigned type;
+};
+template <class _T> constexpr bool is_packed() {
+    return std::is_same<_T, experimental::precision::u4>::value ||
+           std::is_same<_T, experimental::precision::s4>::value || std::is_same<_T, experimental::precision::b1>::value;
+}
 
 template <class _T, int... _I> struct indices {};
 template <int _Count> using up_to = __make_integer_seq<indices, int, _Count>;
@@ -73,6 +97,7 @@ template <class _Use, int _M, int _N, int _K, class _T, class _Layout = void> st
     storage_element_type x[num_elements];
 
     HEDDLE_DEVICE size_t __offset(unsigned i, bool is_row_major, unsigned stride, unsigned lane = __heddle_lane()) {
+        static_assert(!details::is_packed<_T>(), "heddle does not support wmma with 4-bit or 1-bit elements");
         return details::layout<_Use, __rows, element_type>::template offset<__columns>(i, is_row_major != __is_b,
                                                                                        stride, lane);
     }
@@ -257,6 +282,10 @@ HEDDLE_DEVICE float __float_to_tf32(float x) {
     unsigned bits;
     asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(x));
     return __uint_as_float(bits);
+}
+
+template <class _Sum, class... _Rest> HEDDLE_DEVICE void bmma_sync(_Sum &, const _Rest &...) {
+    static_assert(!sizeof(_Sum), "heddle does not support wmma with 4-bit or 1-bit elements");
 }
 
 } // namespace wmma

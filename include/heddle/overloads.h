@@ -149,6 +149,22 @@ static HEDDLE_NAME(Error_t) HEDDLE_NAME(OccupancyMaxPotentialBlockSize)(int *gri
     return HEDDLE_NAME(OccupancyMaxPotentialBlockSizeVariableSMem)(
         grid_size, block_size, kernel, [=](int) { return shared_bytes; }, size_limit);
 }
+
+/* The one flag is about a GPU's caches. */
+template <class _SharedBytes, class _T>
+HEDDLE_WRAPPER HEDDLE_NAME(OccupancyMaxPotentialBlockSizeVariableSMemWithFlags)(int *grid_size, int *block_size,
+                                                                                _T *kernel,
+                                                                                _SharedBytes shared_bytes_for,
+                                                                                int size_limit = 0, unsigned = 0) {
+    return HEDDLE_NAME(OccupancyMaxPotentialBlockSizeVariableSMem)(grid_size, block_size, kernel, shared_bytes_for,
+                                                                   size_limit);
+}
+template <class _T>
+HEDDLE_WRAPPER HEDDLE_NAME(OccupancyMaxPotentialBlockSizeWithFlags)(int *grid_size, int *block_size, _T *kernel,
+                                                                    size_t shared_bytes = 0, int size_limit = 0,
+                                                                    unsigned = 0) {
+    return HEDDLE_NAME(OccupancyMaxPotentialBlockSize)(grid_size, block_size, kernel, shared_bytes, size_limit);
+}
 }
 
 #undef HEDDLE_WRAPPER

@@ -19,6 +19,7 @@
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+#define __cluster_dims__(...) __attribute__((unavailable("heddle does not support clusters of blocks")))
 #define __managed__ HEDDLE_MANAGED __device__
 
 /* nvcc lets a __host__ __device__ function call host code as long as no kernel calls it. So does clang, for a function

@@ -15,6 +15,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef __cplusplus
+#include <memory>
+#include <string>
+#endif
 
 #ifdef __CUDACC__
 #ifndef __HIPCC__
@@ -23,6 +27,29 @@
 #ifdef __CUDA_ARCH__
 #define __HIP_DEVICE_COMPILE__ 1
 #endif
+
+#ifdef __CUDA_ARCH__
+#define HEDDLE_ON_DEVICE 1
+#else
+#define HEDDLE_ON_DEVICE 0
+#endif
+#define __HIP_ARCH_HAS_GLOBAL_INT32_ATOMICS__ HEDDLE_ON_DEVICE
+#define __HIP_ARCH_HAS_GLOBAL_FLOAT_ATOMIC_EXCH__ HEDDLE_ON_DEVICE
+#define __HIP_ARCH_HAS_SHARED_INT32_ATOMICS__ HEDDLE_ON_DEVICE
+#define __HIP_ARCH_HAS_SHARED_FLOAT_ATOMIC_EXCH__ HEDDLE_ON_DEVICE
+#define __HIP_ARCH_HAS_FLOAT_ATOMIC_ADD__ HEDDLE_ON_DEVICE
+#define __HIP_ARCH_HAS_GLOBAL_INT64_ATOMICS__ HEDDLE_ON_DEVICE
+#define __HIP_ARCH_HAS_SHARED_INT64_ATOMICS__ HEDDLE_ON_DEVICE
+#define __HIP_ARCH_HAS_DOUBLES__ HEDDLE_ON_DEVICE
+#define __HIP_ARCH_HAS_WARP_VOTE__ HEDDLE_ON_DEVICE
+#define __HIP_ARCH_HAS_WARP_BALLOT__ HEDDLE_ON_DEVICE
+#define __HIP_ARCH_HAS_WARP_SHUFFLE__ HEDDLE_ON_DEVICE
+#define __HIP_ARCH_HAS_WARP_FUNNEL_SHIFT__ HEDDLE_ON_DEVICE
+#define __HIP_ARCH_HAS_THREAD_FENCE_SYSTEM__ HEDDLE_ON_DEVICE
+#define __HIP_ARCH_HAS_SYNC_THREAD_EXT__ HEDDLE_ON_DEVICE
+#define __HIP_ARCH_HAS_SURFACE_FUNCS__ HEDDLE_ON_DEVICE
+#define __HIP_ARCH_HAS_3DGRID__ HEDDLE_ON_DEVICE
+#define __HIP_ARCH_HAS_DYNAMIC_PARALLEL__ HEDDLE_ON_DEVICE
 
 #if HEDDLE_WARP_SIZE == 64
 #define __AMDGCN_WAVEFRONT_SIZE 64
@@ -53,6 +80,10 @@
 
 #include "../heddle/device/hip_additions.h"
 #include "../heddle/device/hip_scoped_atomics.h"
+
+#ifndef __HEDDLE_GPU__
+HEDDLE_DEVICE void abort() { __trap(); }
+#endif
 #endif
 
 #endif

@@ -81,6 +81,16 @@ HEDDLE_HIP_OPERATOR _V operator~(_V a) {
     __hip_vector<_V>::each(a, a, [](_Member &x, _Member y) { x = ~y; });
     return a;
 }
+#define HEDDLE_HIP_STEP(step, assigning)                                                                               \
+    HEDDLE_HIP_OPERATOR _V &operator step(_V & a) { return a assigning __hip_splat<_V>(1); }                           \
+    HEDDLE_HIP_OPERATOR _V operator step(_V &a, int) {                                                                 \
+        _V before = a;                                                                                                 \
+        step a;                                                                                                        \
+        return before;                                                                                                 \
+    }
+HEDDLE_HIP_STEP(++, +=)
+HEDDLE_HIP_STEP(--, -=)
+
 HEDDLE_HIP_OPERATOR bool operator==(_V a, _V b) {
     bool same = true;
     __hip_vector<_V>::each(a, b, [&same](_Member x, _Member y) { same = same && x == y; });

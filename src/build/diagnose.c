@@ -21,14 +21,15 @@ static const char missing_names[] =
     "cudaImportExternal* cudaLaunchKernelEx* cudaLaunchAttribute* cudaLaunchCooperativeKernelMultiDevice "
     "cudaStreamAttr* "
     "cudaMemRange* cudaSetValidDevices cudaInitDevice cudaGetDriverEntryPoint* cudaConfigureCall cudaSetupArgument "
-    "cudaLaunch hipGraph* hipKernelNode* hipBindTexture* hipIpc* hipModule* hipCtx* hipExt* __cluster_dims__ CUdevice* "
+    "cudaLaunch hipGraph* hipKernelNode* hipBindTexture* hipIpc* hipModule* hipCtx* hipExt* CUdevice* "
     "cuDevice* cuCtx* cuMem* cuModule* cuLaunch* cuStream* cuEvent* cuGraph* cuTex* cuArray* cuLink* cuLibrary* cuIpc* "
     "cuTensorMap* cusparse* cusolver* CUSPARSE_* CUSOLVER_*";
 
 /* The headers' own words for what they refuse, so that the catalogue has them. */
 static const char *const unsupported[] = {N_("waiting for a launch inside a kernel, which CUDA 12 removed: launch what "
                                              "must follow into cudaStreamTailLaunch"),
-                                          N_("wmma with 64 lanes")};
+                                          N_("wmma with 64 lanes"), N_("wmma with 4-bit or 1-bit elements"),
+                                          N_("clusters of blocks")};
 
 static const char own_wording[] = "heddle does not support ";
 

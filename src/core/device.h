@@ -91,7 +91,7 @@ typedef struct {
     cudaError_t (*available_memory)(size_t *bytes);
     /* Gives the buffer its base. Registered memory comes with its host_base. */
     cudaError_t (*allocate)(Buffer *buffer, void *stream);
-    const VirtualMemory *virtual_memory; /* optional */
+    const VirtualMemory *virtual_memory;                                    /* optional */
     cudaError_t (*mapped_address)(uint64_t *address, const Buffer *buffer); /* where kernels see host memory */
     /* Optional: the type of memory that some other library allocated. */
     cudaMemoryType (*untracked_memory)(uint64_t address);
@@ -104,7 +104,7 @@ typedef struct {
     /* Optional, for a module that the program loads itself: whether a GPU's driver would take all of its code. */
     bool (*is_valid_module)(void *module, Text *why_not);
     void *(*reset_module)(void *module); /* after a reset: the module, or NULL if it must be loaded again */
-    void (*unload_module)(void *module);  /* optional: frees it, after the work that is now queued */
+    void (*unload_module)(void *module); /* optional: frees it, after the work that is now queued */
     cudaError_t (*find_variable)(Buffer **variable, void *module, const char *symbol);
     /* On the CPU: moves a variable, before any launch, into the host's memory at that address. */
     cudaError_t (*share_variable)(void *module, const char *symbol, uint64_t host_address);

@@ -215,12 +215,12 @@ Inst inst_new(Module *module, Op op, Type type, unsigned result_count, unsigned 
                   .type = type,
                   .result_count = result_count,
                   .source_count = source_count,
-                  .results = arena_alloc(&module->arena, result_count, sizeof(Reg)),
-                  .sources = arena_alloc(&module->arena, source_count, sizeof(Operand))};
+                  .results = arena_alloc(&module->code, result_count, sizeof(Reg)),
+                  .sources = arena_alloc(&module->code, source_count, sizeof(Operand))};
 }
 
 static void *one_longer(Module *module, const void *items, size_t count, size_t size) {
-    void *longer = arena_alloc(&module->arena, count + 1, size);
+    void *longer = arena_alloc(&module->code, count + 1, size);
     return count ? memcpy(longer, items, count * size) : longer;
 }
 
@@ -239,7 +239,7 @@ Operand build_inst(Builder *builder, Inst shape, unsigned source_count, const Op
     Reg result = type ? function_new_reg(builder->function, type) : 0;
     if (result) inst_add_result(builder->module, &shape, result);
     shape.source_count = source_count;
-    shape.sources = arena_alloc(&builder->module->arena, source_count, sizeof *sources);
+    shape.sources = arena_alloc(&builder->module->code, source_count, sizeof *sources);
     for (unsigned i = 0; i < source_count; i++) shape.sources[i] = sources[i];
     shape.place = builder->place;
     VEC_ADD(*builder->insts, shape);

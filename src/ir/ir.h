@@ -138,7 +138,7 @@ static inline bool same_declaration(const Variable *a, const Variable *b) {
 
 typedef struct {
     Arena arena;
-    Arena code; /* what only instructions refer to */
+    Arena code;                   /* what only instructions refer to */
     const char *version, *target; /* as its directives have them; may be NULL */
     VEC(const char *) files;      /* by Place.file; may hold NULL */
     VEC(Variable) variables;

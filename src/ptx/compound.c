@@ -116,7 +116,7 @@ static void read_item(Compound *c, Argument *argument) {
     const char *start = p->token.text, *end = start;
     for (; !ends_item(p->token); parser_take(p)) end = p->token.text + p->token.length;
     if (compound_require(c, end != start && argument->count < MAX_ITEMS))
-        argument->items[argument->count++] = arena_strndup(&p->build.module->arena, start, (size_t)(end - start));
+        argument->items[argument->count++] = arena_strndup(&p->build.module->code, start, (size_t)(end - start));
 }
 
 /* arguments := (item ('|' item)? | '{' item,* '}' | '[' item ']'),* */
@@ -215,7 +215,7 @@ static const struct {
 bool parse_compound(Parser *p, const char *spelling) {
     if (is_listed(spelling, "prefetch prefetchu nanosleep pmevent applypriority discard")) return true; /* hints */
     Compound c = {.parser = p, .serial = (unsigned)p->build.function->registers.count}; /* no operand's name has it */
-    char *rest = arena_strndup(&p->build.module->arena, spelling, strlen(spelling));
+    char *rest = arena_strndup(&p->build.module->code, spelling, strlen(spelling));
     c.name = strsep(&rest, ".");
     for (size_t i = 0; i < MAX_WORDS && rest; i++) c.words[i] = strsep(&rest, ".");
     size_t family = 0;

@@ -36,7 +36,14 @@ def exported_functions():
 def refused_functions():
     """These are there only so that programs link. A call of one is refused."""
     sources = [path.read_text(encoding="utf-8") for path in (ROOT / "src").rglob("*.c")]
-    return UNDOCUMENTED | set(re.findall(r"\bLACKS\((\w+)", "".join(sources), re.MULTILINE))
+    listed = "".join(
+        (ROOT / f"include/heddle/api/{name}lacking.h").read_text(encoding="utf-8") for name in ("", "hip_")
+    )
+    return (
+        UNDOCUMENTED
+        | {f"hip{name}" for name in re.findall(r" X\((\w+)", listed)}
+        | set(re.findall(r"\bLACKS\((\w+)", "".join(sources), re.MULTILINE))
+    )
 
 
 def by_prefix(functions):

@@ -3,7 +3,7 @@
 from harness import GPU_EMULATED
 from test_corpus import CORPUS, PLAIN, Scored
 
-FOLDERS = [CORPUS / "conformance" / name for name in ("core", "hip", "wide", "dialect", "edges")]
+FOLDERS = [CORPUS / "conformance" / name for name in ("core", "hip", "wide", "dialect", "edges", "names")]
 
 
 class Conformance(Scored):

@@ -43,6 +43,9 @@ class Corpus(Scored):
         if "skipped" in result.stdout:
             self.skipTest(result.stdout)
 
+    def test_what_the_builds_of_large_projects_ask(self):
+        self.score("scenarios", CORPUS / "scenarios/production")
+
     def test_advice(self):
         self.score("scenarios", CORPUS / "scenarios/advice")
 

@@ -44,6 +44,34 @@ class FromC(Case):
         said = f"program.cu:{line_of(source, '// here')}: cudaIpcGetMemHandle is not supported"
         self.assertEqual(result.stderr.count(said), 1, result.stderr)
 
+    def test_hip_has_contexts_and_virtual_memory_and_names_what_it_lacks(self):
+        source = """
+            #include <hip/hip_runtime.h>
+            int main() {
+                hipCtx_t context, current;
+                hipCtxCreate(&context, 0, 0), hipCtxGetCurrent(&current);
+                hipMemAllocationProp properties = {hipMemAllocationTypePinned};
+                properties.location = {hipMemLocationTypeDevice, 0};
+                hipMemAccessDesc access = {properties.location, hipMemAccessFlagsProtReadWrite};
+                hipMemGenericAllocationHandle_t handle;
+                size_t size;
+                void *memory;
+                unsigned short rows[4];
+                hipMemGetAllocationGranularity(&size, &properties, hipMemAllocationGranularityMinimum);
+                hipMemAddressReserve(&memory, size, 0, nullptr, 0), hipMemCreate(&handle, size, &properties, 0);
+                hipMemMap(memory, size, 0, handle, 0), hipMemSetAccess(memory, size, &access, 1);
+                hipMemsetD16Async(memory, 1, 4), hipMemsetD2D16(memory, 4, 2, 1, 2);
+                hipMemcpyDtoH(rows, memory, sizeof rows);
+                hipIpcMemHandle_t shared;
+                printf("%d %d%d%d%d ", context == current, rows[0], rows[1], rows[2], rows[3]);
+                puts(hipGetErrorName(hipIpcGetMemHandle(&shared, memory)));
+            }
+        """
+        result = self.run_source(source, name="program.hip")
+        self.assertEqual(result.stdout, "1 2121 hipErrorNotSupported\n", result.stderr)
+        self.assertIn("hipIpcGetMemHandle is not supported", result.stderr)
+        self.assert_status(result, 125)
+
 
 class FromPython(ClientCase):
     def test_every_name_that_nvidias_bindings_know_exists(self):

@@ -7,9 +7,11 @@
 #ifdef __cplusplus
 #define HEDDLE_API extern "C" __attribute__((visibility("default")))
 #define HEDDLE_DEFAULT(value) = value
+#define HEDDLE_UNREAD ... /* the parameters of a call that heddle lacks */
 #else
 #define HEDDLE_API extern __attribute__((visibility("default")))
 #define HEDDLE_DEFAULT(value)
+#define HEDDLE_UNREAD
 #endif
 
 #if defined(__CUDA__) || defined(__CUDACC__)

@@ -229,4 +229,9 @@ inline cudaError_t cudaMemAdvise(const void *pointer, size_t bytes, cudaMemoryAd
 }
 #endif
 
+HEDDLE_API cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t *width, const cudaChannelFormatDesc *format,
+                                                            int device);
+
+#include "cuda_lacking.h"
+
 #endif

@@ -304,4 +304,15 @@ HEDDLE_API cudaError_t cudaDeviceGetGraphMemAttribute(int device, cudaGraphMemAt
 HEDDLE_API cudaError_t cudaDeviceSetGraphMemAttribute(int device, cudaGraphMemAttributeType attribute, void *value);
 HEDDLE_API cudaError_t cudaDeviceGraphMemTrim(int device);
 
+HEDDLE_API cudaError_t cudaGraphMemcpyNodeSetParamsToSymbol(cudaGraphNode_t node, const void *symbol, const void *src,
+                                                            size_t bytes, size_t offset, cudaMemcpyKind kind);
+HEDDLE_API cudaError_t cudaGraphMemcpyNodeSetParamsFromSymbol(cudaGraphNode_t node, void *dst, const void *symbol,
+                                                              size_t bytes, size_t offset, cudaMemcpyKind kind);
+HEDDLE_API cudaError_t cudaGraphExecMemcpyNodeSetParamsToSymbol(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                                                const void *symbol, const void *src, size_t bytes,
+                                                                size_t offset, cudaMemcpyKind kind);
+HEDDLE_API cudaError_t cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                                                  void *dst, const void *symbol, size_t bytes,
+                                                                  size_t offset, cudaMemcpyKind kind);
+
 #endif

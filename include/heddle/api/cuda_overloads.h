@@ -60,6 +60,30 @@ HEDDLE_FORM cudaGraphAddMemcpyNodeToSymbol(HEDDLE_NEW_NODE, const _T &symbol, co
     return ::cudaGraphAddMemcpyNodeToSymbol(node, graph, after, count, (const void *)&symbol, src, bytes, offset, kind);
 }
 template <class _T>
+HEDDLE_FORM cudaGraphMemcpyNodeSetParamsToSymbol(cudaGraphNode_t node, const _T &symbol, const void *src, size_t bytes,
+                                                 size_t offset, cudaMemcpyKind kind) {
+    return ::cudaGraphMemcpyNodeSetParamsToSymbol(node, (const void *)&symbol, src, bytes, offset, kind);
+}
+template <class _T>
+HEDDLE_FORM cudaGraphMemcpyNodeSetParamsFromSymbol(cudaGraphNode_t node, void *dst, const _T &symbol, size_t bytes,
+                                                   size_t offset, cudaMemcpyKind kind) {
+    return ::cudaGraphMemcpyNodeSetParamsFromSymbol(node, dst, (const void *)&symbol, bytes, offset, kind);
+}
+template <class _T>
+HEDDLE_FORM cudaGraphExecMemcpyNodeSetParamsToSymbol(cudaGraphExec_t executable, cudaGraphNode_t node, const _T &symbol,
+                                                     const void *src, size_t bytes, size_t offset,
+                                                     cudaMemcpyKind kind) {
+    return ::cudaGraphExecMemcpyNodeSetParamsToSymbol(executable, node, (const void *)&symbol, src, bytes, offset,
+                                                      kind);
+}
+template <class _T>
+HEDDLE_FORM cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec_t executable, cudaGraphNode_t node, void *dst,
+                                                       const _T &symbol, size_t bytes, size_t offset,
+                                                       cudaMemcpyKind kind) {
+    return ::cudaGraphExecMemcpyNodeSetParamsFromSymbol(executable, node, dst, (const void *)&symbol, bytes, offset,
+                                                        kind);
+}
+template <class _T>
 HEDDLE_FORM cudaGraphAddMemcpyNodeFromSymbol(HEDDLE_NEW_NODE, void *dst, const _T &symbol, size_t bytes, size_t offset,
                                              cudaMemcpyKind kind) {
     return ::cudaGraphAddMemcpyNodeFromSymbol(node, graph, after, count, dst, (const void *)&symbol, bytes, offset,

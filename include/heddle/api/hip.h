@@ -2,6 +2,8 @@
 #ifndef HEDDLE_API_HIP_H
 #define HEDDLE_API_HIP_H
 
+#include "hip_driver.h"
+#include "hip_lacking.h"
 #include "hip_shared.h"
 #include "hip_types.h"
 #include "managed.h"

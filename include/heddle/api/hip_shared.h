@@ -31,7 +31,6 @@
 #define hipMemsetParams cudaMemsetParams
 #define hipHostNodeParams cudaHostNodeParams
 #define hipMemAllocNodeParams cudaMemAllocNodeParams
-#define hipMemAccessDesc cudaMemAccessDesc
 #define hipDeviceP2PAttr cudaDeviceP2PAttr
 #define hipChannelFormatKindSigned cudaChannelFormatKindSigned
 #define hipChannelFormatKindUnsigned cudaChannelFormatKindUnsigned
@@ -93,9 +92,6 @@
 #define hipDevP2PAttrPerformanceRank cudaDevP2PAttrPerformanceRank
 #define hipDevP2PAttrAccessSupported cudaDevP2PAttrAccessSupported
 #define hipDevP2PAttrNativeAtomicSupported cudaDevP2PAttrNativeAtomicSupported
-#define hipMemAccessFlagsProtNone cudaMemAccessFlagsProtNone
-#define hipMemAccessFlagsProtRead cudaMemAccessFlagsProtRead
-#define hipMemAccessFlagsProtReadWrite cudaMemAccessFlagsProtReadWrite
 #define hipArrayDefault cudaArrayDefault
 #define hipArrayLayered cudaArrayLayered
 #define hipArraySurfaceLoadStore cudaArraySurfaceLoadStore
@@ -110,6 +106,28 @@
 #define hipTextureTypeCubemapLayered cudaTextureTypeCubemapLayered
 #define hipEventRecordExternal cudaEventRecordExternal
 #define hipEventWaitExternal cudaEventWaitExternal
+#define hipMemcpy3DPeerParms cudaMemcpy3DPeerParms
+#define hipLaunchConfig_t cudaLaunchConfig_t
+#define hipLaunchAttribute cudaLaunchAttribute
+#define hipLaunchAttributeID cudaLaunchAttributeID
+#define hipLaunchAttributeValue cudaLaunchAttributeValue
+#define hipLaunchAttributeCooperative cudaLaunchAttributeCooperative
+#define hipLaunchAttributePriority cudaLaunchAttributePriority
+#define hipLaunchAttributeAccessPolicyWindow cudaLaunchAttributeAccessPolicyWindow
+#define hipLaunchKernelEx cudaLaunchKernelEx
+#define hipStreamAttrID cudaStreamAttrID
+#define hipStreamAttrValue cudaStreamAttrValue
+#define hipKernelNodeAttrID cudaKernelNodeAttrID
+#define hipKernelNodeAttrValue cudaKernelNodeAttrValue
+#define hipKernelNodeAttributeCooperative cudaKernelNodeAttributeCooperative
+#define hipKernelNodeAttributePriority cudaKernelNodeAttributePriority
+#define hipKernelNodeAttributeAccessPolicyWindow cudaKernelNodeAttributeAccessPolicyWindow
+#define hipGraphEdgeData cudaGraphEdgeData
+#define hipGraphInstantiateParams cudaGraphInstantiateParams
+#define hipGraphNodeParams cudaGraphNodeParams
+#define hipUserObject_t cudaUserObject_t
+#define hipUserObjectNoDestructorSync cudaUserObjectNoDestructorSync
+#define hipGraphUserObjectMove cudaGraphUserObjectMove
 #define hipCreateChannelDesc cudaCreateChannelDesc
 #define hipCreateChannelDescHalf cudaCreateChannelDescHalf
 
@@ -266,7 +284,55 @@
       int peer)                                                                                                        \
     X(DeviceGetByPCIBusId, (device, text), int *device, const char *text)                                              \
     X(DeviceSetMemPool, (device, pool), int device, hipMemPool_t pool)                                                 \
-    X(MemPoolSetAccess, (pool, access, count), hipMemPool_t pool, const hipMemAccessDesc *access, size_t count)        \
+    X(MemPoolSetAccess, (pool, (const cudaMemAccessDesc *)access, count), hipMemPool_t pool,                           \
+      const hipMemAccessDesc *access, size_t count)                                                                    \
+    X(SetValidDevices, (devices, count), int *devices, int count)                                                      \
+    X(DeviceGetTexture1DLinearMaxWidth, (width, format, device), size_t *width, const hipChannelFormatDesc *format,    \
+      int device)                                                                                                      \
+    X(StreamGetId, (stream, id), hipStream_t stream, unsigned long long *id)                                           \
+    X(StreamSetAttribute, (stream, attribute, value), hipStream_t stream, hipLaunchAttributeID attribute,              \
+      const hipLaunchAttributeValue *value)                                                                            \
+    X(StreamGetAttribute, (stream, attribute, value), hipStream_t stream, hipLaunchAttributeID attribute,              \
+      hipLaunchAttributeValue *value)                                                                                  \
+    X(MemPoolGetAccess, ((cudaMemAccessFlags *)flags, pool, (cudaMemLocation *)location), hipMemAccessFlags *flags,    \
+      hipMemPool_t pool, hipMemLocation *location)                                                                     \
+    X(Memcpy3DPeer, (shape), hipMemcpy3DPeerParms *shape)                                                              \
+    X(Memcpy3DPeerAsync, (shape, stream), hipMemcpy3DPeerParms *shape, hipStream_t stream HEDDLE_DEFAULT(0))           \
+    X(GetFuncBySymbol, (function, kernel), hipFunction_t *function, const void *kernel)                                \
+    X(LaunchKernelExC, (config, kernel, arguments), const hipLaunchConfig_t *config, const void *kernel,               \
+      void **arguments)                                                                                                \
+    X(StreamBeginCaptureToGraph, (stream, graph, after, edges, count, (cudaStreamCaptureMode)mode),                    \
+      hipStream_t stream, hipGraph_t graph, const hipGraphNode_t *after, const hipGraphEdgeData *edges, size_t count,  \
+      hipStreamCaptureMode mode)                                                                                       \
+    X(GraphInstantiateWithParams, (executable, graph, params), hipGraphExec_t *executable, hipGraph_t graph,           \
+      hipGraphInstantiateParams *params)                                                                               \
+    X(GraphAddNode, (node, graph, after, NULL, count, params), hipGraphNode_t *node, hipGraph_t graph,                 \
+      const hipGraphNode_t *after, size_t count, hipGraphNodeParams *params)                                           \
+    X(GraphNodeSetParams, (node, params), hipGraphNode_t node, hipGraphNodeParams *params)                             \
+    X(GraphExecNodeSetParams, (executable, node, params), hipGraphExec_t executable, hipGraphNode_t node,              \
+      hipGraphNodeParams *params)                                                                                      \
+    X(GraphKernelNodeSetAttribute, (node, attribute, value), hipGraphNode_t node, hipLaunchAttributeID attribute,      \
+      const hipLaunchAttributeValue *value)                                                                            \
+    X(GraphKernelNodeGetAttribute, (node, attribute, value), hipGraphNode_t node, hipLaunchAttributeID attribute,      \
+      hipLaunchAttributeValue *value)                                                                                  \
+    X(GraphMemcpyNodeSetParamsToSymbol, (node, symbol, src, bytes, offset, (cudaMemcpyKind)kind), hipGraphNode_t node, \
+      const void *symbol, const void *src, size_t bytes, size_t offset, hipMemcpyKind kind)                            \
+    X(GraphMemcpyNodeSetParamsFromSymbol, (node, dst, symbol, bytes, offset, (cudaMemcpyKind)kind),                    \
+      hipGraphNode_t node, void *dst, const void *symbol, size_t bytes, size_t offset, hipMemcpyKind kind)             \
+    X(GraphExecMemcpyNodeSetParamsToSymbol, (executable, node, symbol, src, bytes, offset, (cudaMemcpyKind)kind),      \
+      hipGraphExec_t executable, hipGraphNode_t node, const void *symbol, const void *src, size_t bytes,               \
+      size_t offset, hipMemcpyKind kind)                                                                               \
+    X(GraphExecMemcpyNodeSetParamsFromSymbol, (executable, node, dst, symbol, bytes, offset, (cudaMemcpyKind)kind),    \
+      hipGraphExec_t executable, hipGraphNode_t node, void *dst, const void *symbol, size_t bytes, size_t offset,      \
+      hipMemcpyKind kind)                                                                                              \
+    X(UserObjectCreate, (object, data, destroy, count, flags), hipUserObject_t *object, void *data,                    \
+      hipHostFn_t destroy, unsigned int count, unsigned int flags)                                                     \
+    X(UserObjectRetain, (object, count), hipUserObject_t object, unsigned int count HEDDLE_DEFAULT(1))                 \
+    X(UserObjectRelease, (object, count), hipUserObject_t object, unsigned int count HEDDLE_DEFAULT(1))                \
+    X(GraphRetainUserObject, (graph, object, count, flags), hipGraph_t graph, hipUserObject_t object,                  \
+      unsigned int count HEDDLE_DEFAULT(1), unsigned int flags HEDDLE_DEFAULT(0))                                      \
+    X(GraphReleaseUserObject, (graph, object, count), hipGraph_t graph, hipUserObject_t object,                        \
+      unsigned int count HEDDLE_DEFAULT(1))                                                                            \
     X(StreamGetDevice, (stream, device), hipStream_t stream, int *device)
 
 #define HEDDLE_HIP_REFERENCE_CALLS(X)                                                                                  \

@@ -36,6 +36,9 @@ typedef void (*hipStreamCallback_t)(hipStream_t stream, hipError_t status, void 
 #define hipEventBlockingSync 1
 #define hipEventDisableTiming 2
 #define hipEventInterprocess 4
+#define hipEventDisableSystemFence 0 /* these three tune AMD's caches */
+#define hipEventReleaseToDevice 0
+#define hipEventReleaseToSystem 0
 #define hipEventRecordDefault 0
 #define hipEventWaitDefault 0
 #define hipHostAllocDefault 0
@@ -162,11 +165,20 @@ typedef struct hipUUID_t {
     char bytes[16];
 } hipUUID;
 
+typedef struct hipDeviceArch_t {
+    unsigned hasGlobalInt32Atomics : 1, hasGlobalFloatAtomicExch : 1, hasSharedInt32Atomics : 1;
+    unsigned hasSharedFloatAtomicExch : 1, hasFloatAtomicAdd : 1, hasGlobalInt64Atomics : 1, hasSharedInt64Atomics : 1;
+    unsigned hasDoubles : 1, hasWarpVote : 1, hasWarpBallot : 1, hasWarpShuffle : 1, hasFunnelShift : 1;
+    unsigned hasThreadFenceSystem : 1, hasSyncThreadsExt : 1, hasSurfaceFuncs : 1, has3dGrid : 1;
+    unsigned hasDynamicParallelism : 1;
+} hipDeviceArch_t;
+
 typedef struct hipDeviceProp_t {
     HEDDLE_DEVICE_PROPERTIES(hipUUID);
     char gcnArchName[256];
     size_t maxSharedMemoryPerMultiProcessor;
     int clockInstructionRate, gcnArch, isLargeBar, asicRevision;
+    hipDeviceArch_t arch;
 } hipDeviceProp_t;
 
 typedef struct hipFuncAttributes {
@@ -190,6 +202,17 @@ typedef struct hipMemLocation {
     hipMemLocationType type;
     int id;
 } hipMemLocation;
+
+typedef enum hipMemAccessFlags {
+    hipMemAccessFlagsProtNone,
+    hipMemAccessFlagsProtRead,
+    hipMemAccessFlagsProtReadWrite = 3
+} hipMemAccessFlags;
+
+typedef struct hipMemAccessDesc {
+    hipMemLocation location;
+    hipMemAccessFlags flags;
+} hipMemAccessDesc;
 
 typedef struct hipMemPoolProps {
     hipMemAllocationType allocType;

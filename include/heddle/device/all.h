@@ -33,6 +33,8 @@
 #include "special_functions.h"
 #include "threads.h"
 
+#include "nv_atomics.h"
+
 #if HEDDLE_WARP_SIZE == 64
 #include "waves.h"
 #else

@@ -29,7 +29,7 @@ HEDDLE_DEVICE void *memset(void *dst, int byte, size_t bytes) { return __builtin
 #define HEDDLE_HINTED_LOAD(name)                                                                                       \
     template <class _T> HEDDLE_DEVICE _T name(const _T *address) { return *address; }
 #define HEDDLE_HINTED_STORE(name)                                                                                      \
-    template <class _T, class _Value> HEDDLE_DEVICE void name(_T *address, _Value value) { *address = value; }
+    template <class _T, class _Value = _T> HEDDLE_DEVICE void name(_T *address, _Value value) { *address = value; }
 
 /* The notes tell the checks that the kernel must not have changed what it loads. */
 template <class _T> HEDDLE_DEVICE _T __ldg(const _T *address) {

@@ -6,6 +6,7 @@
 
 #ifndef HEDDLE_BARE
 #include <time.h>
+#include <utility>
 #endif
 
 /* Reading a member reads the special register. The object itself is empty, and is never defined. */
@@ -17,6 +18,9 @@
         HEDDLE_COORDINATE(x, special)                                                                                  \
         HEDDLE_COORDINATE(y, special)                                                                                  \
         HEDDLE_COORDINATE(z, special)                                                                                  \
+        template <int _I> HEDDLE_DEVICE unsigned int get() {                                                           \
+            return _I == 0 ? __get_x() : _I == 1 ? __get_y() : __get_z();                                              \
+        }                                                                                                              \
         __device__ HEDDLE_INLINE operator uint3() const { return uint3{x, y, z}; }                                     \
         __device__ HEDDLE_INLINE operator dim3() const { return dim3(x, y, z); }                                       \
     };                                                                                                                 \
@@ -26,6 +30,21 @@ HEDDLE_BUILT_IN(threadIdx, tid)
 HEDDLE_BUILT_IN(blockIdx, ctaid)
 HEDDLE_BUILT_IN(blockDim, ntid)
 HEDDLE_BUILT_IN(gridDim, nctaid)
+
+/* For `auto [x, y, z] = threadIdx`. */
+#if !defined(HEDDLE_BARE) && __cplusplus >= 201103L
+#define HEDDLE_THREE_PARTS(name)                                                                                       \
+    template <> struct tuple_size<__builtin_##name> : integral_constant<size_t, 3> {};                                 \
+    template <size_t _I> struct tuple_element<_I, __builtin_##name> {                                                  \
+        typedef unsigned int type;                                                                                     \
+    };
+namespace std {
+HEDDLE_THREE_PARTS(threadIdx)
+HEDDLE_THREE_PARTS(blockIdx)
+HEDDLE_THREE_PARTS(blockDim)
+HEDDLE_THREE_PARTS(gridDim)
+} // namespace std
+#endif
 
 #if HEDDLE_WARP_SIZE == 64
 typedef unsigned long long __heddle_mask;
@@ -41,6 +60,10 @@ HEDDLE_DEVICE unsigned __heddle_lane() {
 }
 
 /* clang has __syncthreads itself. */
+HEDDLE_DEVICE void __barrier_sync(unsigned number) { asm volatile("barrier.sync %0;" : : "r"(number) : "memory"); }
+HEDDLE_DEVICE void __barrier_sync_count(unsigned number, unsigned threads) {
+    asm volatile("barrier.sync %0, %1;" : : "r"(number), "r"(threads) : "memory");
+}
 HEDDLE_DEVICE int __syncthreads_count(int predicate) { return __nvvm_bar0_popc(predicate); }
 HEDDLE_DEVICE int __syncthreads_and(int predicate) { return __nvvm_bar0_and(predicate); }
 HEDDLE_DEVICE int __syncthreads_or(int predicate) { return __nvvm_bar0_or(predicate); }

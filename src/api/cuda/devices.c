@@ -140,3 +140,10 @@ cudaError_t cudaThreadSetCacheConfig(cudaFuncCache preference) { return cudaDevi
 cudaError_t cudaProfilerStart(void) { return API(cudaSuccess); }
 
 cudaError_t cudaProfilerStop(void) { return API(cudaSuccess); }
+
+cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t *width, const cudaChannelFormatDesc *format, int device) {
+    int widest = 0;
+    cudaError_t status =
+        cudaDeviceGetAttribute(width && format ? &widest : NULL, cudaDevAttrMaxTexture1DLinearWidth, device);
+    return status ? status : ANSWER(width, (size_t)widest);
+}

@@ -111,3 +111,26 @@ static cudaError_t describe_buffer(unsigned long long *id, cudaMemPool_t *pool, 
 cudaError_t heddle_describe_buffer(unsigned long long *id, cudaMemPool_t *pool, const void *pointer) {
     return API(describe_buffer(id, pool, pointer));
 }
+
+cudaError_t heddle_function_attribute(int *value, unsigned attribute, cudaFunction_t function) {
+    cudaFuncAttributes all;
+    cudaError_t status = cudaFuncGetAttributes(&all, function);
+    if (status) return status;
+    const int values[] = {all.maxThreadsPerBlock,
+                          (int)all.sharedSizeBytes,
+                          (int)all.constSizeBytes,
+                          (int)all.localSizeBytes,
+                          all.numRegs,
+                          all.ptxVersion,
+                          all.binaryVersion,
+                          all.cacheModeCA,
+                          all.maxDynamicSharedSizeBytes,
+                          all.preferredShmemCarveout,
+                          all.clusterDimMustBeSet,
+                          all.requiredClusterWidth,
+                          all.requiredClusterHeight,
+                          all.requiredClusterDepth,
+                          all.nonPortableClusterSizeAllowed,
+                          all.clusterSchedulingPolicyPreference};
+    return attribute < COUNT_OF(values) ? ANSWER(value, values[attribute]) : cudaErrorInvalidValue;
+}

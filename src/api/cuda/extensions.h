@@ -44,6 +44,8 @@ HEDDLE_API cudaError_t heddle_best_block_size(int *grid_size, int *block_size, c
                                               int size_limit);
 /* Without a stream, it is the form that has no Async in its name. */
 HEDDLE_API cudaError_t heddle_memset(cudaMemsetParams params, const cudaStream_t *stream);
+/* By the driver's number for it. */
+HEDDLE_API cudaError_t heddle_function_attribute(int *value, unsigned attribute, cudaFunction_t function);
 HEDDLE_API cudaError_t heddle_address_range(void **base, size_t *bytes, const void *pointer);
 HEDDLE_API cudaError_t heddle_describe_buffer(unsigned long long *id, cudaMemPool_t *pool, const void *pointer);
 

@@ -120,8 +120,8 @@ static cudaMemcpy3DParms flat_shape(void *dst, const void *src, size_t bytes, cu
                                .kind = kind};
 }
 
-/* `side` holds the host's name for the variable. */
-static cudaError_t add_variable_copy(HEDDLE_NEW_NODE, cudaGraphNodeParams *params, bool is_source, size_t offset) {
+/* Puts a variable's address in place of the host's name for it. */
+static cudaError_t find_variable(cudaGraphNodeParams *params, bool is_source, size_t offset) {
     cudaMemcpy3DParms *shape = &params->memcpy.copyParams;
     cudaPitchedPtr *side = is_source ? &shape->srcPtr : &shape->dstPtr;
     Buffer *variable;
@@ -129,7 +129,16 @@ static cudaError_t add_variable_copy(HEDDLE_NEW_NODE, cudaGraphNodeParams *param
     if (status) return status;
     if (offset > variable->allocation.size) return cudaErrorInvalidValue;
     side->ptr = as_pointer(variable->allocation.base + offset);
-    return add(node, graph, after, count, params);
+    return cudaSuccess;
+}
+
+static cudaError_t add_variable_copy(HEDDLE_NEW_NODE, cudaGraphNodeParams *params, bool is_source, size_t offset) {
+    cudaError_t status = find_variable(params, is_source, offset);
+    return status ? status : add(node, graph, after, count, params);
+}
+
+static cudaGraphNodeParams *variable_copy(cudaGraphNodeParams *params, bool is_source, size_t offset) {
+    return find_variable(params, is_source, offset) ? NULL : params;
 }
 
 static cudaError_t add_allocation(HEDDLE_NEW_NODE, cudaMemAllocNodeParams *params) {
@@ -307,6 +316,10 @@ CHANGES(KernelNodeSetParams, KERNEL(params), const cudaKernelNodeParams *params)
 CHANGES(MemcpyNodeSetParams, COPY(params), const cudaMemcpy3DParms *params)
 CHANGES(MemcpyNodeSetParams1D, COPY_1D(dst, src, bytes, kind), void *dst, const void *src, size_t bytes,
         cudaMemcpyKind kind)
+CHANGES(MemcpyNodeSetParamsToSymbol, variable_copy(COPY_1D((void *)symbol, src, bytes, kind), false, offset),
+        const void *symbol, const void *src, size_t bytes, size_t offset, cudaMemcpyKind kind)
+CHANGES(MemcpyNodeSetParamsFromSymbol, variable_copy(COPY_1D(dst, symbol, bytes, kind), true, offset), void *dst,
+        const void *symbol, size_t bytes, size_t offset, cudaMemcpyKind kind)
 CHANGES(MemsetNodeSetParams, SET(params), const cudaMemsetParams *params)
 CHANGES(HostNodeSetParams, HOST(params), const cudaHostNodeParams *params)
 CHANGES(EventRecordNodeSetEvent, ONE(EventRecord, eventRecord.event, event), cudaEvent_t event)

@@ -1,5 +1,5 @@
-/* virtual_memory.c - kernels use adjacent mappings as one array, so each stretch of them that some device may use is one
- * buffer. When a stretch changes, its buffer is replaced. */
+/* virtual_memory.c - kernels use adjacent mappings as one array, so each stretch of them that some device may use is
+ * one buffer. When a stretch changes, its buffer is replaced. */
 #include "api/cuda/virtual_memory.h"
 
 #include "diag/unchecked.h"
@@ -105,7 +105,8 @@ static void publish_buffer(Mapping *first, const Mapping *end) {
             if (written->bits && hole->begin < size)
                 init_map_clear(written, offset + hole->begin, MIN(hole->end, size) - hole->begin);
         VEC_FREE(mapping->memory->unwritten);
-        for (int i = 0; i < runtime.device_count; i++) buffer->is_open_to_peers |= i != buffer->device && mapping->access[i];
+        for (int i = 0; i < runtime.device_count; i++)
+            buffer->is_open_to_peers |= i != buffer->device && mapping->access[i];
         if (mapping->memory->mappings > 1) buffer->changes.are_untracked = true;
     }
 }

@@ -1,4 +1,5 @@
-/* virtual_memory.h - virtual memory management, for the driver and HIP. Each is the driver's cuMem call of that name. */
+/* virtual_memory.h - virtual memory management, for the driver and HIP. Each is the driver's cuMem call of that name.
+ */
 #ifndef HEDDLE_API_CUDA_VIRTUAL_MEMORY_H
 #define HEDDLE_API_CUDA_VIRTUAL_MEMORY_H
 

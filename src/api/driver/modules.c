@@ -64,34 +64,11 @@ static cudaError_t destroy_link(Link *link) {
     return cudaSuccess;
 }
 
-static cudaError_t get_attribute(int *value, CUfunction_attribute attribute, CUfunction function) {
-    cudaFuncAttributes all;
-    cudaError_t status = rt->cudaFuncGetAttributes(&all, function);
-    if (status) return status;
-    const int values[] = {all.maxThreadsPerBlock,
-                          (int)all.sharedSizeBytes,
-                          (int)all.constSizeBytes,
-                          (int)all.localSizeBytes,
-                          all.numRegs,
-                          all.ptxVersion,
-                          all.binaryVersion,
-                          all.cacheModeCA,
-                          all.maxDynamicSharedSizeBytes,
-                          all.preferredShmemCarveout,
-                          all.clusterDimMustBeSet,
-                          all.requiredClusterWidth,
-                          all.requiredClusterHeight,
-                          all.requiredClusterDepth,
-                          all.nonPortableClusterSizeAllowed,
-                          all.clusterSchedulingPolicyPreference};
-    return attribute < COUNT_OF(values) ? ANSWER(value, values[attribute]) : cudaErrorInvalidValue;
-}
-
 static cudaError_t get_attribute_on(CUdevice device, int *value, CUfunction_attribute attribute, CUfunction function) {
     int home = 0;
     rt->cudaGetDevice(&home);
     cudaError_t status = rt->cudaSetDevice(device);
-    if (!status) status = get_attribute(value, attribute, function);
+    if (!status) status = heddle_function_attribute(value, attribute, function);
     rt->cudaSetDevice(home);
     return status;
 }
@@ -234,7 +211,7 @@ CUresult cuLinkComplete(CUlinkState link, void **image, size_t *bytes) {
 CUresult cuLinkDestroy(CUlinkState link) { return IN_CONTEXT(destroy_link(link)); }
 
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) {
-    return IN_CONTEXT(get_attribute(value, attribute, function));
+    return IN_CONTEXT(heddle_function_attribute(value, attribute, function));
 }
 
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {

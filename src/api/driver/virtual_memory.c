@@ -18,7 +18,9 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t bytes, const C
     return AFTER_INIT(heddle_mem_create((PhysicalMemory **)handle, bytes, properties, flags));
 }
 
-CUresult cuMemRelease(CUmemGenericAllocationHandle handle) { return AFTER_INIT(heddle_mem_release(as_pointer(handle))); }
+CUresult cuMemRelease(CUmemGenericAllocationHandle handle) {
+    return AFTER_INIT(heddle_mem_release(as_pointer(handle)));
+}
 
 CUresult cuMemRetainAllocationHandle(CUmemGenericAllocationHandle *handle, void *address) {
     return AFTER_INIT(heddle_mem_retain((PhysicalMemory **)handle, address));
@@ -39,7 +41,9 @@ CUresult cuMemMap(CUdeviceptr address, size_t bytes, size_t offset, CUmemGeneric
     return AFTER_INIT(heddle_mem_map(as_pointer(address), bytes, offset, as_pointer(handle), flags));
 }
 
-CUresult cuMemUnmap(CUdeviceptr address, size_t bytes) { return AFTER_INIT(heddle_mem_unmap(as_pointer(address), bytes)); }
+CUresult cuMemUnmap(CUdeviceptr address, size_t bytes) {
+    return AFTER_INIT(heddle_mem_unmap(as_pointer(address), bytes));
+}
 
 CUresult cuMemSetAccess(CUdeviceptr address, size_t bytes, const CUmemAccessDesc *access, size_t count) {
     return AFTER_INIT(heddle_mem_set_access(as_pointer(address), bytes, (const cudaMemAccessDesc *)access, count));

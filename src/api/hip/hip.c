@@ -36,6 +36,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int device) {
     *properties = (hipDeviceProp_t){.maxSharedMemoryPerMultiProcessor = found.sharedMemPerMultiprocessor,
                                     .clockInstructionRate = found.clockRate};
     memcpy(properties, &found, sizeof found);
+    memset(&properties->arch, ~0, sizeof properties->arch);
     if (runtime.device->kind == DEVICE_CPU)
         snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "cpu");
     else

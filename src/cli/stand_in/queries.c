@@ -2,6 +2,7 @@
 
 #include "diag/display.h"
 #include "os/i18n.h"
+#include "os/system.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -21,10 +22,23 @@ static void print_version(Driver driver, const Toolchain *tools) {
     free(line);
 }
 
+/* Build files ask this with a source that does not exist. */
+static void print_host_version(const Toolchain *tools, const char *flags) {
+    const char *compiler = tools->device == DEVICE_CPU ? tools->compiler : "gcc";
+    const char *number = tools->device == DEVICE_CPU || !strstr(flags, "full") ? "-dumpversion" : "-dumpfullversion";
+    Text output = {0};
+    process_run((const char *const[]){compiler, starts_with(flags, "-dump") ? number : "--version", NULL}, &output);
+    fputs(text_string(&output), stdout);
+    text_free(&output);
+}
+
 bool answer_query(Driver driver, const Toolchain *tools, const Words *words) {
     for (size_t i = 0; i < words->count; i++) {
         const char *word = words->items[i];
-        if (word_is_among(word, "--version -V")) {
+        bool is_for_host = i && word_is_among(words->items[i - 1], "-Xcompiler --compiler-options");
+        if (is_for_host && word_is_among(word, "--version -dumpversion* -dumpfullversion*")) {
+            print_host_version(tools, word);
+        } else if (word_is_among(word, "--version -V")) {
             print_version(driver, tools);
         } else if (word_is_among(word, "--list-gpu-arch -arch-ls --list-gpu-code -code-ls")) {
             for (size_t a = 0; a < COUNT_OF(architectures); a++)

@@ -132,7 +132,8 @@ static void run(Operation *operation) {
     case OPERATION_DESTROY_EVENT: free(operation->event); break;
     default: break;
     }
-    bool has_slot = operation->kind == OPERATION_FREE && operation->buffer->allocation.kind != MEMORY_REGISTERED && !operation->buffer->is_mapped;
+    bool has_slot = operation->kind == OPERATION_FREE && operation->buffer->allocation.kind != MEMORY_REGISTERED &&
+                    !operation->buffer->is_mapped;
     operation_finish(cpu_client->listeners, operation, NULL);
     if (has_slot) address_space_release(operation->buffer);
 }
