@@ -30,7 +30,12 @@ static cudaError_t load_with(CUmodule *module, const void *image, unsigned count
         if (options[i] == CU_JIT_ERROR_LOG_BUFFER) log = values[i];
         if (options[i] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES) log_bytes = (unsigned)(uintptr_t)values[i];
     }
-    return load(module, image, log, log_bytes);
+    cudaError_t status = load(module, image, log, log_bytes);
+    for (unsigned i = 0; i < count; i++) { /* each size becomes that of what was written */
+        if (options[i] == CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES) values[i] = NULL;
+        if (options[i] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES) values[i] = as_pointer(log ? strnlen(log, log_bytes) : 0);
+    }
+    return status;
 }
 
 static cudaError_t add_input(Link *link, CUjitInputType type, const char *data, size_t bytes) {
