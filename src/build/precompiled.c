@@ -62,7 +62,11 @@ static Kind kind_for(const Request *request, const Input *input, Side side, cons
     else if (!has_kernels(input) || !has_usual_flags(request, side))
         return kind;
     bool is_optimised = strcmp(level_of(request, side), "0") != 0;
-    kind.file = side == SIDE_DEVICE ? "device.pch" : is_optimised ? "optimised-host.pch" : "host.pch";
+    bool is_hip = input->kind == INPUT_HIP && !large_header; /* its vectors have constructors */
+    static const char *const files[][3] = {{"device.pch", "host.pch", "optimised-host.pch"},
+                                           {"hip-device.pch", "hip-host.pch", "hip-optimised-host.pch"}};
+    kind.file = files[is_hip][side == SIDE_DEVICE ? 0 : 1 + is_optimised];
+    if (is_hip) WORDS_ADD(&kind.flags, "-x", "hip");
     WORDS_ADD(&kind.flags, side == SIDE_DEVICE ? "-ptx" : "-c", is_optimised ? "-O2" : NULL);
     return kind;
 }

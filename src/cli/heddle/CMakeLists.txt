@@ -22,6 +22,9 @@ if(HEDDLE_HAVE_LLVM AND NOT CMAKE_CROSSCOMPILING)
   heddle_precompile(device -ptx)
   heddle_precompile(host -c)
   heddle_precompile(optimised-host -c -O2)
+  heddle_precompile(hip-device -x hip -ptx)
+  heddle_precompile(hip-host -x hip -c)
+  heddle_precompile(hip-optimised-host -x hip -c -O2)
 endif()
 
 # Saves what heddle prints under share/, where man and the shells look.
