@@ -108,6 +108,8 @@ static void add_implicit_headers(Words *command, const Unit *unit, Side side) {
     const char *path = unit->dialect.drop_unused_host_device ? NULL : unit->precompiled.paths[side];
     bool precompiles = unit->build->request->precompiles;
     if (path || precompiles) WORDS_ADD(command, "-fpch-validate-input-files-content"); /* not by their times alone */
+    /* With C++20's modules, clang takes a function's host and device overloads in them for one. */
+    if (path || precompiles) WORDS_ADD(command, "-Xclang", "-fno-cxx-modules");
     if (path) {
         WORDS_ADD(command, "-Xclang", "-include-pch", "-Xclang", path);
         return;

@@ -29,6 +29,11 @@ class LargeHeaders(Case):
         self.write("library/include/torch/extension.h", HEADER.format(5))
         self.assertEqual(self.build(INCLUDES, name="main.cpp"), (5, True, True))
 
+    def test_host_and_device_overloads_stay_apart_in_cxx20(self):
+        self.write("library/include/torch/extension.h", HEADER.format(1))
+        start = INCLUDES + "#include <new>\n__global__ void make(int *x) { new (x) int(1); }\n"
+        self.assertEqual(self.build(start, "-std=c++20"), (1, True, True))
+
     def test_cutlass_finds_the_types_of_the_drivers_functions(self):
         source = """
             #include <cudaTypedefs.h>
