@@ -76,6 +76,9 @@ class CuPy(TracedCase):
                 result = cp.negative(cp.negative(square))
                 stream.end_capture().launch()
                 print(result.get().tolist())
+            text = '#include <type_traits>\\nextern "C" __global__ void k(float *p) { *p += std::is_signed<int>(); }'
+            cp.RawKernel(text, "k", jitify=True)((1,), (1,), (square,))
+            print(square.get()[0, 0])
             for call in lambda: cp.random.default_rng(), lambda: cp.fft.fft(square), lambda: cp.empty(1 << 45):
                 try:
                     call()
@@ -86,6 +89,7 @@ class CuPy(TracedCase):
 [[3.0, 1.0, nan], [5.0, 4.0, 2.0]] [[2, 0, 1], [0, 2, 1]]
 [[7.0, 10.0], [15.0, 22.0]] 1024
 [[1.0, 2.0], [3.0, 4.0]]
+2.0
 heddle cannot run cupy.random.default_rng on the CPU
 heddle has no cufft
 Out of memory allocating 281

@@ -32,7 +32,13 @@ class _Program(compiler._NVRTCProgram):  # type: ignore[misc]
         return super().compile((*options, "-DCUPY_JIT_NVCC"), log_stream)
 
 
+def _without_jitify(_source: str, options: tuple[str, ...], _path: str) -> tuple[object, ...]:
+    """Jitify stands in for the standard headers, which heddle's NVRTC has."""
+    return (*(option for option in options if option != "-DCUPY_USE_JITIFY"), "-default-device"), (), ()
+
+
 def install() -> None:
+    compiler._jitify_prep = _without_jitify
     compiler._NVRTCProgram = _Program
     compiler._get_cudadevrt_path = lambda: f"{HOME}/lib/heddle/libcudadevrt.a"
     folder_for = ctypes.CFUNCTYPE(ctypes.c_char_p, ctypes.c_char_p)(("heddle_tensors_cache_folder", libheddle()))
