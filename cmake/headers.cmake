@@ -47,12 +47,9 @@ endforeach()
 
 foreach(header IN LISTS HEDDLE_NVIDIA_HEADERS)
   if(NOT header IN_LIST headers)
-    # CUB and PyTorch include some whether or not the program needs them.
-    set(test "#ifndef HEDDLE_INSIDE_CCCL")
-    if(header MATCHES "^(cusparse|cusolverDn|cusolver_common).h$")
-      set(test "#if __has_include(<ATen/cuda/CUDAContextLight.h>)\n#include <heddle/api/torch_handles.h>\n#else")
-    endif()
-    write_header(heddle/clang/${header} "${test}\n#error heddle does not support <${header}> on the CPU\n#endif")
+    # CUB includes some whether or not the program needs them.
+    write_header(heddle/clang/${header}
+                 "#ifndef HEDDLE_INSIDE_CCCL\n#error heddle does not support <${header}> on the CPU\n#endif")
   endif()
 endforeach()
 

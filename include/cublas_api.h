@@ -100,6 +100,7 @@ HEDDLE_BLAS_TRMM_ALL(HEDDLE_DECLARE_TRMM)
     HEDDLE_BLAS(P##trsmBatched) HEDDLE_BLAS_TRSM_BATCHED(T);                                                           \
     HEDDLE_BLAS(P##geam) HEDDLE_BLAS_GEAM(T);                                                                          \
     HEDDLE_BLAS(P##dgmm) HEDDLE_BLAS_DGMM(T);                                                                          \
+    HEDDLE_BLAS(P##gelsBatched) HEDDLE_BLAS_GELS(T);                                                                   \
     HEDDLE_BLAS(P##getrfBatched) HEDDLE_BLAS_GETRF(T);                                                                 \
     HEDDLE_BLAS(P##getrsBatched) HEDDLE_BLAS_GETRS(T);                                                                 \
     HEDDLE_BLAS(P##getriBatched) HEDDLE_BLAS_GETRI(T);
@@ -110,6 +111,11 @@ HEDDLE_BLAS(Zgemm3m) HEDDLE_BLAS_GEMM(cuDoubleComplex, );
 HEDDLE_BLAS(Hgemm) HEDDLE_BLAS_GEMM(struct __half, );
 HEDDLE_BLAS(HgemmBatched) HEDDLE_BLAS_GEMM_BATCHED(struct __half);
 HEDDLE_BLAS(HgemmStridedBatched) HEDDLE_BLAS_GEMM_STRIDED(struct __half);
+HEDDLE_BLAS(DotEx) HEDDLE_BLAS_DOT_EX;
+HEDDLE_BLAS(DotcEx) HEDDLE_BLAS_DOT_EX;
+HEDDLE_BLAS(Nrm2Ex) HEDDLE_BLAS_NRM2_EX;
+HEDDLE_BLAS(ScalEx) HEDDLE_BLAS_SCAL_EX;
+HEDDLE_BLAS(AxpyEx) HEDDLE_BLAS_AXPY_EX;
 HEDDLE_BLAS(SgemmEx) HEDDLE_BLAS_SGEMM_EX;
 HEDDLE_BLAS(GemmEx) HEDDLE_BLAS_GEMM_EX(cublasComputeType_t);
 HEDDLE_BLAS(GemmBatchedEx) HEDDLE_BLAS_GEMM_BATCHED_EX(cublasComputeType_t);

@@ -23,7 +23,7 @@ static const char missing_names[] =
     "cudaMemRange* cudaSetValidDevices cudaInitDevice cudaGetDriverEntryPoint* cudaConfigureCall cudaSetupArgument "
     "cudaLaunch hipGraph* hipKernelNode* hipBindTexture* hipIpc* hipModule* hipCtx* hipExt* CUdevice* "
     "cuDevice* cuCtx* cuMem* cuModule* cuLaunch* cuStream* cuEvent* cuGraph* cuTex* cuArray* cuLink* cuLibrary* cuIpc* "
-    "cuTensorMap* cusparse* cusolver* CUSPARSE_* CUSOLVER_*";
+    "cuTensorMap* cusparse* cusolver* CUSPARSE_* CUSOLVER_* cudaLibXtDesc cufftXt* hipsparse* hipsolver*";
 
 /* The headers' own words for what they refuse, so that the catalogue has them. */
 static const char *const unsupported[] = {N_("waiting for a launch inside a kernel, which CUDA 12 removed: launch what "
@@ -175,6 +175,9 @@ static char *hint_for_library(const Request *request, const char *output) {
         {"cublasLt*", "cublasLt"},
         {"cublas*", "cublas"},
         {"curand*", "curand"},
+        {"cufft*", "cufft"},
+        {"cusparse*", "cusparse"},
+        {"cusolver*", "cusolver"},
         {"nvrtc*", "nvrtc"},
         {"cuInit cuDevice* cuCtx* cuMem* cuModule* cuLaunch* cuStream* cuEvent* cuGetError* cuDriver*", "cuda"}};
     char *name = quoted_after(output, "undefined reference to "), *hint = NULL;

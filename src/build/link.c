@@ -16,7 +16,8 @@ static const char gpu_libraries[] = "cuda cublas* curand* cufft* cusparse* cusol
 static const char marker_libraries[] = "nvToolsExt nvtx3interop roctx64 rocprofiler-sdk-roctx";
 /* For a GPU, heddle's HIP headers call NVIDIA's libraries. */
 static const char *const nvidia_names[][2] = {
-    {"hipblas", "cublas"}, {"hipblaslt", "cublasLt"}, {"hiprand", "curand"}, {"hiprtc", "nvrtc"}};
+    {"hipblas", "cublas"}, {"hipblaslt", "cublasLt"}, {"hiprand", "curand"},    {"hiprtc", "nvrtc"},
+    {"hipfft", "cufft"},   {"hipsparse", "cusparse"}, {"hipsolver", "cusolver"}};
 
 static void add_searched_folder(Words *command, char *folder) {
     if (access(folder, F_OK) == 0) WORDS_ADD(command, "-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder);

@@ -1,4 +1,4 @@
-/* operand.h - a vector or a matrix that a call to cuBLAS or cuRAND uses, or a tensor of PyTorch's operators. */
+/* operand.h - a vector or a matrix that a call to a library uses, or a tensor of PyTorch's operators. */
 #ifndef HEDDLE_CORE_OPERAND_H
 #define HEDDLE_CORE_OPERAND_H
 
@@ -27,9 +27,17 @@ typedef struct {
     bool skips_diagonal;
     OperandUse use;
     int64_t batch; /* counted from 1; 0 outside a batch */
-    /* A tensor is one run. These are the bytes of it that are used, and those that a write leaves unwritten. */
+    /* Any other shape is one run. These are the bytes of it that are used, and those that a write leaves unwritten. */
     const StridedSet *elements, *unwritten;
+    bool is_tensor;
 } LibraryOperand;
+
+/* An element of an operand that holds indices, such as a sparse matrix's columns, and the range that it is not in. */
+typedef struct {
+    const char *name;
+    const void *address; /* of the operand */
+    int64_t position, value, least, most;
+} BadIndex;
 
 typedef enum { OPERAND_SOUND, OPERAND_UNTRACKED, OPERAND_FREED, OPERAND_OVERRUN, OPERAND_MISALIGNED } OperandFault;
 

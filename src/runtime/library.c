@@ -51,6 +51,12 @@ void heddle_library_unsupported(const char *name, const char *what) {
     runtime_cannot_run(_("%s is not supported on the CPU with %s"), name, what);
 }
 
+void heddle_library_lacks(const char *name) {
+    heddle_library_alias(name);
+    (void)api_begin(name, false);
+    api_stop_unsupported(_("heddle does not have this call"));
+}
+
 unsigned heddle_library_threads(void) { return runtime.settings.threads; }
 
 static cudaError_t enqueue(const LibraryCall *call, Stream *stream) {
@@ -121,6 +127,13 @@ void *heddle_library_operand(const LibraryOperand *operand) {
         running.status = fault == OPERAND_MISALIGNED ? cudaErrorMisalignedAddress : cudaErrorIllegalAddress;
     check_bad_operand(runtime.checker, running.operation->call, operand, fault, buffer, offset);
     return NULL;
+}
+
+void heddle_library_bad_index(const BadIndex *index) {
+    uint64_t offset;
+    running.is_faulty = true;
+    if (!(runtime.checks & CHECK_MEMORY)) running.status = cudaErrorIllegalAddress;
+    check_bad_index(runtime.checker, running.operation->call, index, buffer_find((uintptr_t)index->address, &offset));
 }
 
 cudaError_t library_run(const Operation *operation) {

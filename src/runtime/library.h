@@ -1,6 +1,6 @@
-/* library.h - what libheddle.so offers to cuBLAS and cuRAND on the CPU: work in a stream, with operands that the checks
- * see. A call is queued with a copy of its arguments. Its work runs on the device's thread, and asks for each operand
- * before it touches it. */
+/* library.h - what libheddle.so offers to cuBLAS and its kin on the CPU: work in a stream, with operands that the
+ * checks see. A call is queued with a copy of its arguments. Its work runs on the device's thread, and asks for each
+ * operand before it touches it. */
 #ifndef HEDDLE_RUNTIME_LIBRARY_H
 #define HEDDLE_RUNTIME_LIBRARY_H
 
@@ -24,11 +24,14 @@ HEDDLE_API cudaError_t heddle_library_submit(const LibraryCall *call);
 HEDDLE_API void heddle_library_refuse(const LibraryCall *call, const char *status, const char *why);
 /* Makes this thread's next runtime call go by that name in findings. */
 HEDDLE_API void heddle_library_alias(const char *name);
-/* Ends the program with status 125. */
+/* These two end the program with status 125. */
 HEDDLE_API _Noreturn void heddle_library_unsupported(const char *name, const char *what);
+HEDDLE_API _Noreturn void heddle_library_lacks(const char *name);
 
 /* For the work. Where the operand's bytes are, or NULL if this or an earlier operand of the call was at fault. */
 HEDDLE_API void *heddle_library_operand(const LibraryOperand *operand);
+/* Reports it, and puts the call at fault. */
+HEDDLE_API void heddle_library_bad_index(const BadIndex *index);
 HEDDLE_API unsigned heddle_library_threads(void);
 
 #endif

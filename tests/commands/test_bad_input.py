@@ -137,7 +137,7 @@ class CompileErrors(Case):
     def test_what_heddle_lacks_is_named_with_its_line(self):
         cases = [
             ("#include <cudnn.h>", "<cudnn.h>"),
-            ("#include <hipfft/hipfft.h>", "<hipfft/hipfft.h>"),
+            ("#include <rocblas/rocblas.h>", "<rocblas/rocblas.h>"),
             ("void f() { cudaGLSetGLDevice(0); }", "`cudaGLSetGLDevice`"),
             ("void f() { cuMemPoolTrimTo(0, 0); }", "`cuMemPoolTrimTo`"),
         ]

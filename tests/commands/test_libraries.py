@@ -1,4 +1,4 @@
-"""cuBLAS, cuRAND, Thrust, CUB and libcu++."""
+"""cuBLAS, cuRAND, cuFFT, cuSPARSE, cuSOLVER, Thrust, CUB and libcu++."""
 
 import re
 import unittest
@@ -7,6 +7,7 @@ from pathlib import Path
 from harness import BUILD, Case, GpuCase, line_of
 
 PROGRAMS = Path(__file__).resolve().parent / "libraries"
+MATHS = ["-lcufft", "-lcusparse", "-lcusolver"]
 
 HIP_PROGRAM = """
     #include <cstdio>
@@ -32,6 +33,41 @@ HIP_PROGRAM = """
     }
 """
 
+HIP_MATHS = """
+    #include <cstdio>
+    #include <hipfft/hipfft.h>
+    #include <hipsolver/hipsolver.h>
+    #include <hipsparse/hipsparse.h>
+    int main(int argc, char **) {
+        struct Data { hipfftComplex z[2]; float a[4]; int rows[2], offsets[3], pivots[2], info; };
+        Data host = {{{1, 0}, {3, 0}}, {2, 4, 1, 6}, {1, 1}}, *d;
+        hipMalloc((void **)&d, sizeof host);
+        hipMemcpy(d, &host, sizeof host, hipMemcpyHostToDevice);
+        hipfftHandle plan;
+        hipfftPlan1d(&plan, 2, HIPFFT_C2C, 1);
+        hipfftExecC2C(plan, d->z, d->z, HIPFFT_BACKWARD);
+        hipsparseHandle_t sparse;
+        hipsparseCreate(&sparse);
+        hipsparseXcoo2csr(sparse, d->rows, 2, 2, d->offsets, HIPSPARSE_INDEX_BASE_ZERO);
+        hipsolverHandle_t solver;
+        int bytes;
+        float *work;
+        hipsolverCreate(&solver);
+        hipsolverSgetrf_bufferSize(solver, 2, 2, d->a, 2, &bytes);
+        hipMalloc((void **)&work, bytes);
+        hipsolverSgetrf(solver, 2, 2, d->a, 2, work, bytes, d->pivots, &d->info);
+        hipMemcpy(&host, d, sizeof host, hipMemcpyDeviceToHost);
+        printf("%g %g, %d %d, %g", host.z[0].x, host.z[1].x, host.offsets[1], host.offsets[2], host.a[3]);
+        hipFree(work), hipFree(d);
+        if (argc > 1) hipsparseSpGEMM_createDescr(nullptr);
+    }
+"""
+
+
+def marked_findings(program):
+    lines = enumerate(program.read_text().splitlines(), 1)
+    return [(found[1], number) for number, line in lines if (found := re.search(r"; +// ([a-z-]+)$", line))]
+
 
 class EitherDevice:
     def assert_clean(self, result, stdout):
@@ -55,11 +91,24 @@ class OnCpu(EitherDevice, Case):
         self.assert_clean(self.run_file(PROGRAMS / "random.cu", "-lcurand"), (PROGRAMS / "random.out").read_text())
 
     def test_the_checks_see_through_library_calls(self):
-        lines = enumerate((PROGRAMS / "mistakes.cu").read_text().splitlines(), 1)
-        expected = [(found[1], number) for number, line in lines if (found := re.search(r"; +// ([a-z-]+)$", line))]
         result = self.run_file(PROGRAMS / "mistakes.cu", "-lcublas", "-lcurand")
         self.assertEqual(result.stdout, "7 1\n")
-        self.assertCountEqual(result.findings, expected, result.stderr)
+        self.assertCountEqual(result.findings, marked_findings(PROGRAMS / "mistakes.cu"), result.stderr)
+
+    def test_cufft_cusparse_and_cusolver_compute_what_their_manuals_define(self):
+        self.assert_clean(self.run_file(PROGRAMS / "maths.cpp", "-O0", *MATHS), "0 wrong of many\n")
+
+    def test_the_checks_see_through_cufft_cusparse_and_cusolver(self):
+        result = self.run_file(PROGRAMS / "maths_mistakes.c", *MATHS)
+        self.assertEqual(result.stdout, "4 8 3 3\n", result.stderr)
+        self.assertCountEqual(result.findings, marked_findings(PROGRAMS / "maths_mistakes.c"), result.stderr)
+
+    def test_hip_names_reach_them_and_what_they_lack_is_refused_when_called(self):
+        libraries = [flag.replace("cu", "hip") for flag in MATHS]
+        self.assert_clean(self.run_source(HIP_MATHS, *libraries, name="program.cpp"), "4 -2, 0 2, -2")
+        result = self.run_source(HIP_MATHS.replace("argc > 1", "argc"), *libraries, name="program.cpp")
+        self.assert_status(result, 125)
+        self.assertRegex(result.stderr, rf"program.cpp:{line_of(HIP_MATHS, 'SpGEMM')}\b.*hipsparseSpGEMM_createDescr")
 
     def test_a_finding_uses_the_name_that_a_hip_program_called(self):
         result = self.run_source(HIP_PROGRAM, "-DCOUNT=3", "-lhipblas", "-lhiprand", name="program.cpp")

@@ -118,9 +118,21 @@ struct __half;
      T *const B[], int ldb, int *info, int batchSize)
 #define HEDDLE_BLAS_GETRI(T) \
     (cublasHandle_t handle, int n, HEDDLE_BLAS_LIST(T, A, lda), const int *P, T *const C[], int ldc, int *info, int batchSize)
+#define HEDDLE_BLAS_GELS(T) \
+    (cublasHandle_t handle, cublasOperation_t trans, int m, int n, int nrhs, T *const A[], int lda, T *const C[], int ldc, \
+     int *info, int *devInfoArray, int batchSize)
 
 /* Those that take their types as arguments. Compute is cublasComputeType_t, or cudaDataType as it was before CUDA 11. */
 #define HEDDLE_BLAS_TYPED(Pointer, name, ld) Pointer name, cudaDataType name##type, int ld
+#define HEDDLE_BLAS_X_EX cublasHandle_t handle, int n, HEDDLE_BLAS_TYPED(const void *, x, incx)
+#define HEDDLE_BLAS_RESULT_EX void *result, cudaDataType resultType, cudaDataType executionType
+#define HEDDLE_BLAS_ALPHA_EX cublasHandle_t handle, int n, const void *alpha, cudaDataType alphaType
+#define HEDDLE_BLAS_DOT_EX (HEDDLE_BLAS_X_EX, HEDDLE_BLAS_TYPED(const void *, y, incy), HEDDLE_BLAS_RESULT_EX)
+#define HEDDLE_BLAS_NRM2_EX (HEDDLE_BLAS_X_EX, HEDDLE_BLAS_RESULT_EX)
+#define HEDDLE_BLAS_SCAL_EX (HEDDLE_BLAS_ALPHA_EX, HEDDLE_BLAS_TYPED(void *, x, incx), cudaDataType executionType)
+#define HEDDLE_BLAS_AXPY_EX \
+    (HEDDLE_BLAS_ALPHA_EX, HEDDLE_BLAS_TYPED(const void *, x, incx), HEDDLE_BLAS_TYPED(void *, y, incy), \
+     cudaDataType executionType)
 #define HEDDLE_BLAS_SGEMM_EX \
     (HEDDLE_BLAS_PRODUCT, const float *alpha, HEDDLE_BLAS_TYPED(const void *, A, lda), \
      HEDDLE_BLAS_TYPED(const void *, B, ldb), const float *beta, HEDDLE_BLAS_TYPED(void *, C, ldc))

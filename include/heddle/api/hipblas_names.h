@@ -210,6 +210,15 @@ typedef cublasGemmAlgo_t hipblasGemmAlgo_t;
 #define hipblasGemmStridedBatchedEx cublasGemmStridedBatchedEx
 #define hipblasSetAtomicsMode cublasSetAtomicsMode
 #define hipblasGetAtomicsMode cublasGetAtomicsMode
+#define hipblasDotEx cublasDotEx
+#define hipblasDotcEx cublasDotcEx
+#define hipblasNrm2Ex cublasNrm2Ex
+#define hipblasScalEx cublasScalEx
+#define hipblasAxpyEx cublasAxpyEx
+#define hipblasSgelsBatched cublasSgelsBatched
+#define hipblasDgelsBatched cublasDgelsBatched
+#define hipblasCgelsBatched cublasCgelsBatched
+#define hipblasZgelsBatched cublasZgelsBatched
 #define hipblasSetMathMode cublasSetMathMode
 #define hipblasGetMathMode cublasGetMathMode
 #define hipblasSetVector cublasSetVector

@@ -87,18 +87,6 @@ void blas_scale(const Matrix *matrix, Number factor) {
         }
 }
 
-static void *reach_array(const char *name, const void *address, unsigned size, uint64_t count, OperandUse use) {
-    return heddle_library_operand(&(LibraryOperand){
-        .name = name, .address = address, .element_size = size, .run_length = count, .runs = 1, .use = use});
-}
-
-static bool fetch_scalar(Scalar *scalar) {
-    if (!scalar->address) return true;
-    const void *value = reach_array(scalar->name, scalar->address, element_size(scalar->type), 1, OPERAND_READ);
-    if (value) memcpy(scalar->bytes, value, element_size(scalar->type));
-    return value;
-}
-
 /* What a zero skips is not read. If it is not written either, it need not exist. */
 static void drop_unread(BlasCall *call) {
     bool skips_factors = is_zero(&call->alpha) && call->zero_alpha != ZERO_MULTIPLIES && !call->epilogue;
@@ -135,7 +123,7 @@ static void *reach_matrix(const BlasCall *call, const Matrix *matrix, int entry)
 }
 
 static bool reach_shared(BlasCall *call) {
-    if (!fetch_scalar(&call->alpha) || !fetch_scalar(&call->beta)) return false;
+    if (!scalar_fetch(&call->alpha) || !scalar_fetch(&call->beta)) return false;
     drop_unread(call);
     for (Matrix *matrix = call->operands; matrix < call->operands + MAX_OPERANDS; matrix++) {
         if (!matrix->name || !matrix->is_list) continue;
@@ -165,15 +153,13 @@ static void work(const void *arguments) {
 cublasStatus_t blas_refuse(const char *name, const BlasCall *call, cublasStatus_t status, const char *why, ...) {
     Text reason = {0};
     TEXT_ADD_FORMATTED(&reason, why);
-    heddle_library_refuse(&(LibraryCall){.name = name, .arguments = call, .argument_bytes = call ? sizeof *call : 0},
-                          cublasGetStatusName(status), text_string(&reason));
+    report_refusal(name, call, sizeof *call, cublasGetStatusName(status), "%s", text_string(&reason));
     text_free(&reason);
     return status;
 }
 
 cublasStatus_t blas_refuse_handle(const char *name, const BlasCall *call) {
-    return blas_refuse(name, call, CUBLAS_STATUS_NOT_INITIALIZED, "%s",
-                       _("its handle was never created, or was destroyed"));
+    return blas_refuse(name, call, CUBLAS_STATUS_NOT_INITIALIZED, "%s", DEAD_HANDLE);
 }
 
 #define INVALID(...) blas_refuse(name, call, CUBLAS_STATUS_INVALID_VALUE, __VA_ARGS__)
@@ -210,11 +196,6 @@ static bool has_effect(const BlasCall *call) {
     return writes && (!call->is_batched || call->batch_count);
 }
 
-static void take_from_host(Scalar *scalar) {
-    if (scalar->address) memcpy(scalar->bytes, scalar->address, element_size(scalar->type));
-    scalar->address = NULL;
-}
-
 cublasStatus_t blas_submit_with(const struct cublasContext *settings, const char *name, BlasCall *call) {
     cublasStatus_t status = blas_validate(name, call);
     if (status || !has_effect(call)) return status;
@@ -222,8 +203,8 @@ cublasStatus_t blas_submit_with(const struct cublasContext *settings, const char
     void *result = is_on_host ? call->result.address : NULL;
     Number kept = 0; /* the caller's own variable may be on a page that is being watched */
     if (is_on_host) {
-        take_from_host(&call->alpha);
-        take_from_host(&call->beta);
+        scalar_take_from_host(&call->alpha);
+        scalar_take_from_host(&call->beta);
     }
     if (!is_on_host && call->zero_alpha == ZERO_MULTIPLIES_FROM_DEVICE && !element_is_complex(call->c.type))
         call->zero_alpha = ZERO_MULTIPLIES;

@@ -3,10 +3,8 @@
 #ifndef HEDDLE_SRC_API_BLAS_CALL_H
 #define HEDDLE_SRC_API_BLAS_CALL_H
 
-#include "api/blas/elements.h"
-#include "api/handles/handles.h"
+#include "api/maths/calls.h"
 #include "cublas_api.h"
-#include "runtime/library.h"
 
 #include <f77blas.h>
 
@@ -21,13 +19,6 @@ typedef struct {
     bool is_triangle; /* the one that the call's `uplo` and `diag` say */
     bool is_list;     /* `data` is the device's array of pointers to the batch's entries */
 } Matrix;
-
-typedef struct {
-    const char *name;
-    const void *address; /* on the device, or NULL once `bytes` holds it */
-    cudaDataType type;
-    _Alignas(16) uint8_t bytes[16];
-} Scalar;
 
 /* The BLAS skips what a zero `alpha` scales. Many of cuBLAS's routines read it all the same, and so keep its NaNs. */
 typedef enum {
@@ -94,15 +85,7 @@ cublasStatus_t blas_refuse_handle(const char *name, const BlasCall *call);
 void blas_fortran(BlasCall *call);
 void blas_scale(const Matrix *matrix, Number factor);
 
-static inline Number scalar_value(const Scalar *scalar) { return element_load(scalar->type, scalar->bytes, 0); }
-
-/* clang-format off */
-#define TYPE_OF(T) _Generic((T *)0, float *: CUDA_R_32F, double *: CUDA_R_64F, cuComplex *: CUDA_C_32F, \
-                            cuDoubleComplex *: CUDA_C_64F, struct __half *: CUDA_R_16F, int *: CUDA_R_32I)
-/* clang-format on */
-
 /* These give members of an initialiser. */
-#define SCALAR(pointer, element) {.name = #pointer, .address = (pointer), .type = (element)}
 #define MATRIX(pointer, leading, element, height, width, how)                                                          \
     .name = #pointer, .ld_name = #leading, .data = (void *)(pointer), .type = (element), .rows = (int64_t)(height),    \
     .columns = (int64_t)(width), .ld = (int64_t)(leading), .use = (OperandUse)(how)

@@ -52,9 +52,8 @@ cublasStatus_t cublasGetVersion_v2(cublasHandle_t handle, int *version) {
 }
 
 cublasStatus_t cublasGetProperty(libraryPropertyType type, int *value) {
-    if (type > PATCH_LEVEL || !value) return CUBLAS_STATUS_INVALID_VALUE;
-    *value = (int[]){CUBLAS_VER_MAJOR, CUBLAS_VER_MINOR, CUBLAS_VER_PATCH}[type];
-    return CUBLAS_STATUS_SUCCESS;
+    bool exists = give_version_part(type, value, CUBLAS_VER_MAJOR, CUBLAS_VER_MINOR, CUBLAS_VER_PATCH);
+    return exists ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_INVALID_VALUE;
 }
 
 /* Programs print these, so they are cuBLAS's own and are not translated. */

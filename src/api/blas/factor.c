@@ -1,5 +1,7 @@
-/* factor.c - batches of LU factorisations, and solving and inverting with them. Without pivots, `b` has no name. */
+/* factor.c - batches of LU factorisations, solving and inverting with them, and least squares. Without pivots, `b` has
+ * no name. */
 #include "api/blas/call.h"
+#include "api/maths/lu.h"
 #include "base/memory.h"
 #include "os/i18n.h"
 
@@ -21,24 +23,13 @@ static void report_first_zero(const BlasCall *call) {
     if (call->d.name) *(int *)call->d.data = at < call->n ? at + 1 : 0;
 }
 
-static void factor_without_pivots(const Matrix *a) {
-    for (int64_t step = 0; step < a->rows; step++) {
-        Number pivot = entry(a, step, step);
-        for (int64_t row = step + 1; row < a->rows && pivot != 0; row++) {
-            set_entry(a, row, step, entry(a, row, step) / pivot);
-            for (int64_t column = step + 1; column < a->rows; column++)
-                set_entry(a, row, column, entry(a, row, column) - (entry(a, row, step) * entry(a, step, column)));
-        }
-    }
-}
-
 static void factor(BlasCall *call) {
     blasint lda = (blasint)call->a.ld;
     blasint info;
     if (call->b.name)
         ((Getrf)call->routine)(&call->n, &call->n, call->a.data, &lda, call->b.data, &info);
     else
-        factor_without_pivots(&call->a);
+        lu_without_pivots(call->a.type, call->a.data, call->n, call->n, lda);
     report_first_zero(call);
 }
 
@@ -75,13 +66,17 @@ static Matrix integers(const char *name, const int *data, int count, OperandUse 
                     .use = use};
 }
 
-/* Minus the place of getrs's first invalid argument after its handle, or 0. */
+/* Minus the place of a call's first invalid argument after its handle, or 0. */
+static int first_of(const bool *is_invalid, int count) {
+    for (int place = 0; place < count; place++)
+        if (is_invalid[place]) return -place;
+    return 0;
+}
+
 static int first_invalid(cublasOperation_t trans, int n, int nrhs, int lda, int ldb) {
     const bool is_invalid[] = {
         [1] = trans > CUBLAS_OP_C, [2] = n < 0, [3] = nrhs < 0, [5] = lda < MAX(n, 1), [8] = ldb < MAX(n, 1)};
-    for (int place = 0; place < (int)COUNT_OF(is_invalid); place++)
-        if (is_invalid[place]) return -place;
-    return 0;
+    return first_of(is_invalid, COUNT_OF(is_invalid));
 }
 
 #define FACTORS(T, how) .n = n, BATCH(batchSize), .a = {MATRIX(A, lda, TYPE_OF(T), n, n, how), LISTED(A)}
@@ -109,3 +104,47 @@ static int first_invalid(cublasOperation_t trans, int n, int nrhs, int lda, int 
     }
 
 HEDDLE_BLAS_EACH(LU, )
+
+typedef void Gels(const char *trans, blasint *m, blasint *n, blasint *count, void *a, blasint *lda, void *b,
+                  blasint *ldb, void *work, blasint *work_size, blasint *info, size_t trans_length);
+Gels sgels_, dgels_, cgels_, zgels_;
+
+static void fit(BlasCall *call) {
+    blasint lda = (blasint)call->a.ld, ldc = (blasint)call->c.ld, size = call->n + MAX(call->n, call->k) + 1, info;
+    void *work = xcalloc(size, element_size(call->a.type));
+    ((Gels *)call->routine)("N", &call->m, &call->n, &call->k, call->a.data, &lda, call->c.data, &ldc, work, &size,
+                            &info, 1);
+    free(work);
+    report_first_zero(call);
+}
+
+static cublasStatus_t submit_fit(cublasHandle_t handle, const char *name, int *info, BlasCall *call) {
+    const bool is_invalid[] = {[1] = call->transa > CUBLAS_OP_C,
+                               [2] = call->m < 0,
+                               [3] = call->n < 0,
+                               [4] = call->k < 0,
+                               [6] = call->a.ld < MAX(call->m, 1),
+                               [8] = call->c.ld < MAX(call->m, 1)};
+    if (info) *info = first_of(is_invalid, COUNT_OF(is_invalid));
+    if (!first_of(is_invalid, COUNT_OF(is_invalid)) && (call->transa || call->m < call->n))
+        return blas_refuse(name, call, CUBLAS_STATUS_NOT_SUPPORTED, "%s",
+                           _("a mode is not one that it takes, or the matrix has fewer rows than it needs"));
+    return blas_submit(handle, name, call);
+}
+
+#define LEAST_SQUARES(Prefix, p, T, R)                                                                                 \
+    cublasStatus_t cublas##Prefix##gelsBatched HEDDLE_BLAS_GELS(T) {                                                   \
+        return submit_fit(handle, __func__, info,                                                                      \
+                          &(BlasCall){.compute = fit,                                                                  \
+                                      FORTRAN(p##gels, NULL),                                                          \
+                                      .transa = trans,                                                                 \
+                                      .m = m,                                                                          \
+                                      .n = n,                                                                          \
+                                      .k = nrhs,                                                                       \
+                                      BATCH(batchSize),                                                                \
+                                      .a = {MATRIX(A, lda, TYPE_OF(T), m, n, OPERAND_UPDATED), LISTED(A)},             \
+                                      .c = {MATRIX(C, ldc, TYPE_OF(T), m, nrhs, OPERAND_UPDATED), LISTED(C)},          \
+                                      .d = integers("devInfoArray", devInfoArray, 1, OPERAND_WRITTEN)});               \
+    }
+
+HEDDLE_BLAS_EACH(LEAST_SQUARES, )

@@ -69,6 +69,7 @@ static bool use_operand(const TensorOperand *tensor) {
                               .run_length = span_of(tensor) / tensor->element_size,
                               .runs = 1,
                               .use = (OperandUse)tensor->use,
+                              .is_tensor = true,
                               .elements = &used,
                               .unwritten = &unwritten};
     bool is_sound = heddle_library_operand(&operand);

@@ -100,6 +100,7 @@ void check_refused_library_call(HostChecker *c, const void *arguments, size_t by
 /* These two are for the device's thread. `buffer` is NULL if the operand lies in none. */
 void check_bad_operand(HostChecker *c, CallSite call, const LibraryOperand *operand, OperandFault fault,
                        const Buffer *buffer, uint64_t offset);
+void check_bad_index(HostChecker *c, CallSite call, const BadIndex *index, const Buffer *buffer);
 void check_skipped_library_call(const void *arguments, size_t bytes);
 
 /* For the fault handler. true if the address is device memory, and that was reported. */

@@ -1,4 +1,4 @@
-/* operands.c - follows and checks the arguments of a call to cuBLAS or cuRAND, or to an operator of PyTorch. */
+/* operands.c - follows and checks the arguments of a call to a library, or to an operator of PyTorch. */
 #include "check/host/calls.h"
 #include "check/host/context.h"
 #include "check/host/words.h"
@@ -82,6 +82,20 @@ void check_bad_operand(HostChecker *c, CallSite call, const LibraryOperand *oper
     finding_submit(finding, NULL);
 }
 
+void check_bad_index(HostChecker *c, CallSite call, const BadIndex *index, const Buffer *buffer) {
+    if (!(c->checks & CHECK_MEMORY)) return;
+    Finding *finding = finding_new(KIND_OUT_OF_BOUNDS, place_of(call, NULL),
+                                   _("%s finds an index out of range in its operand `%s`"), call.name, index->name);
+    finding_label(finding, 0, _("element %" PRId64 " of `%s` is %" PRId64 ", but must be from %" PRId64 " to %" PRId64),
+                  index->position, index->name, index->value, index->least, index->most);
+    finding_fact(finding, "note", "%s",
+                 _("the call was skipped; on a GPU it gives wrong numbers, or a later call fails"));
+    if (buffer) relate_buffer(finding, buffer);
+    finding_help(finding, "%s",
+                 _("check the matrix's sizes, the type of its indices, and whether they count from 0 or from 1"));
+    finding_submit(finding, NULL);
+}
+
 static void report_unwritten(CallSite call, const LastWrite *write, const LibraryOperand *operand, Buffer *buffer,
                              uint64_t offset, ByteRange hole) {
     Finding *finding = finding_new(KIND_UNINITIALIZED_READ, place_of(call, NULL),
@@ -95,7 +109,7 @@ static void report_unwritten(CallSite call, const LastWrite *write, const Librar
     if (write->call.name)
         finding_related(finding, write->call.at, _("%s wrote only a part"), actor(write->call, write->kernel).text);
     finding_help(finding, "%s",
-                 operand->elements ? _("torch.empty writes nothing: write every element first, or use torch.zeros")
+                 operand->is_tensor ? _("torch.empty writes nothing: write every element first, or use torch.zeros")
                  : operand->use & OPERAND_WRITTEN
                      ? _("the call adds to what this operand holds: fill it first, or pass 0 as `beta` if there is one")
                      : _("fill the operand before this call, and check the size of the copy that does so"));

@@ -13,12 +13,12 @@ heddle_runtime_alias(NAME heddle)
 heddle_runtime_alias(NAME cudart VERSIONS 12 13 11.0)
 heddle_runtime_alias(NAME amdhip64 VERSIONS 6 7 5)
 # Every real toolkit has these, so build files name them freely. A program that calls one stops at its header.
-foreach(name cudadevrt culibos nvToolsExt roctx64 cufft cufftw cusparse cusolver nvjpeg nvJitLink nppc nppial nppicc
+foreach(name cudadevrt culibos nvToolsExt roctx64 cufftw nvjpeg nvJitLink nppc nppial nppicc
              nppidei nppif nppig nppim nppist nppisu nppitc npps)
   file(CONFIGURE OUTPUT ${HEDDLE_TOOLKIT_LIBRARIES}/lib${name}.a CONTENT "!<arch>\n")
 endforeach()
 
-foreach(package hip hip-lang hipblas hiprand hiprtc hipcub rocthrust)
+foreach(package hip hip-lang hipblas hipfft hipsparse hipsolver hiprand hiprtc hipcub rocthrust)
   foreach(part config config-version)
     configure_file(packages/hip-${part}.cmake ${HEDDLE_TOOLKIT_LIBRARIES}/cmake/${package}/${package}-${part}.cmake
                    COPYONLY)

@@ -123,6 +123,60 @@ template <class T> struct List {
         EXPECT(c, cublas##P##dgmm(h, CUBLAS_SIDE_RIGHT, M, N, a, LD, b, 2, c, LD), M, N, a(i, j) * b(2 * j));          \
     }
 
+#define UPDATES_AND_SOLVERS(P, T, R, syr, herk, rot)                                                                   \
+    {                                                                                                                  \
+        Matrix<T> a(1), b(2), c(3);                                                                                    \
+        Matrix<int> integers(0);                                                                                       \
+        T one = make<T>(1), zero = make<T>(0);                                                                         \
+        R two = 2, three = 3;                                                                                          \
+        int info;                                                                                                      \
+        auto hermitian = [&](int i, int j, Z z) { return i > j ? c(i, j) : i == j ? Z(z.real()) : z; };                \
+        EXPECT(c, cublas##P##syr(h, UPPER, M, &two, a, 1, c, LD), M, M,                                                \
+               hermitian(i, j, 2.0 * a(i) * conj(a(j)) + c(i, j)));                                                    \
+        EXPECT(c, cublas##P##herk(h, UPPER, OP_N, M, K, &two, a, LD, &three, c, LD), M, M,                             \
+               hermitian(i, j, 2.0 * SUM(K, a(i, l) * conj(a(j, l))) + 3.0 * c(i, j)));                                \
+        EXPECT(c, cublas##P##rot(h, M, c, 1, c.data + LD, 1, &two, &three), M, 2,                                      \
+               2.0 * c(i, j) + (j ? -3.0 : 3.0) * c(i, 1 - j));                                                        \
+        EXPECT(c, cublas##P##swap(h, M, c, 1, c.data + LD, -1), M, 2, c(M - 1 - i, 1 - j));                            \
+        List<T> as({a, a}), bs({b, b.data + LD}), cs({c, c.data + LD});                                                \
+        EXPECT(c, cublas##P##gemvBatched(h, OP_N, M, K, &one, as.data, LD, bs.data, 1, &zero, cs.data, 1, 2), M, 2,    \
+               SUM(K, a(i, l) * b(l, j)));                                                                             \
+        EXPECT(c, cublas##P##gemvStridedBatched(h, OP_T, K, M, &one, a, LD, 0, b, 1, LD, &one, c, 1, LD, N), M, N,     \
+               SUM(K, a(l, i) * b(l, j)) + c(i, j));                                                                   \
+        cublas##P##trmm(h, CUBLAS_SIDE_LEFT, UPPER, OP_C, CUBLAS_DIAG_UNIT, N, 1, &one, a, LD, b, LD, c, LD);          \
+        EXPECT(c, cublas##P##trsv(h, UPPER, OP_C, CUBLAS_DIAG_UNIT, N, a, LD, c, 1), N, 1, b(i));                      \
+        cublas##P##trmm(h, CUBLAS_SIDE_LEFT, LOWER, OP_N, CUBLAS_DIAG_UNIT, N, 2, &one, a, LD, b, LD, c, LD);          \
+        EXPECT(c,                                                                                                      \
+               cublas##P##trsmBatched(h, CUBLAS_SIDE_LEFT, LOWER, OP_N, CUBLAS_DIAG_UNIT, N, 1, &one, as.data, LD,     \
+                                      cs.data, LD, 2),                                                                 \
+               N, 2, b(i, j));                                                                                         \
+        const T given[] = {zero, make<T>(2), one, make<T>({4, 1}), one, one};                                          \
+        auto pose = [&](int rows) {                                                                                    \
+            cublasSetMatrix(3, 2, sizeof(T), given, 3, a, LD);                                                         \
+            cublas##P##gemm(h, OP_N, OP_N, rows, 2, 2, &one, a, LD, b, LD, &zero, c, LD);                              \
+        };                                                                                                             \
+        pose(2), cublas##P##getrfBatched(h, 2, as.data, LD, integers, integers.data + 2, 1);                           \
+        EXPECT(c, cublas##P##getrsBatched(h, OP_N, 2, 2, as.data, LD, integers, cs.data, LD, &info, 1), 2, 2, b(i, j), \
+               1e-5);                                                                                                  \
+        pose(3); /* what follows the solution is the residual */                                                       \
+        EXPECT(c, cublas##P##gelsBatched(h, OP_N, 3, 2, 2, as.data, LD, cs.data, LD, &info, integers, 1), 3, 2,        \
+               i < 2 ? b(i, j) : 0, 1e-5);                                                                             \
+        SAME(info, 0);                                                                                                 \
+    }
+
+template <class T, class Scalar> void mixed_vectors(cudaDataType type, cudaDataType execution) {
+    Matrix<T> a(1), b(2), c(3);
+    Scalar alpha = make<Scalar>({2, 1});
+    T result;
+    cublasDotEx(h, M, a, type, -1, b, type, 2, &result, type, execution);
+    SAME(value(result), SUM(M, a(M - 1 - l) * b(2 * l)));
+    cublasDotcEx(h, M, a, type, 1, b, type, 1, &result, type, execution);
+    SAME(value(result), SUM(M, conj(a(l)) * b(l)));
+    EXPECT(c, cublasScalEx(h, M, &alpha, execution, c, type, 1, execution), M, 1, value(alpha) * c(i));
+    EXPECT(c, cublasAxpyEx(h, M, &alpha, execution, a, type, 2, c, type, 1, execution), M, 1,
+           value(alpha) * a(2 * i) + c(i));
+}
+
 static void results_and_pointer_modes() {
     Matrix<float> a(1), c(3);
     const float sides[] = {1, -4, 2, 2};
@@ -132,6 +186,8 @@ static void results_and_pointer_modes() {
     cublasIsamax(h, 4, a, 2, &most), cublasIsamin(h, 4, a, 2, &least), cublasSasum(h, 4, a, 2, &sum);
     cublasSnrm2(h, 4, a, 2, &norm);
     SAME(most, 2), SAME(least, 1), SAME(sum, 9), SAME(norm, 5);
+    cublasNrm2Ex(h, 4, a, CUDA_R_32F, 2, &sum, CUDA_R_32F, CUDA_R_32F);
+    SAME(sum, 5);
     cublasSasum(h, -1, a, 1, &sum);
     SAME(sum, 0);
     cublasSetPointerMode(h, CUBLAS_POINTER_MODE_DEVICE);
@@ -240,6 +296,10 @@ int main() {
     FAMILIES(D, double, sy, dot, ger)
     FAMILIES(C, cuComplex, he, dotc, geru)
 #endif
+    UPDATES_AND_SOLVERS(S, float, float, syr, syrk, rot)
+    UPDATES_AND_SOLVERS(Z, cuDoubleComplex, double, her, herk, drot)
+    mixed_vectors<__half, float>(CUDA_R_16F, CUDA_R_32F);
+    mixed_vectors<cuComplex, cuComplex>(CUDA_C_32F, CUDA_C_32F);
     results_and_pointer_modes();
     inverse();
     mixed<__half, __half, __half>(CUDA_R_16F, CUDA_R_16F, CUBLAS_COMPUTE_16F);

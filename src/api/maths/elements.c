@@ -1,4 +1,4 @@
-#include "api/blas/elements.h"
+#include "api/maths/elements.h"
 
 #include <complex.h>
 #include <math.h>

@@ -1,0 +1,2 @@
+/* hipfft.h - where hipFFT was before ROCm 5.2. */
+#include "hipfft/hipfft.h"

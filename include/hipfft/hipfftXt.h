@@ -1,0 +1,2 @@
+/* hipfftXt.h - hipfft.h has all of it. */
+#include "hipfft.h"

@@ -1,0 +1,1 @@
+heddle_library(USES api/handles m)

@@ -1,0 +1,148 @@
+#include "api/sparse/entries.h"
+
+#include <string.h>
+
+static const struct {
+    const char *outer, *inner, *values;
+} names[] = {[CUSPARSE_FORMAT_CSR] = {"csrRowOffsets", "csrColInd", "csrValues"},
+             [CUSPARSE_FORMAT_CSC] = {"cscColOffsets", "cscRowInd", "cscValues"},
+             [CUSPARSE_FORMAT_COO] = {"cooRowInd", "cooColInd", "cooValues"}};
+
+static unsigned index_size(cusparseIndexType_t type) {
+    return type == CUSPARSE_INDEX_64I ? sizeof(int64_t) : sizeof(int32_t);
+}
+
+static void *advance(const void *array, int64_t count, unsigned size) {
+    return as_pointer((uintptr_t)array + ((uint64_t)count * size));
+}
+
+Descriptor batch_entry(const Descriptor *batch, int entry) {
+    Descriptor one = *batch;
+    if (batch->batch_count == 1) return one;
+    one.values = advance(batch->values, entry * batch->batch_stride, element_size(batch->type));
+    one.inner = advance(batch->inner, entry * batch->batch_stride, index_size(batch->inner_type));
+    one.outer = advance(batch->outer, entry * batch->offsets_stride, index_size(batch->outer_type));
+    return one;
+}
+
+void *reach_dense(const Descriptor *dense, const bool *used_rows, OperandUse use) {
+    unsigned size = element_size(dense->type);
+    int64_t row_step = dense_position(dense, 1, 0) * size;
+    uint64_t run = dense->is_by_rows ? dense->columns * size : size;
+    ByteRanges rows = {0};
+    for (int64_t row = 0; row < dense->rows && dense->columns; row++) {
+        uint64_t start = row * row_step;
+        if (used_rows && !used_rows[row]) continue;
+        if (!rows.count || VEC_LAST(rows).end != start) VEC_ADD(rows, (ByteRange){start, start});
+        VEC_LAST(rows).end += run;
+    }
+    StridedSet bytes = {0};
+    strided_set_add(&bytes, &rows, &(Repeat){dense->ld * size, dense->columns}, !dense->is_by_rows);
+    VEC_FREE(rows);
+    return reach_part(dense->name, dense->values, size, dense_position(dense, dense->rows - 1, dense->columns - 1) + 1,
+                      bytes, use);
+}
+
+typedef struct {
+    const char *name;
+    const void *address;
+    unsigned size;
+    int64_t base;
+    void *data;
+} Indices;
+
+static Indices reach_indices(const Descriptor *sparse, Arrays which, int64_t count, OperandUse use) {
+    Indices indices = which == ARRAY_OUTER ? (Indices){names[sparse->format].outer, sparse->outer,
+                                                       index_size(sparse->outer_type), .base = sparse->base}
+                                           : (Indices){names[sparse->format].inner, sparse->inner,
+                                                       index_size(sparse->inner_type), .base = sparse->base};
+    indices.data = reach_array(indices.name, indices.address, indices.size, count, use);
+    return indices;
+}
+
+/* Counted from 0, as `least` and `most` are. */
+static bool load_index(const Indices *indices, int64_t at, int64_t least, int64_t most, int64_t *index) {
+    int64_t given =
+        indices->size == sizeof(int64_t) ? ((const int64_t *)indices->data)[at] : ((const int32_t *)indices->data)[at];
+    if (given < least + indices->base || given - indices->base > most) {
+        heddle_library_bad_index(
+            &(BadIndex){indices->name, indices->address, at, given, least + indices->base, most + indices->base});
+        return false;
+    }
+    *index = given - indices->base;
+    return true;
+}
+
+static void store_index(const Indices *indices, int64_t at, int64_t index) {
+    if (indices->size == sizeof(int64_t))
+        ((int64_t *)indices->data)[at] = index + indices->base;
+    else
+        ((int32_t *)indices->data)[at] = (int32_t)(index + indices->base);
+}
+
+static bool is_by_columns(const Descriptor *sparse) { return sparse->format == CUSPARSE_FORMAT_CSC; }
+static int64_t outer_count(const Descriptor *sparse) { return is_by_columns(sparse) ? sparse->columns : sparse->rows; }
+static int64_t outer_of(const Descriptor *sparse, const Entry *entry) {
+    return is_by_columns(sparse) ? entry->column : entry->row;
+}
+
+static bool read_coordinates(const Descriptor *sparse, Entries *entries) {
+    Indices rows = reach_indices(sparse, ARRAY_OUTER, sparse->nnz, OPERAND_READ);
+    for (int64_t at = 0; rows.data && at < sparse->nnz; at++)
+        if (!load_index(&rows, at, 0, sparse->rows - 1, &VEC_PUSH(entries->list, (Entry){.position = at})->row))
+            return false;
+    return rows.data;
+}
+
+static bool read_offsets(const Descriptor *sparse, Entries *entries) {
+    Indices offsets = reach_indices(sparse, ARRAY_OUTER, outer_count(sparse) + 1, OPERAND_READ);
+    int64_t at, end;
+    if (!offsets.data || !load_index(&offsets, 0, 0, sparse->nnz, &at)) return false;
+    for (int64_t outer = 0; outer < outer_count(sparse); outer++) {
+        if (!load_index(&offsets, outer + 1, at, sparse->nnz, &end)) return false;
+        for (; at < end; at++)
+            VEC_ADD(entries->list, (Entry){outer * !is_by_columns(sparse), outer * is_by_columns(sparse), at});
+    }
+    return true;
+}
+
+bool entries_read(const Descriptor *sparse, Arrays arrays, Entries *entries) {
+    *entries = (Entries){0};
+    if (!sparse->nnz) return true;
+    if (!(sparse->format == CUSPARSE_FORMAT_COO ? read_coordinates : read_offsets)(sparse, entries)) return false;
+    int64_t used = entries->list.count ? VEC_LAST(entries->list).position + 1 : 0;
+    if (arrays & ARRAY_INNER) {
+        Indices inner = reach_indices(sparse, ARRAY_INNER, used, OPERAND_READ);
+        if (!inner.data) return false;
+        int64_t most = (is_by_columns(sparse) ? sparse->rows : sparse->columns) - 1;
+        FOR_EACH (entry, entries->list)
+            if (!load_index(&inner, entry->position, 0, most, is_by_columns(sparse) ? &entry->row : &entry->column))
+                return false;
+    }
+    entries->values = reach_array(names[sparse->format].values, sparse->values, element_size(sparse->type),
+                                  arrays & ARRAY_VALUES ? used : 0, OPERAND_READ);
+    return entries->values;
+}
+
+void entries_write(const Descriptor *sparse, Arrays arrays, const Entries *entries) {
+    int64_t count = (int64_t)entries->list.count, lines = outer_count(sparse);
+    bool is_compressed = sparse->format != CUSPARSE_FORMAT_COO;
+    unsigned size = element_size(sparse->type);
+    Indices outer = reach_indices(sparse, ARRAY_OUTER, is_compressed ? lines + 1 : count, OPERAND_WRITTEN);
+    Indices inner = reach_indices(sparse, ARRAY_INNER, arrays & ARRAY_INNER ? count : 0, OPERAND_WRITTEN);
+    void *values = reach_array(names[sparse->format].values, sparse->values, size, arrays & ARRAY_VALUES ? count : 0,
+                               OPERAND_WRITTEN);
+    if (!values) return;
+    int64_t *next = xcalloc(lines + 1, sizeof *next); /* a counting sort */
+    FOR_EACH (entry, entries->list) next[outer_of(sparse, entry) + 1]++;
+    for (int64_t line = 0; line < lines; line++) next[line + 1] += next[line];
+    for (int64_t line = 0; is_compressed && line <= lines; line++) store_index(&outer, line, next[line]);
+    FOR_EACH (entry, entries->list) {
+        int64_t at = next[outer_of(sparse, entry)]++;
+        if (!is_compressed) store_index(&outer, at, entry->row);
+        if (arrays & ARRAY_INNER) store_index(&inner, at, is_by_columns(sparse) ? entry->row : entry->column);
+        if (arrays & ARRAY_VALUES)
+            memcpy(advance(values, at, size), advance(entries->values, entry->position, size), size);
+    }
+    free(next);
+}
