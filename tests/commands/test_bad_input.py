@@ -139,7 +139,7 @@ class CompileErrors(Case):
             ("#include <cudnn.h>", "<cudnn.h>"),
             ("#include <rocblas/rocblas.h>", "<rocblas/rocblas.h>"),
             ("void f() { cudaGLSetGLDevice(0); }", "`cudaGLSetGLDevice`"),
-            ("void f() { cuMemPoolTrimTo(0, 0); }", "`cuMemPoolTrimTo`"),
+            ("void f() { cuGraphicsGLRegisterBuffer(0, 0, 0); }", "`cuGraphicsGLRegisterBuffer`"),
         ]
         for line, feature in cases:
             with self.subTest(line):
