@@ -51,10 +51,15 @@ void heddle_library_unsupported(const char *name, const char *what) {
     runtime_cannot_run(_("%s is not supported on the CPU with %s"), name, what);
 }
 
+/* The failure is the library's, so the runtime keeps no last error. */
+static cudaError_t lack(void) {
+    (void)api_unsupported(_("heddle does not have this call"));
+    return cudaSuccess;
+}
+
 void heddle_library_lacks(const char *name) {
     heddle_library_alias(name);
-    (void)api_begin(name, false);
-    api_stop_unsupported(_("heddle does not have this call"));
+    (void)API(lack());
 }
 
 unsigned heddle_library_threads(void) { return runtime.settings.threads; }

@@ -24,9 +24,10 @@ HEDDLE_API cudaError_t heddle_library_submit(const LibraryCall *call);
 HEDDLE_API void heddle_library_refuse(const LibraryCall *call, const char *status, const char *why);
 /* Makes this thread's next runtime call go by that name in findings. */
 HEDDLE_API void heddle_library_alias(const char *name);
-/* These two end the program with status 125. */
+/* Ends the program with status 125. */
 HEDDLE_API _Noreturn void heddle_library_unsupported(const char *name, const char *what);
-HEDDLE_API _Noreturn void heddle_library_lacks(const char *name);
+/* So does this, but under Python it only says that the function is missing, and returns. */
+HEDDLE_API void heddle_library_lacks(const char *name);
 
 /* For the work. Where the operand's bytes are, or NULL if this or an earlier operand of the call was at fault. */
 HEDDLE_API void *heddle_library_operand(const LibraryOperand *operand);

@@ -79,7 +79,10 @@ class CuPy(TracedCase):
             text = '#include <type_traits>\\nextern "C" __global__ void k(float *p) { *p += std::is_signed<int>(); }'
             cp.RawKernel(text, "k", jitify=True)((1,), (1,), (square,))
             print(square.get()[0, 0])
-            for call in lambda: cp.random.default_rng(), lambda: cp.fft.fft(square), lambda: cp.empty(1 << 45):
+            print(cp.fft.rfft(square).get().real.tolist(), cp.linalg.solve(square, square[1]).get().round(3).tolist())
+            from cuda.pathfinder import load_nvidia_dynamic_lib as load
+            from cupy_backends.cuda.libs.cusparse import spSM_createDescr
+            for call in cp.random.default_rng, lambda: load("nccl"), spSM_createDescr, lambda: cp.empty(1 << 45):
                 try:
                     call()
                 except Exception as error:
@@ -90,8 +93,10 @@ class CuPy(TracedCase):
 [[7.0, 10.0], [15.0, 22.0]] 1024
 [[1.0, 2.0], [3.0, 4.0]]
 2.0
+[[4.0, 0.0], [7.0, -1.0]] [2.0, -0.5]
 heddle cannot run cupy.random.default_rng on the CPU
-heddle has no cufft
+heddle has no nccl
+CUSPARSE_STATUS_NOT_SUPPORTED: operation not supported
 Out of memory allocating 281
 """
         self.assert_clean(self.run_traced(source), expected)

@@ -229,5 +229,5 @@ cufftResult cufftGetProperty(libraryPropertyType type, int *value) {
                                                                                              : CUFFT_INVALID_VALUE;
 }
 
-#define LACKS_IN_FFT(name) LIBRARY_LACKS(cufft##name)
+#define LACKS_IN_FFT(name) LIBRARY_LACKS(cufft##name, CUFFT_NOT_SUPPORTED)
 HEDDLE_FFT_LACKING(LACKS_IN_FFT)

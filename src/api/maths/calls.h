@@ -41,8 +41,8 @@ void report_refusal(const char *name, const void *given, size_t bytes, const cha
 bool give_version_part(libraryPropertyType type, int *value, int major, int minor, int patch);
 
 /* Defines a function that the library lacks. Its C name differs, since the header declares another type. */
-#define LIBRARY_LACKS(name)                                                                                            \
-    HEDDLE_API void lacking_##name(void) __asm__(#name);                                                               \
-    void lacking_##name(void) { heddle_library_lacks(#name); }
+#define LIBRARY_LACKS(name, status)                                                                                    \
+    HEDDLE_API int lacking_##name(void) __asm__(#name);                                                                \
+    int lacking_##name(void) { return heddle_library_lacks(#name), status; }
 
 #endif

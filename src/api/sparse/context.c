@@ -112,5 +112,5 @@ cusparseStatus_t sparse_buffer_size(cusparseStatus_t status, cusparseHandle_t ha
     return status ? status : usable(handle, bytes);
 }
 
-#define LACKS_IN_SPARSE(name) LIBRARY_LACKS(cusparse##name)
+#define LACKS_IN_SPARSE(name) LIBRARY_LACKS(cusparse##name, CUSPARSE_STATUS_NOT_SUPPORTED)
 HEDDLE_SPARSE_LACKING(LACKS_IN_SPARSE)

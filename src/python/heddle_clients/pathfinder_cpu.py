@@ -13,7 +13,7 @@ from .libraries import HOME
 
 _TOOLKIT = f"{HOME}/libexec/heddle/toolkit"
 _LIBRARIES = {"cudart": "libheddle.so"} | {
-    name: f"lib{name}.so" for name in "cuda nvrtc cublas cublasLt curand".split()
+    name: f"lib{name}.so" for name in "cuda nvrtc cublas cublasLt curand cufft cusparse cusolver".split()
 }
 _HEADERS = {*_LIBRARIES, "cccl", "nvcc", "profiler"}
 
