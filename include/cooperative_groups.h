@@ -1,4 +1,4 @@
-/* cooperative_groups.h - the block, the grid, tiles, and groups of a warp's active lanes. */
+/* cooperative_groups.h - the block, its cluster, the grid, tiles, and groups of a warp's active lanes. */
 #ifndef HEDDLE_COOPERATIVE_GROUPS_H
 #define HEDDLE_COOPERATIVE_GROUPS_H
 
@@ -82,10 +82,11 @@ HEDDLE_DEVICE void sync_tile(unsigned size) { asm volatile("bar.sync.tile 1, %0;
 
 } // namespace details
 
-/* Any group: some lanes of a warp, or with no lanes, a run of the block's threads, the whole block or the grid. */
+/* Any group: some lanes of a warp, or with no lanes, a run of the block's threads, the whole block, its cluster or
+ * the grid. */
 class thread_group {
   public:
-    enum : unsigned { __whole_block = 0, __whole_grid = ~0u };
+    enum : unsigned { __whole_block = 0, __whole_cluster = ~1u, __whole_grid = ~0u };
 
     HEDDLE_METHOD explicit thread_group(details::mask lanes, unsigned span = __whole_block)
         : __lanes(lanes), __span(span) {}
@@ -96,12 +97,19 @@ class thread_group {
             __syncthreads();
         else if (__span == __whole_grid)
             details::wait_for_grid(details::arrive_in_grid(details::to_sync));
+#if __CUDA_ARCH__ >= 900
+        else if (__span == __whole_cluster)
+            __cluster_barrier_arrive(), __cluster_barrier_wait();
+#endif
         else
             details::sync_tile(__span);
     }
     HEDDLE_METHOD unsigned size() const {
         if (__lanes) return details::count(__lanes);
         if (__span == __whole_grid) return details::block_size() * (unsigned)details::block_count();
+#if __CUDA_ARCH__ >= 900
+        if (__span == __whole_cluster) return details::block_size() * __clusterSizeInBlocks();
+#endif
         return __span == __whole_block ? details::block_size() : __span;
     }
     HEDDLE_METHOD unsigned num_threads() const { return size(); }
@@ -109,6 +117,10 @@ class thread_group {
         if (__lanes) return details::count(__lanes & (((details::mask)1 << details::lane()) - 1));
         if (__span == __whole_grid)
             return details::block_size() * (unsigned)details::block_rank() + details::rank_in_block();
+#if __CUDA_ARCH__ >= 900
+        if (__span == __whole_cluster)
+            return details::block_size() * __clusterRelativeBlockRank() + details::rank_in_block();
+#endif
         return details::rank_in_block() & (__span - 1);
     }
     HEDDLE_DEVICE bool is_valid() { return true; }
@@ -136,6 +148,34 @@ class thread_block : public thread_group {
     HEDDLE_DEVICE dim3 dim_threads() { return blockDim; }
 };
 
+class cluster_group : public thread_group {
+  public:
+    struct arrival_token {};
+    HEDDLE_METHOD cluster_group() : thread_group(0, __whole_cluster) {}
+    HEDDLE_DEVICE arrival_token barrier_arrive() { return __cluster_barrier_arrive(), arrival_token{}; }
+    HEDDLE_DEVICE void barrier_wait(arrival_token = {}) { __cluster_barrier_wait(); }
+    HEDDLE_DEVICE void sync() { barrier_wait(barrier_arrive()); }
+    HEDDLE_DEVICE unsigned num_blocks() { return __clusterSizeInBlocks(); }
+    HEDDLE_DEVICE unsigned block_rank() { return __clusterRelativeBlockRank(); }
+    HEDDLE_DEVICE unsigned size() { return num_blocks() * thread_block::size(); }
+    HEDDLE_DEVICE unsigned num_threads() { return size(); }
+    HEDDLE_DEVICE unsigned thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
+    HEDDLE_DEVICE dim3 dim_blocks() { return __clusterDim(); }
+    HEDDLE_DEVICE dim3 block_index() { return __clusterRelativeBlockIdx(); }
+    HEDDLE_DEVICE dim3 dim_threads() {
+        dim3 blocks = dim_blocks();
+        return dim3(blocks.x * blockDim.x, blocks.y * blockDim.y, blocks.z * blockDim.z);
+    }
+    HEDDLE_DEVICE dim3 thread_index() {
+        dim3 at = block_index();
+        return dim3(at.x * blockDim.x + threadIdx.x, at.y * blockDim.y + threadIdx.y, at.z * blockDim.z + threadIdx.z);
+    }
+    HEDDLE_DEVICE unsigned query_shared_rank(const void *address) { return __cluster_query_shared_rank(address); }
+    template <class _T> HEDDLE_DEVICE _T *map_shared_rank(_T *address, int rank) {
+        return (_T *)__cluster_map_shared_rank((const void *)address, rank);
+    }
+};
+
 class grid_group : public thread_group {
   public:
     typedef unsigned arrival_token;
@@ -150,6 +190,13 @@ class grid_group : public thread_group {
     HEDDLE_DEVICE unsigned long long num_threads() { return size(); }
     HEDDLE_DEVICE unsigned long long thread_rank() {
         return block_rank() * thread_block::size() + thread_block::thread_rank();
+    }
+    HEDDLE_DEVICE dim3 dim_clusters() { return __clusterGridDimInClusters(); }
+    HEDDLE_DEVICE dim3 cluster_index() { return __clusterIdx(); }
+    HEDDLE_DEVICE unsigned long long num_clusters() { return num_blocks() / __clusterSizeInBlocks(); }
+    HEDDLE_DEVICE unsigned long long cluster_rank() {
+        dim3 at = cluster_index(), count = dim_clusters();
+        return (1ull * at.z * count.y + at.y) * count.x + at.x;
     }
     HEDDLE_DEVICE dim3 group_dim() { return gridDim; }
     HEDDLE_DEVICE dim3 dim_blocks() { return gridDim; }
@@ -290,6 +337,7 @@ template <unsigned _Size> HEDDLE_DEVICE thread_block this_thread_block(block_til
     return thread_block();
 }
 HEDDLE_DEVICE thread_block this_thread_block() { return thread_block(); }
+HEDDLE_DEVICE cluster_group this_cluster() { return cluster_group(); }
 HEDDLE_DEVICE grid_group this_grid() { return grid_group(); }
 HEDDLE_DEVICE coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
 HEDDLE_DEVICE thread_block_tile<1> this_thread() { return {0, 1}; }

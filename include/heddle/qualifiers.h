@@ -19,7 +19,6 @@
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
-#define __cluster_dims__(...) __attribute__((unavailable("heddle does not support clusters of blocks")))
 #define __managed__ HEDDLE_MANAGED __device__
 
 /* nvcc lets a __host__ __device__ function call host code as long as no kernel calls it. So does clang, for a function
@@ -50,6 +49,11 @@
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
 #define __grid_constant__
+#if defined(HEDDLE_COMPILES_KERNELS) && defined(__CUDA_ARCH__)
+#define __cluster_dims__(...) __attribute__((annotate("heddle.cluster", ##__VA_ARGS__)))
+#else
+#define __cluster_dims__(...)
+#endif
 #define __maxnreg__(registers)
 #define __inline_hint__
 #define __device_builtin__

@@ -6,8 +6,6 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { CPU_ARCHITECTURE = 80 };
-
 /* Reads the user's lines of a preprocessor's output. */
 typedef struct {
     Text output;
@@ -17,16 +15,26 @@ typedef struct {
     bool is_users;
 } Reader;
 
-Architecture later_architecture(const Request *request) {
-    Architecture latest = {0};
+static bool can_be_presented(long number) { return number == 86 || number == 87 || number == 89 || number == 90; }
+
+static Architecture latest_named(const Request *request, bool must_be_presented) {
+    Architecture latest = {.number = DEFAULT_ARCHITECTURE};
     for (size_t i = 0; i < request->targets.count; i++) {
         for (char *at = request->targets.items[i]; (at = strchr(at, '_'));) {
             long number = strtol(at + 1, &at, 10);
-            if (number > MAX(latest.number, CPU_ARCHITECTURE)) latest = (Architecture){.number = number};
-            if (number == latest.number && *at == 'a') latest.is_specific = true;
+            if (must_be_presented && !can_be_presented(number)) continue;
+            if (number > latest.number) latest = (Architecture){.number = number};
+            if (number == latest.number && number >= 90 && *at == 'a') latest.is_specific = true;
         }
     }
     return latest;
+}
+
+Architecture cpu_architecture(const Request *request) { return latest_named(request, true); }
+
+Architecture later_architecture(const Request *request) {
+    Architecture latest = latest_named(request, false);
+    return latest.number > cpu_architecture(request).number ? latest : (Architecture){0};
 }
 
 static void next_line(Reader *reader) {
@@ -47,7 +55,8 @@ static void next_line(Reader *reader) {
 static Process start_preprocessing(const Words *start, const Input *input, Architecture wanted, const char *output) {
     Words command = {0};
     words_add_all(&command, start);
-    WORDS_ADD(&command, "--cuda-device-only", "-E", "-w", "-U__CUDA_ARCH__");
+    WORDS_ADD(&command, "--cuda-device-only", "-E", "-w", "-U__CUDA_ARCH__", "-U__CUDA_ARCH_FEAT_SM90_ALL",
+              "-U__CUDA_ARCH_SPECIFIC__");
     words_printf(&command, "-D__CUDA_ARCH__=%ld0", wanted.number);
     if (wanted.is_specific) {
         words_printf(&command, "-D__CUDA_ARCH_FEAT_SM%ld_ALL", wanted.number);
@@ -59,7 +68,7 @@ static Process start_preprocessing(const Words *start, const Input *input, Archi
 
 char *first_line_left_out(Build *build, const Words *command, const Input *input, Architecture wanted) {
     const char *paths[] = {build_file(build, ".ii"), build_file(build, ".ii")};
-    Process jobs[] = {start_preprocessing(command, input, (Architecture){.number = CPU_ARCHITECTURE}, paths[0]),
+    Process jobs[] = {start_preprocessing(command, input, cpu_architecture(build->request), paths[0]),
                       start_preprocessing(command, input, wanted, paths[1])};
     Reader readers[2] = {0}, *own = &readers[0], *later = &readers[1];
     bool failed[2];

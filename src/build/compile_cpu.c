@@ -36,9 +36,9 @@ static const char lenient_c_flags[] = "-Wno-error=implicit-function-declaration 
                                       "-Wno-error=int-conversion -Wno-error=incompatible-function-pointer-types";
 
 static const char cuda_flags[] =
-    "-x cuda -nocudainc -nocudalib --cuda-path=/nonexistent --cuda-gpu-arch=sm_80 -Xclang -target-sdk-version=12.0 "
+    "-x cuda -nocudainc -nocudalib --cuda-path=/nonexistent -Xclang -target-sdk-version=12.0 "
     "-D__CUDACC__ -D__NVCC__ -D__CUDACC_VER_MAJOR__=12 -D__CUDACC_VER_MINOR__=0 -D__CUDACC_VER_BUILD__=0 "
-    "-D__CUDA_ARCH_LIST__=800 -D__CUDACC_EXTENDED_LAMBDA__ -D__CUDACC_RELAXED_CONSTEXPR__ "
+    "-D__CUDACC_EXTENDED_LAMBDA__ -D__CUDACC_RELAXED_CONSTEXPR__ "
     "-Xclang -fcuda-allow-variadic-functions";
 
 /* -O2 without LLVM's passes gives bitcode that is unoptimised, but may be optimised later. Warnings are left to the
@@ -119,6 +119,14 @@ static void add_implicit_headers(Words *command, const Unit *unit, Side side) {
     VEC_ADD(*command, precompiles ? install_path("include/cuda_runtime.h") : xstrdup("cuda_runtime.h"));
 }
 
+static void add_cuda_flags(Words *command, const Request *request, Side side) {
+    Architecture own = cpu_architecture(request);
+    words_split(command, cuda_flags, " ");
+    words_printf(command, "--cuda-gpu-arch=sm_%ld%s", own.number, architecture_suffix(own));
+    words_printf(command, "-D__CUDA_ARCH_LIST__=%ld0", own.number);
+    if (own.is_specific && side == SIDE_DEVICE) words_printf(command, "-D__CUDA_ARCH_SPECIFIC__=%ld0", own.number);
+}
+
 static Words start_command(const Unit *unit, Side side, const char *dependency_list) {
     const Request *request = unit->build->request;
     Words command = {0};
@@ -128,7 +136,7 @@ static Words start_command(const Unit *unit, Side side, const char *dependency_l
     words_split(&command, lenient_flags, " ");
     words_split(&command, quiet_flags, " ");
     if (has_kernels(unit->input))
-        words_split(&command, cuda_flags, " ");
+        add_cuda_flags(&command, request, side);
     else
         WORDS_ADD(&command, "-x", unit->input->kind == INPUT_C ? "c" : "c++");
     add_implicit_headers(&command, unit, side);
@@ -155,6 +163,12 @@ static Words host_command(const Unit *unit, const char *dependency_list, const c
     Words command = start_command(unit, SIDE_HOST, dependency_list);
     words_split(&command, host_flags, " ");
     words_add_all(&command, &unit->left_out);
+    long architecture = cpu_architecture(request).number;
+    if (architecture != DEFAULT_ARCHITECTURE && has_kernels(unit->input) && !request->precompiles &&
+        request->goal < GOAL_PREPROCESS) {
+        WORDS_ADD(&command, "-include", "heddle/architecture.h");
+        words_printf(&command, "-DHEDDLE_ARCHITECTURE=%ld", architecture);
+    }
     if (request->optimisation) words_printf(&command, "-O%s", request->optimisation);
     words_add_all(&command, &request->host);
     /* A build file's -Werror is meant for g++, and clang warns of other things. */
@@ -311,13 +325,14 @@ static void look_for_left_out_code(Unit *unit) {
     if (!place) return;
     if (!words_contain(&build->request->host, "-w"))
         text_printf(&build->messages,
-                    _("%s: note: sm_%ld has other code here than the CPU, where __CUDA_ARCH__ is 800\n"), place,
-                    wanted.number);
+                    _("%s: note: sm_%ld has other code here than the CPU, where __CUDA_ARCH__ is %ld0\n"), place,
+                    wanted.number, cpu_architecture(build->request).number);
     Text literal = {0};
     add_string_literal(&literal, place);
     WORDS_ADD(&unit->left_out, "-include", "heddle/left_out.h");
     words_printf(&unit->left_out, "-DHEDDLE_LEFT_OUT_AT=%s", literal.data);
     words_printf(&unit->left_out, "-DHEDDLE_LEFT_OUT_FOR=%ld", wanted.number);
+    words_printf(&unit->left_out, "-DHEDDLE_LEFT_OUT_ON=%ld", cpu_architecture(build->request).number);
     text_free(&literal);
     free(place);
 }

@@ -1,6 +1,7 @@
 #include "build/precompiled.h"
 
 #include "base/path.h"
+#include "build/architecture.h"
 #include "build/jobs.h"
 #include "build/large_headers.h"
 #include "build/manifest.h"
@@ -80,9 +81,10 @@ static Text makers_of(const Build *build) {
     return makers;
 }
 
-static Digest key_of(const Text *makers, const char *file) {
+static Digest key_of(const Text *makers, const char *file, const Request *request) {
+    Architecture own = cpu_architecture(request);
     Text key = {0};
-    text_printf(&key, "%s %s", makers->data, file);
+    text_printf(&key, "%s %s %ld%s", makers->data, file, own.number, architecture_suffix(own));
     Digest digest = digest_of(&key);
     text_free(&key);
     return digest;
@@ -145,12 +147,13 @@ static bool find(const Kind *kind, const Digest *key, const Request *request, Ca
     return found;
 }
 
-static Process start_making(const Kind *kind, const CacheEntry *entry) {
+static Process start_making(const Kind *kind, const CacheEntry *entry, Architecture architecture) {
     Words command = {0};
     VEC_ADD(command, install_path("bin/heddle"));
     WORDS_ADD(&command, "cc", "--device", "cpu", "--heddle-precompile");
     words_add_all(&command, &kind->flags);
     words_add_all(&command, &kind->own_flags);
+    words_printf(&command, "-arch=sm_%ld%s", architecture.number, architecture_suffix(architecture));
     VEC_ADD(command, install_path(empty_source));
     WORDS_ADD(&command, "-o");
     words_printf(&command, "%s/%s", entry->path, kind->file);
@@ -172,11 +175,11 @@ Precompiled precompiled_get(const Build *build, const Input *input) {
         const Kind *kind = &making[side].kind;
         if (!kind->file) continue;
         if (!makers.length) makers = makers_of(build);
-        making[side].key = key_of(&makers, kind->file);
+        making[side].key = key_of(&makers, kind->file, build->request);
         CacheEntry *entry = &all.entries[side];
         making[side].is_started =
             !find(kind, &making[side].key, build->request, entry, &all.paths[side]) && entry_make(entry, "headers");
-        if (making[side].is_started) making[side].job = start_making(kind, entry);
+        if (making[side].is_started) making[side].job = start_making(kind, entry, cpu_architecture(build->request));
     }
     for (Side side = 0; side < SIDE_COUNT; side++) {
         Kind *kind = &making[side].kind;
@@ -226,7 +229,7 @@ int precompiled_make(Build *build, const char *output) {
     int status = build_all(build, output);
     if (status || !output) return status;
     Text makers = makers_of(build);
-    Digest key = key_of(&makers, path_base(output));
+    Digest key = key_of(&makers, path_base(output), build->request);
     manifest_write(output, &key, build);
     text_free(&makers);
     return 0;

@@ -12,13 +12,16 @@ typedef union {
     uint64_t u64[WARP_SIZE];
 } LaneValues;
 
+enum { MAX_PRODUCTS = 128 };
+
 /* The operands and results of a hook. */
 typedef struct {
     _Alignas(64) uint64_t addresses[WARP_SIZE + 1]; /* one spare, so that each lane has a next */
     _Alignas(64) uint64_t anchors[WARP_SIZE];
     LaneValues values[MAX_ELEMENTS + 1];
     uint32_t taints[MAX_ELEMENTS][WARP_SIZE], address_taints[WARP_SIZE];
-    uint64_t private_sums_from, private_sums_bytes; /* around the sums that wait in the worker's own table */
+    uint64_t private_sums_from, private_sums_bytes;          /* around the sums that wait in the worker's own table */
+    _Alignas(64) uint32_t products[MAX_PRODUCTS][WARP_SIZE]; /* of a wgmma, by register */
 } Exchange;
 
 /* A guard may pass runs of lanes instead: their length, with this bit if the lanes of each share one address. */

@@ -88,7 +88,7 @@ typedef enum {
     HOOK_FENCE,
     HOOK_COPIES,      /* a commit of asynchronous copies, or a wait that leaves as many groups as values[0] says */
     HOOK_COLLECTIVE,  /* `extra` is the lanes that wait in other branches. Returns 0 if these lanes must stop */
-    HOOK_SERVICE,     /* arguments in `values`; the result in values[0] */
+    HOOK_SERVICE,     /* arguments in `values`; the result in values[0]. `extra` is the site of its accesses */
     HOOK_ROUNDED,     /* likewise; `extra` is the rounding, and the source type above 8 bits */
     HOOK_PRIVATE_SUM, /* an atomic sum that can wait: addresses, and the terms in values[0] */
     HOOK_SETTLE,      /* the sums that wait, if any is for the `extra` bytes at these addresses */

@@ -61,6 +61,6 @@ void emit_call(Emitter *e, const Inst *inst) {
 void emit_service(Emitter *e, const Inst *inst) {
     for (unsigned i = 0; i < inst->source_count; i++)
         store_lanes(e, read_raw(e, inst->sources[i]), exchange_values(e, i));
-    call_hook(e, HOOK_SERVICE, module_add_site(e->module, SITE_OTHER, inst), e->mask, NULL);
+    call_hook(e, HOOK_SERVICE, module_add_site(e->module, SITE_OTHER, inst), e->mask, constant(e, 32, inst->site));
     if (inst->result_count) write_vector(e, inst, 0, load_lanes(e, int_type(e, 64), exchange_values(e, 0)));
 }

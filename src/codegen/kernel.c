@@ -7,6 +7,7 @@
 #include "ir/interior.h"
 #include "ir/passes.h"
 #include "ir/ranges.h"
+#include "ir/units.h"
 #include "options/groups.h"
 
 static bool prepare(Module *module, Function *kernel, Variant variant, Text *error) {
@@ -163,7 +164,8 @@ static bool has_shadows(const Emitter *e, Functions functions) {
     if (!is_optimistic(e->variant)) return guards_some_accesses(e->variant);
     FOR_EACH (each, functions)
         FOR_EACH_INST (inst, *each)
-            if (inst->op == OP_GUARD && e->module->sites.items[inst->site].spaces != SPACE_LOCAL) return true;
+            if (uses_unit(inst) || (inst->op == OP_GUARD && e->module->sites.items[inst->site].spaces != SPACE_LOCAL))
+                return true;
     return false;
 }
 

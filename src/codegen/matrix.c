@@ -180,7 +180,19 @@ static Value operation_function(Emitter *e, const Inst *inst) {
     return function;
 }
 
+static void fetch_products(Emitter *e, const Inst *inst) {
+    size_t first = (size_t)(MatrixOperation){inst->index}.a * inst->result_count;
+    for (unsigned i = 0; i < inst->result_count; i++)
+        write_vector(e, inst, i,
+                     load_lanes(e, scalar_type(e, inst->type),
+                                field_at(e, EXCHANGE_FIELD(e, products), (first + i) * sizeof(uint32_t[WARP_SIZE]))));
+}
+
 void emit_matrix(Emitter *e, const Inst *inst) {
+    if ((MatrixOperation){inst->index}.action == MATRIX_FETCH) {
+        fetch_products(e, inst);
+        return;
+    }
     Value slots = stack_slot(e, LLVMArrayType2(lanes_of(e, int_type(e, 64)), inst->source_count + inst->result_count));
     for (unsigned i = 0; i < inst->source_count; i++)
         store(e, read_source(e, inst, i, ALL_LANES), slot_of(e, slots, i), REGION_ANY);

@@ -39,6 +39,8 @@ typedef struct {
     bool concurrent;                /* other streams exist, so the exact bytes touched matter for every allocation */
     bool is_plain;                  /* HEDDLE_PLAIN: nothing is to be proved or left out */
     bool cooperative;               /* all its blocks fit on the device at once, and may wait for each other */
+    Dim3 cluster;                   /* in blocks, if the launch names one; else zeroes */
+    uint64_t overlapped;            /* of a dependent launch: the number of the operation that may still run; else 0 */
     const atomic_int *host_waiters; /* host threads now blocked on the device */
 } Launch;
 
@@ -110,6 +112,7 @@ typedef struct {
     } started; /* see check/prove/precedents.h */
     Signalling signalling;
     VEC(Footprint) footprints;
+    VEC(Footprint) early; /* what a dependent launch read and wrote before it had waited */
 } LaunchResult;
 
 void launch_result_free(LaunchResult *result);

@@ -72,4 +72,6 @@ void launch_result_free(LaunchResult *result) {
     text_free(&result->error_output);
     FOR_EACH (footprint, result->footprints) footprint_free(footprint);
     VEC_FREE(result->footprints);
+    FOR_EACH (footprint, result->early) footprint_free(footprint);
+    VEC_FREE(result->early);
 }

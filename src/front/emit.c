@@ -7,7 +7,23 @@
 
 static const char triple[] = "nvptx64-nvidia-cuda";
 
-LLVMTargetMachineRef emit_target(bool contract, Text *errors) {
+static char *architecture_of(LLVMModuleRef module) {
+    static const char key[] = "target-cpu";
+    char *latest = xstrdup("sm_80");
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function)) {
+        LLVMAttributeRef attribute =
+            LLVMGetStringAttributeAtIndex(function, (unsigned)LLVMAttributeFunctionIndex, key, sizeof key - 1);
+        unsigned length = 0;
+        const char *name = attribute ? LLVMGetStringAttributeValue(attribute, &length) : "";
+        char *own = format_string("%.*s", (int)length, name);
+        bool is_later = strverscmp(own, latest) > 0;
+        free(is_later ? latest : own);
+        if (is_later) latest = own;
+    }
+    return latest;
+}
+
+LLVMTargetMachineRef emit_target(LLVMModuleRef module, bool contract, Text *errors) {
     LLVMInitializeNVPTXTargetInfo();
     LLVMInitializeNVPTXTarget();
     LLVMInitializeNVPTXTargetMC();
@@ -23,8 +39,11 @@ LLVMTargetMachineRef emit_target(bool contract, Text *errors) {
         LLVMDisposeMessage(message);
         return NULL;
     }
-    return LLVMCreateTargetMachine(target, triple, "sm_80", "+ptx80", LLVMCodeGenLevelNone, LLVMRelocDefault,
-                                   LLVMCodeModelDefault);
+    char *architecture = architecture_of(module);
+    LLVMTargetMachineRef machine = LLVMCreateTargetMachine(target, triple, architecture, "+ptx80", LLVMCodeGenLevelNone,
+                                                           LLVMRelocDefault, LLVMCodeModelDefault);
+    free(architecture);
+    return machine;
 }
 
 /* What the empty assembly statements and the line directives leave behind. */

@@ -65,6 +65,8 @@ static void run_passes(LLVMModuleRef module, LLVMTargetMachineRef target, const 
 
 static int translate(LLVMModuleRef module, LLVMTargetMachineRef target, Text *ptx, Text *errors) {
     Text notes = {0};
+    Words clusters = {0};
+    clusters_collect(module, &clusters);
     notes_collect(module, &notes);
     layouts_collect(module, &notes);
     members_mark(module);
@@ -106,6 +108,8 @@ static int translate(LLVMModuleRef module, LLVMTargetMachineRef target, Text *pt
         status = EXIT_COMPILE_ERROR;
     else if (!emit_ptx(module, target, ptx, errors))
         status = EXIT_CANNOT_RUN;
+    clusters_insert(ptx, &clusters);
+    words_free(&clusters);
     text_append(ptx, notes.data, notes.length);
     text_free(&notes);
     return status;
@@ -134,10 +138,10 @@ int main(int argc, char **argv) {
     LLVMInstallFatalErrorHandler(give_up);
 
     Text ptx = {0}, errors = {0};
-    LLVMTargetMachineRef target = emit_target(!options.no_fmad, &errors);
-    LLVMModuleRef module = target ? read_modules(argv + output + 1, &errors) : NULL;
-    int status = target ? EXIT_COMPILE_ERROR : EXIT_CANNOT_RUN;
-    if (module)
+    LLVMModuleRef module = read_modules(argv + output + 1, &errors);
+    LLVMTargetMachineRef target = module ? emit_target(module, !options.no_fmad, &errors) : NULL;
+    int status = module ? EXIT_CANNOT_RUN : EXIT_COMPILE_ERROR;
+    if (target)
         status = options.twins ? twins_translate(translate, options.twins, module, target, &ptx, &errors)
                                : translate(module, target, &ptx, &errors);
     if (status == 0 && !file_write_whole(argv[output], ptx.data, ptx.length)) give_up(strerror(errno));

@@ -5,6 +5,7 @@
 #define HEDDLE_FRONT_STEPS_H
 
 #include "base/text.h"
+#include "base/words.h"
 
 #include <llvm-c/TargetMachine.h>
 
@@ -85,8 +86,12 @@ bool inlining_plan_round(LLVMModuleRef module, unsigned round);
 /* lines.c: replaces the debug information with bare lines, each from the innermost frame in the user's code. */
 void lines_move_to_user(LLVMModuleRef module);
 
-/* emit.c */
-LLVMTargetMachineRef emit_target(bool contract, Text *errors); /* NULL on failure */
+/* clusters.c: `directives` holds the start of a kernel's heading, then what is to follow that heading, and so on. */
+void clusters_collect(LLVMModuleRef module, Words *directives);
+void clusters_insert(Text *ptx, const Words *directives);
+
+/* emit.c: for the latest architecture that any of the functions was compiled for. NULL on failure. */
+LLVMTargetMachineRef emit_target(LLVMModuleRef module, bool contract, Text *errors);
 bool emit_ptx(LLVMModuleRef module, LLVMTargetMachineRef target, Text *ptx, Text *errors);
 
 #endif

@@ -60,6 +60,11 @@ Function *module_function(const Module *module, const char *symbol) {
     return NULL;
 }
 
+long module_architecture(const Module *module) {
+    const char *name = module->target ? strstr(module->target, "sm_") : NULL;
+    return name ? strtol(name + strlen("sm_"), NULL, 10) : 0;
+}
+
 SrcLoc module_location(const Module *module, Place place) {
     if (!place.line || place.file >= module->files.count) return (SrcLoc){0};
     return (SrcLoc){module->files.items[place.file], place.line, place.column};

@@ -104,6 +104,7 @@ typedef struct {
     VEC(ArgumentNote) notes;
     Reg result;
     uint32_t argument_bytes, frame_bytes, max_threads;
+    Dim3 cluster;             /* that it requires, or zeroes */
     VEC(Type) registers;      /* by Reg */
     Reg first_check_register; /* once it is instrumented */
     VEC(Block) blocks;        /* the first is the entry */
@@ -155,6 +156,7 @@ void module_free(Module *module); /* accepts NULL */
 /* Whether it is in the namespace of Thrust or of CUB, which may be wrapped in one more. */
 bool function_is_cccls(const Function *function);
 Function *module_function(const Module *module, const char *symbol);
+long module_architecture(const Module *module); /* 90 for sm_90a; 0 if it names none */
 SrcLoc module_location(const Module *module, Place place);
 /* By Place.file: whether it is the user's own. The caller frees the table. */
 bool *module_users_files(const Module *module);

@@ -12,6 +12,7 @@ typedef enum {
     MATRIX_FROM_ROWS, /* lane 8m + r has row r of matrix m in four sources; result m is that matrix's fragment */
     MATRIX_TO_ROWS,   /* the reverse */
     MATRIX_TRANSPOSE, /* of one fragment of 16-bit elements */
+    MATRIX_FETCH,     /* tile `a` of the product that the runtime has just made; see ir/units.h */
 } MatrixAction;
 
 // clang-format off

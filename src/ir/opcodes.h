@@ -177,6 +177,7 @@ typedef enum { ROUND_DEFAULT, ROUND_NEAREST, ROUND_ZERO, ROUND_DOWN, ROUND_UP } 
     X(TILE, "tile")         /* a barrier for each run of as many threads as its count, whatever its number */          \
     X(ASYNC, "async")       /* the load or the store of a cp.async, which ends only at its wait */                     \
     X(MBARRIER, "mbarrier") /* a store starts it, an atomic arrives, and a load tests the phase */                     \
+    X(UNIT, "unit")         /* of a site: the runtime makes the access; see ir/units.h */                              \
     X(EXIT, "exit")         /* a return that ends the thread, not only its function */
 
 #define AS_BIT(id, ...) MOD_BIT_##id,
@@ -231,6 +232,7 @@ typedef enum {
     SERVICE_LAUNCH,         /* of a kernel, from a kernel */
     SERVICE_LAST_ERROR,     /* of such launches */
     SERVICE_REFUSE,         /* ends the run; the source names what is not supported */
+    SERVICE_UNIT,           /* and all after it: see ir/units.h */
 } Service;
 
 typedef struct {

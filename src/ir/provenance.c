@@ -1,6 +1,7 @@
 #include "ir/provenance.h"
 
 #include "ir/passes.h"
+#include "ir/units.h"
 
 enum { ANY_ORIGIN = 1, ORIGIN_BITS = 64 };
 
@@ -22,6 +23,7 @@ PointerFlow pointer_flow(const Function *function, const Inst *inst) {
     if (!inst->result_count) return FLOW_NONE;
     if (inst->op == OP_CALL)
         return type_bits(function->registers.items[inst->results[0]]) == 64 ? FLOW_STARTS : FLOW_NONE;
+    if (unit_operation(inst->op, inst->index) == UNIT_MAP_ADDRESS) return FLOW_STARTS;
     if (inst->op == OP_SERVICE) return inst->index == SERVICE_MALLOC ? FLOW_STARTS : FLOW_NONE;
     unsigned bits = type_bits(inst_result_type(inst, 0));
     if (bits < 32 || type_is(inst->type, T_FLOAT) || (bits == 32 && !inst_is(inst, PURE))) return FLOW_NONE;
@@ -86,6 +88,7 @@ static Provenance either(Provenance a, Provenance b) {
 static Provenance started(Tracer *t, const Inst *inst) {
     if (inst->op == OP_ARGUMENT) return into(t->module, ORIGIN_ARGUMENT, inst->index, SPACE_GLOBAL);
     if (inst->op == OP_LOCAL) return into(t->module, ORIGIN_LOCAL, inst->index, SPACE_LOCAL);
+    if (uses_unit(inst)) return anywhere(SPACE_SHARED);
     if (inst->op != OP_ADDRESS) return anywhere(t->escaped);
     unsigned space = t->module->variables.items[inst->index].space;
     return into(t->module, ORIGIN_VARIABLE, inst->index, space == SPACE_CONST ? SPACE_GLOBAL : space);

@@ -1,5 +1,7 @@
 #include "ir/summary.h"
 
+#include "ir/units.h"
+
 static bool is_service(const Inst *inst, Service service) { return inst->op == OP_SERVICE && inst->index == service; }
 
 static void note_inst(KernelSummary *s, const Inst *inst) {
@@ -17,6 +19,7 @@ static void note_inst(KernelSummary *s, const Inst *inst) {
     s->loads_pointers |=
         inst->op == OP_LD && type_is(inst->type, T_BITS | T_INT) && access_bytes(inst) >= sizeof(void *);
     s->passes_parameters |= inst->op == OP_CVTA && inst->spaces == SPACE_PARAM;
+    s->uses_units |= uses_unit(inst);
     s->has_local_arrays |= inst->op == OP_LOCAL;
 }
 

@@ -8,7 +8,7 @@ typedef struct {
     bool prints, uses_heap, stops, reads_clock, reads_processor, makes_calls, launches;
     bool has_barriers, has_collectives, shuffles, reads_activemask;
     bool loads_pointers, passes_parameters, has_local_arrays;
-    bool checks_need_shape;
+    bool checks_need_shape, uses_units;
 } KernelSummary;
 
 KernelSummary summarise_kernel(const Module *module, Function *kernel);

@@ -2,12 +2,14 @@
  * a volatile load. It does nothing but wait if, besides, each turn repeats the last while memory stays the same. */
 #include "ir/bitset.h"
 #include "ir/passes.h"
+#include "ir/units.h"
 
 #define FOR_EACH_IN_LOOP(inst, function, loop)                                                                         \
     for (uint32_t in_loop = (loop).header; in_loop <= (loop).latch; in_loop++)                                         \
         FOR_EACH (inst, (function)->blocks.items[in_loop].insts)
 
 static bool polls(const Inst *inst) {
+    if (tests_phase(inst)) return true;
     if (inst->op == OP_ATOM) return inst->result_count && inst->results[0];
     return inst->op == OP_LD && inst->mods & (MOD_VOLATILE | MOD_ATOMIC) && inst->spaces != SPACE_LOCAL;
 }
@@ -49,8 +51,10 @@ static bool feeds_itself(const Function *function, Loop loop, const Inst *inst) 
     return cyclic;
 }
 
-/* A debugger's marks change nothing that a thread can see. */
-static bool is_service(const Inst *inst) { return inst->op == OP_SERVICE && inst->index != SERVICE_MARK; }
+/* A debugger's marks change nothing that a thread can see, and nor does a test of a phase. */
+static bool is_service(const Inst *inst) {
+    return inst->op == OP_SERVICE && inst->index != SERVICE_MARK && !tests_phase(inst);
+}
 
 static bool only_waits(const Function *function, Loop loop, Bitset deciding) {
     FOR_EACH_IN_LOOP (inst, function, loop) {

@@ -3,6 +3,7 @@
 #include "api/mpi/calls.h"
 #include "check/watch/watch.h"
 #include "core/output.h"
+#include "device/cpu/capability.h"
 #include "device/cpu/cpu_device.h"
 #include "device/gpu/driver/probe.h"
 #include "device/gpu/gpu.h"
@@ -54,12 +55,16 @@ static void note_exit(int status, void *unused) {
     finish();
 }
 
+/* See heddle/architecture.h. */
+HEDDLE_API void heddle_note_architecture(int architecture);
+void heddle_note_architecture(int architecture) { capability_raise(architecture); }
+
 /* See heddle/left_out.h. */
-HEDDLE_API void heddle_note_left_out(const char *place, int architecture);
-void heddle_note_left_out(const char *place, int architecture) {
+HEDDLE_API void heddle_note_left_out(const char *place, int architecture, int own);
+void heddle_note_left_out(const char *place, int architecture, int own) {
     if (!runtime.settings.checks) return;
-    char *message = format_string(_("the code for sm_%d at %s, since __CUDA_ARCH__ is 800 on the CPU"), architecture,
-                                  source_shown_name(place));
+    char *message = format_string(_("the code for sm_%d at %s, since __CUDA_ARCH__ is %d0 on the CPU"), architecture,
+                                  source_shown_name(place), own);
     unchecked_note(NULL, message);
     free(message);
 }

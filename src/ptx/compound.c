@@ -1,5 +1,7 @@
 #include "ptx/compound.h"
 
+#include "ptx/unit_calls.h"
+
 #include <string.h>
 
 bool compound_is(const Compound *c, const char *name) { return strcmp(c->name, name) == 0; }
@@ -119,7 +121,14 @@ static void read_item(Compound *c, Argument *argument) {
         argument->items[argument->count++] = arena_strndup(&p->build.module->code, start, (size_t)(end - start));
 }
 
-/* arguments := (item ('|' item)? | '{' item,* '}' | '[' item ']'),* */
+static void read_coordinates(Compound *c, Argument *argument) {
+    bool is_list = parser_accept(c->parser, '{');
+    do read_item(c, argument);
+    while (is_list && parser_accept(c->parser, ','));
+    compound_require(c, !is_list || parser_accept(c->parser, '}'));
+}
+
+/* arguments := (item ('|' item)? | '{' item,* '}' | '[' item (',' ('{' item,* '}' | item))? ']'),* */
 static void read_arguments(Compound *c) {
     Parser *p = c->parser;
     if (token_is(p->token, ";")) return;
@@ -129,19 +138,20 @@ static void read_arguments(Compound *c) {
         bool is_list = parser_accept(p, '{'), is_address = parser_accept(p, '[');
         do read_item(c, argument);
         while (parser_accept(p, is_list ? ',' : '|'));
+        if (is_address && parser_accept(p, ',')) read_coordinates(c, argument);
         if (is_list || is_address) compound_require(c, parser_accept(p, is_list ? '}' : ']'));
     } while (parser_accept(p, ','));
 }
 
-/* A policy changes no result, so the access is made without it. */
-static void drop_cache_policy(Compound *c) {
+/* Parses it again with the modifiers that are left, and its first `count` operands. */
+static void emit_again(Compound *c, unsigned count) {
     Text line = {0};
     text_printf(&line, "%s", c->name);
     for (size_t i = 0; i < MAX_WORDS; i++)
         if (c->words[i]) text_printf(&line, ".%s", c->words[i]);
     memset((void *)c->words, 0, sizeof c->words);
     unsigned address = compound_is(c, "ld") || compound_is(c, "atom");
-    for (unsigned i = 0; i + 1 < c->argument_count; i++) {
+    for (unsigned i = 0; i < count; i++) {
         const Argument *argument = &c->arguments[i];
         text_printf(&line, "%s %c", i ? "," : "", i == address ? '[' : '{');
         for (unsigned n = 0; n < argument->count; n++) text_printf(&line, "%s%s", n ? ", " : "", argument->items[n]);
@@ -151,9 +161,29 @@ static void drop_cache_policy(Compound *c) {
     text_free(&line);
 }
 
+/* An address in the cluster's shared memory is one in the block's, but for its high bits. */
+static bool narrow_cluster_space(Compound *c) {
+    for (size_t i = 0; i < MAX_WORDS && targets_hopper(c->parser->build.module); i++) {
+        if (!c->words[i] || strcmp(c->words[i], "shared::cluster") != 0) continue;
+        c->words[i] = "shared";
+        return true;
+    }
+    return false;
+}
+
+static void expand_space(Compound *c) {
+    const char *to = compound_take(c, "to") ? ".to" : "";
+    if (!compound_require(c, narrow_cluster_space(c) && compound_take(c, "shared"))) return;
+    compound_emit(c, "%s%s.shared%s #0, #1;", c->name, to, compound_take(c, "u64") ? ".u64" : "");
+}
+
 static void expand_access(Compound *c) {
-    if (compound_take(c, "L2::cache_hint"))
-        drop_cache_policy(c);
+    if (compound_take(c, "async"))
+        expand_async_store(c);
+    else if (compound_take(c, "L2::cache_hint")) /* a policy changes no result */
+        emit_again(c, c->argument_count ? c->argument_count - 1 : 0);
+    else if (narrow_cluster_space(c))
+        emit_again(c, c->argument_count);
     else if (compound_require(c, compound_is(c, "atom") || compound_is(c, "red")))
         expand_half_atomic(c);
 }
@@ -209,6 +239,13 @@ static const struct {
     {"bar barrier", expand_chosen_barrier},
     {"mma", expand_mma},
     {"ldmatrix stmatrix movmatrix", expand_matrix_move},
+    {"wgmma", expand_wgmma},
+    {"fence", expand_fence},
+    {"elect setmaxnreg griddepcontrol", expand_thread_control},
+    {"tensormap", expand_tensor_map},
+    {"mov", expand_cluster_register},
+    {"mapa getctarank", expand_cluster_address},
+    {"cvta isspacep", expand_space},
     {"heddle", expand_service},
 };
 

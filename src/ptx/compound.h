@@ -5,9 +5,10 @@
 
 #include "ptx/parser.h"
 
-enum { MAX_WORDS = 16, MAX_ARGUMENTS = 6, MAX_ITEMS = 8 };
+enum { MAX_WORDS = 16, MAX_ARGUMENTS = 8, MAX_ITEMS = 128 };
 
-/* An operand's text: one item, those of a list or of `a|b`, or an address without its brackets. */
+/* An operand's text: one item, those of a list or of `a|b`, or an address without its brackets, and then
+ * any coordinates. */
 typedef struct {
     const char *items[MAX_ITEMS];
     unsigned count;
@@ -52,6 +53,7 @@ void expand_extension(Compound *c);
 void expand_nth_bit(Compound *c);
 void expand_async_copy(Compound *c);
 void expand_mbarrier(Compound *c);
+void expand_mbarrier_state(Compound *c); /* the forms that need no barrier in memory */
 void expand_chosen_barrier(Compound *c);
 void expand_mma(Compound *c);
 void expand_matrix_move(Compound *c);

@@ -210,9 +210,13 @@ static void parse_tuning(Parser *p) {
     const char *start = p->token.kind == TOKEN_DIRECTIVE ? p->token.text - 1 : NULL;
     while (p->token.kind == TOKEN_DIRECTIVE) {
         Token word = parser_take(p);
-        uint32_t product = 1;
-        for (; p->token.kind == TOKEN_INTEGER; parser_accept(p, ',')) product *= parser_expect_count(p);
-        if (token_is(word, "maxntid") || token_is(word, "reqntid")) p->build.function->max_threads = product;
+        uint32_t counts[] = {1, 1, 1};
+        for (size_t i = 0; p->token.kind == TOKEN_INTEGER; parser_accept(p, ','), i++)
+            counts[MIN(i, COUNT_OF(counts) - 1)] *= parser_expect_count(p);
+        Dim3 extent = {counts[0], counts[1], counts[2]};
+        if (token_is(word, "maxntid") || token_is(word, "reqntid"))
+            p->build.function->max_threads = (uint32_t)dim3_volume(extent);
+        if (token_is(word, "reqnctapercluster")) p->build.function->cluster = extent;
         if (token_is(word, "pragma")) skip_statement(p);
     }
     if (start) p->build.function->tuning = text_up_to_token(p, start);

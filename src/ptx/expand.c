@@ -1,7 +1,7 @@
 /* expand.c - see expand_opaque. The blocks are built again in their order, which decides where lanes reconverge. An
  * expansion may hold further compound instructions, but only simpler ones, so the rounds end. */
-#include "ptx/compound.h"
 #include "ptx/parse.h"
+#include "ptx/unit_calls.h"
 
 #include <string.h>
 
@@ -28,6 +28,7 @@ static void expand(Parser *p, const Statement *statement) {
     p->lexer = statement->start;
     parser_take(p);
     Spelling s = parse_spelling(p, parser_take(p));
+    if (targets_hopper(p->build.module) && names_cluster_register(statement->start)) s.inst.op = OP_UNKNOWN;
     if (s.inst.op != OP_UNKNOWN) {
         parse_operands(p, &s); /* to name what is wrong with them */
         parser_expect(p, ';');

@@ -1,6 +1,6 @@
 /* expand_async.c - cp.async and mbarrier as marked accesses, which lower_async finishes once the checks are in, and
  * barriers chosen at run time. */
-#include "ptx/compound.h"
+#include "ptx/unit_calls.h"
 
 #define LOAD "ld.heddle::async.global"
 #define STORE "st.heddle::async.shared"
@@ -23,7 +23,18 @@ static void test_phase(Compound *c, const char *space) {
     compound_emit(c, "xor.b64 $l, $lnow, $lthen; setp.lt.s64 #0, $l, 0;");
 }
 
+void expand_mbarrier_state(Compound *c) {
+    if (compound_take(c, "pending_count"))
+        compound_emit(c, "cvt.u32.u64 $r, #1; bfe.u32 #0, $r, 0, %d;", MBARRIER_COUNT_BITS);
+    else
+        compound_require(c, compound_take(c, "inval"));
+}
+
 void expand_mbarrier(Compound *c) {
+    if (targets_hopper(c->parser->build.module)) {
+        expand_hoppers_mbarrier(c);
+        return;
+    }
     const char *space = take_shared(c), *arrival = compound_choose(c, "arrive arrive_drop");
     compound_require(c, compound_take(c, "b64"));
     compound_choose(c, "acquire release");
@@ -37,10 +48,8 @@ void expand_mbarrier(Compound *c) {
         compound_emit(c, "mov.b64 $l, {#1, #1}; st.heddle::mbarrier%s.b64 [#0], $l;", space);
     } else if (*compound_choose(c, "test_wait try_wait")) {
         test_phase(c, space);
-    } else if (compound_take(c, "pending_count")) {
-        compound_emit(c, "cvt.u32.u64 $r, #1; bfe.u32 #0, $r, 0, %d;", MBARRIER_COUNT_BITS);
     } else {
-        compound_require(c, compound_take(c, "inval"));
+        expand_mbarrier_state(c);
     }
 }
 
@@ -60,6 +69,10 @@ static bool is_just_set(const Compound *c, Reg reg, uint64_t *value) {
 
 void expand_chosen_barrier(Compound *c) {
     enum { BARRIERS = 16 };
+    if (compound_take(c, "cluster")) {
+        expand_cluster_barrier(c);
+        return;
+    }
     compound_take(c, "cta");
     compound_take(c, "aligned");
     const char *action = compound_choose(c, "sync arrive"),
@@ -130,13 +143,21 @@ static void order_copies(Compound *c) {
 static void arrive_when_copied(Compound *c) {
     const char *space = take_shared(c);
     if (!compound_require(c, compound_take(c, "arrive") && compound_take(c, "b64"))) return;
+    if (targets_hopper(c->parser->build.module)) {
+        Operand barrier = unit_address(c, 0, *space);
+        UNIT_CALL(c, UNIT_BARRIER_TIE, barrier);
+        UNIT_CALL(c, UNIT_BARRIER_UPDATE, barrier, immediate(compound_take(c, "noinc")), immediate(0), immediate(0));
+        return;
+    }
     compound_emit(c, "ld.heddle::async.heddle::mbarrier.relaxed.cta%s.u64 $lnow, [#0];", space);
     if (compound_take(c, "noinc")) arrive(c, space, compound_text(c, "#0"), "1", false);
 }
 
 void expand_async_copy(Compound *c) {
     compound_require(c, compound_take(c, "async"));
-    if (*compound_choose(c, "ca cg")) {
+    if (compound_take(c, "bulk")) {
+        expand_bulk_copy(c);
+    } else if (*compound_choose(c, "ca cg")) {
         copy(c);
     } else if (compound_take(c, "mbarrier")) {
         arrive_when_copied(c);

@@ -1,6 +1,6 @@
-/* expand_matrices.c - mma.sync, and the instructions that move its fragments. */
+/* expand_matrices.c - mma.sync and wgmma, and the instructions that move their fragments. */
 #include "ir/matrix.h"
-#include "ptx/compound.h"
+#include "ptx/unit_calls.h"
 
 #include <string.h>
 
@@ -146,4 +146,88 @@ void expand_matrix_move(Compound *c) {
     if (operation.action != MATRIX_TO_ROWS) return;
     move_rows(c, matrices, compound_text(c, "st%s.v4.b32 [#0], %s;", space, words));
     compound_emit(c, "bar.warp.sync -1;");
+}
+
+static uint64_t constant_operand(Compound *c, unsigned index) {
+    Operand value = unit_operand(c, index);
+    compound_require(c, !value.reg);
+    return value.bits;
+}
+
+/* After the operands that all have come the signs of floats, and then the transpositions of 16-bit ones. */
+static ProductForm take_product_form(Compound *c) {
+    enum { MAX_COLUMNS = 256, ROW_BITS = 256 };
+    const char *shape = "";
+    for (size_t i = 0; i < MAX_WORDS && !*shape; i++)
+        if (c->words[i] && starts_with(c->words[i], "m64n")) shape = compound_choose(c, c->words[i]);
+    if (!compound_require(c, *shape && c->argument_count >= 4)) return (ProductForm){0};
+    char *depth = NULL;
+    unsigned long columns = strtoul(shape + strlen("m64n"), &depth, 10);
+    ProductForm form = {.columns = columns & 511, .has_a_in_registers = c->arguments[1].count == 4};
+    form.a = take_format(c) & 15;
+    form.b = take_format(c) & 15;
+    unsigned bits = matrix_format_bits(form.a), next = 4;
+    bool is_integer = form.a >= FORMAT_S8;
+    compound_require(c, columns && columns <= MAX_COLUMNS && columns % 8 == 0 && bits >= 8 && bits <= 32 &&
+                            (bits == 8 ? matrix_format_bits(form.b) == 8 && is_integer == (form.b >= FORMAT_S8)
+                                       : form.a == form.b) &&
+                            *depth == 'k' && strtoul(depth + 1, NULL, 10) * bits == ROW_BITS);
+    if (!is_integer) {
+        form.negates = (uint32_t)constant_operand(c, next) != (uint32_t)constant_operand(c, next + 1);
+        next += 2;
+    }
+    if (bits == 16 && !form.has_a_in_registers) form.transposes_a = constant_operand(c, next++) != 0;
+    if (bits == 16) form.transposes_b = constant_operand(c, next++) != 0;
+    compound_require(c, next == c->argument_count);
+    return form;
+}
+
+/* The runtime works out the warp's 16 rows, and they are then added eight columns at a time. */
+static void multiply_in_warpgroup(Compound *c) {
+    const char *sums = compound_choose(c, "f16 f32 s32");
+    ProductForm form = take_product_form(c);
+    const Argument all = c->arguments[0], *a = &c->arguments[1];
+    unsigned per_tile = strcmp(sums, "f16") == 0 ? 2 : 4;
+    if (!compound_require(c, *sums && all.count == form.columns / 8U * per_tile &&
+                                 (*sums == 's') == (form.a >= FORMAT_S8)))
+        return;
+    Operand factors[] = {immediate(form.bits), unit_operand(c, 2), immediate(0), immediate(0)};
+    for (size_t i = 0; i < 2 && form.has_a_in_registers; i++)
+        factors[2 + i] = unit_pair(c, unit_value(c, a->items[2 * i]), unit_value(c, a->items[2 * i + 1]));
+    if (!form.has_a_in_registers) factors[2] = unit_operand(c, 1);
+    uint64_t adds = 0;
+    const char *keeps = compound_text(c, "#3");
+    bool is_fixed = compound_number(keeps, &adds);
+    const char *addition = *sums != 's' ? "add.f32" : compound_take(c, "satfinite") ? "add.sat.s32" : "add.s32";
+    compound_emit(c, "bar.warp.sync -1;");
+    unit_call(c, UNIT_PRODUCT, COUNT_OF(factors), factors);
+    for (unsigned tile = 0; tile < form.columns / 8U && !c->is_unknown; tile++) {
+        Argument product = temporaries(c, 'r', 4), *results = &c->arguments[0], *addends = &c->arguments[3];
+        *addends = temporaries(c, 'r', results->count = per_tile);
+        for (unsigned i = 0; i < per_tile; i++) {
+            results->items[i] = all.items[tile * per_tile + i];
+            if (is_fixed)
+                compound_emit(c, "mov.b32 %s, %s;", addends->items[i], adds ? results->items[i] : "0");
+            else
+                compound_emit(c, "selp.b32 %s, %s, 0, %s;", addends->items[i], results->items[i], keeps);
+        }
+        Inst fetch = {.type = *sums == 's' ? TY_S32 : TY_F32, .source_type = TY_B32};
+        fetch.index = (MatrixOperation){.action = MATRIX_FETCH, .a = (uint8_t)tile}.index;
+        inst_add_source(c->parser->build.module, &fetch, immediate(0));
+        append(c, fetch, &product);
+        accumulate(c, &product, sums, sums, addition);
+    }
+}
+
+/* A warp works out its part when it comes to it. One thread's wait covers all four parts, so that is a barrier. */
+void expand_wgmma(Compound *c) {
+    if (!compound_require(c, targets_hopper(c->parser->build.module) && compound_take(c, "sync") &&
+                                 compound_take(c, "aligned")))
+        return;
+    if (compound_take(c, "mma_async"))
+        multiply_in_warpgroup(c);
+    else if (!unit_order_groups(c, QUEUE_PRODUCTS))
+        compound_require(c, compound_take(c, "fence"));
+    else if (c->argument_count)
+        compound_emit(c, "bar.sync.tile 1, %d;", WARPGROUP_WARPS * WARP_SIZE);
 }

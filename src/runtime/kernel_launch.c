@@ -2,6 +2,7 @@
 
 #include "check/host/calls.h"
 #include "core/call_site.h"
+#include "os/i18n.h"
 #include "os/system.h"
 #include "runtime/capture.h"
 #include "runtime/runtime.h"
@@ -50,6 +51,37 @@ static SrcLoc python_caller(SrcLoc launch) {
     return at.file == launch.file ? (SrcLoc){0} : at;
 }
 
+void kernel_take_attribute(KernelRequest *request, cudaLaunchAttributeID id, const cudaLaunchAttributeValue *value) {
+    if (id == cudaLaunchAttributeCooperative) request->is_cooperative = value->cooperative;
+    if (id == cudaLaunchAttributeProgrammaticStreamSerialization)
+        request->is_dependent = value->programmaticStreamSerializationAllowed;
+    if (id == cudaLaunchAttributeClusterDimension)
+        request->cluster = (Dim3){value->clusterDim.x, value->clusterDim.y, value->clusterDim.z};
+}
+
+Dim3 kernel_cluster(const Kernel *kernel, Dim3 asked) {
+    const cudaFuncAttributes *own = &kernel->attributes;
+    if (asked.x || !own->requiredClusterWidth) return asked;
+    return (Dim3){(uint32_t)own->requiredClusterWidth, (uint32_t)MAX(own->requiredClusterHeight, 1),
+                  (uint32_t)MAX(own->requiredClusterDepth, 1)};
+}
+
+static cudaError_t check_cluster(const Kernel *kernel, const KernelRequest *request) {
+    Dim3 cluster = kernel_cluster(kernel, request->cluster), required = kernel_cluster(kernel, (Dim3){0}),
+         grid = request->grid;
+    if (!cluster.x) return cudaSuccess;
+    if (dim3_volume(cluster) > 1 && kernel->attributes.binaryVersion < 90)
+        return api_unsupported(_("clusters of blocks and tensor maps need -arch=sm_90"));
+    const char *why = NULL;
+    if (required.x && memcmp(&required, &cluster, sizeof cluster) != 0)
+        why = _("its cluster is not the one that the kernel requires");
+    else if (!dim3_volume(cluster) || grid.x % cluster.x || grid.y % cluster.y || grid.z % cluster.z)
+        why = _("each extent of the grid must be a multiple of the cluster's");
+    else if (dim3_volume(cluster) > kernel_largest_cluster(kernel))
+        why = _("a cluster may have 8 blocks, or 16 with cudaFuncAttributeNonPortableClusterSizeAllowed");
+    return why ? api_explain(cudaErrorInvalidClusterSize, why) : cudaSuccess;
+}
+
 static Operation *operation_for(const Kernel *kernel, const KernelRequest *request) {
     void **arguments = request->arguments;
     const KernelTraits *traits = kernel->traits;
@@ -74,7 +106,8 @@ static Operation *operation_for(const Kernel *kernel, const KernelRequest *reque
                                  .interruptible = runtime.settings.has_timeout,
                                  .concurrent = streams_are_concurrent(),
                                  .is_plain = is_plain_mode(),
-                                 .cooperative = request->is_cooperative};
+                                 .cooperative = request->is_cooperative,
+                                 .cluster = kernel_cluster(kernel, request->cluster)};
     operation->device = api_thread.device;
     operation->reachable = runtime.peers[api_thread.device] | 1U << api_thread.device;
     return operation;
@@ -105,6 +138,7 @@ cudaError_t kernel_validate(const KernelRequest *request, Kernel **kernel) {
     LaunchRequest shape = {(*kernel)->traits->name, &(*kernel)->attributes, request->grid,
                            request->block,          request->shared_bytes,  0};
     LaunchFault fault = find_fault(&shape);
+    if (!fault && (status = check_cluster(*kernel, request))) return status;
     if (!fault) return request->is_cooperative ? check_residence(*kernel, request, &shape) : cudaSuccess;
     runtime.device->attribute(&shape.max_shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin);
     Operation *operation = operation_for(*kernel, request);
@@ -125,6 +159,8 @@ cudaError_t kernel_request(const KernelRequest *request, Stream *stream) {
     journal_note_work();
     if (runtime.settings.wants_launches)
         journal_count_launch(kernel->traits->name, request->grid, request->block, operation->call.at);
+    if (request->is_dependent && kernel->attributes.binaryVersion >= 90 && runtime.device->kind == DEVICE_CPU)
+        operation->launch.overlapped = clock_at(&stream->clock, stream->lane);
     stream_order(stream, operation);
     runtime_notify((ProgramEvent){.kind = EVENT_SUBMITTING, .operation = operation});
     return runtime.device->submit(operation);

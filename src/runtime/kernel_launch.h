@@ -12,10 +12,14 @@ typedef struct {
     size_t shared_bytes;
     bool is_cooperative;
     void **arguments;
+    Dim3 cluster;      /* zeroes if it names none */
+    bool is_dependent; /* it may start before the kernel ahead of it has ended */
 } KernelRequest;
 
 static inline Dim3 extent_of_dim3(dim3 extent) { return (Dim3){extent.x, extent.y, extent.z}; }
 
+/* Those that only tune a kernel change no result and are left out. */
+void kernel_take_attribute(KernelRequest *request, cudaLaunchAttributeID id, const cudaLaunchAttributeValue *value);
 /* Reports a launch that CUDA refuses. */
 cudaError_t kernel_validate(const KernelRequest *request, Kernel **kernel);
 /* Enqueues it, or captures it. */
@@ -26,6 +30,11 @@ cudaError_t kernel_unpack(KernelRequest *request, const cudaKernelNodeParams *pa
 void **kernel_copy_arguments(const Kernel *kernel, void *const *arguments);
 /* false past the last one. */
 bool kernel_argument(const Kernel *kernel, size_t index, ArgumentSlot *slot);
+/* The cluster that the launch would have, or zeroes. It may be one that the kernel does not allow. */
+Dim3 kernel_cluster(const Kernel *kernel, Dim3 asked);
+static inline unsigned kernel_largest_cluster(const Kernel *kernel) {
+    return kernel->attributes.nonPortableClusterSizeAllowed ? 16 : 8;
+}
 cudaError_t kernel_occupancy(int *blocks, const Kernel *kernel, int block_size, size_t shared_bytes);
 
 #endif

@@ -204,16 +204,16 @@ class LaterArchitectures(VerdictCase):
 
     def test_code_that_only_they_have_is_a_gap(self):
         for condition, flag in [
-            ("__CUDA_ARCH__ >= 900", "-gencode=arch=compute_90,code=sm_90"),
-            ("defined(__CUDA_ARCH_FEAT_SM90_ALL)", "-arch=sm_90a"),
+            ("__CUDA_ARCH__ >= 900", "-gencode=arch=compute_100,code=sm_100"),
+            ("defined(__CUDA_ARCH_FEAT_SM100_ALL)", "-arch=sm_100a"),
         ]:
             with self.subTest(condition):
                 source = self.write("arch.cu", self.SOURCE.replace("CONDITION", condition))
                 self.assert_status(self.heddle("cc", "--device", "cpu", flag, source, "-o", "arch"), 0)
-                self.assert_gap(self.run_file("./arch"), "sm_90 at arch.cu:3")
+                self.assert_gap(self.run_file("./arch"), "sm_100 at arch.cu:3")
 
     def test_a_condition_that_gives_the_same_code_is_none(self):
-        result = self.run_source(self.SOURCE.replace("CONDITION", "__CUDA_ARCH__ < 600"), "-arch=sm_90")
+        result = self.run_source(self.SOURCE.replace("CONDITION", "__CUDA_ARCH__ < 600"), "-arch=sm_100")
         self.assertRegex(result.stderr, r"\Aheddle: ran on .*; no findings\n\Z")
 
 

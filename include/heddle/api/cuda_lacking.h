@@ -24,8 +24,7 @@ typedef enum cudaMemRangeAttribute {
 #define HEDDLE_LACKING_IN_CUDA(X)                                                                                      \
     X(ArrayGetMemoryRequirements) X(ArrayGetPlane) X(ArrayGetSparseProperties) X(DeviceFlushGPUDirectRDMAWrites)       \
     X(GetExportTable) X(GraphicsResourceGetMappedMipmappedArray) X(GraphicsResourceSetMapFlags) X(MemcpyArrayToArray)  \
-    X(MipmappedArrayGetMemoryRequirements) X(MipmappedArrayGetSparseProperties) X(OccupancyMaxActiveClusters)          \
-    X(OccupancyMaxPotentialClusterSize)
+    X(MipmappedArrayGetMemoryRequirements) X(MipmappedArrayGetSparseProperties)
 // clang-format on
 
 #pragma GCC diagnostic push

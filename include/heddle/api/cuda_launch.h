@@ -82,6 +82,10 @@ typedef struct cudaLaunchConfig_st {
 #define cudaKernelNodeAttributePriority cudaLaunchAttributePriority
 
 HEDDLE_API cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *kernel, void **arguments);
+HEDDLE_API cudaError_t cudaOccupancyMaxActiveClusters(int *clusters, const void *kernel,
+                                                      const cudaLaunchConfig_t *config);
+HEDDLE_API cudaError_t cudaOccupancyMaxPotentialClusterSize(int *size, const void *kernel,
+                                                            const cudaLaunchConfig_t *config);
 HEDDLE_API cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
                                                    size_t shared_bytes HEDDLE_DEFAULT(0),
                                                    cudaStream_t stream HEDDLE_DEFAULT(0));

@@ -114,6 +114,17 @@ HEDDLE_FORM cudaLaunchKernelEx(const cudaLaunchConfig_t *config, void (*kernel)(
 #endif
 }
 
+template <class _Kernel>
+static inline cudaError_t cudaOccupancyMaxActiveClusters(int *clusters, _Kernel *kernel,
+                                                         const cudaLaunchConfig_t *config) {
+    return cudaOccupancyMaxActiveClusters(clusters, (const void *)kernel, config);
+}
+template <class _Kernel>
+static inline cudaError_t cudaOccupancyMaxPotentialClusterSize(int *size, _Kernel *kernel,
+                                                               const cudaLaunchConfig_t *config) {
+    return cudaOccupancyMaxPotentialClusterSize(size, (const void *)kernel, config);
+}
+
 #ifdef HEDDLE_COMPILES_KERNELS
 /* On the CPU a handle is the address of the condition. Several threads may set it. */
 HEDDLE_DEVICE void cudaGraphSetConditional(cudaGraphConditionalHandle handle, unsigned int value) {

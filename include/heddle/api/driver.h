@@ -2,6 +2,7 @@
 #ifndef HEDDLE_API_DRIVER_H
 #define HEDDLE_API_DRIVER_H
 
+#include "driver_clusters.h"
 #include "driver_graphs.h"
 #include "driver_lacking.h"
 

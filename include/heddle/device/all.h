@@ -25,6 +25,7 @@
 #include "../../vector_types.h"
 
 #include "atomics.h"
+#include "clusters.h"
 #include "conversions.h"
 #include "floats.h"
 #include "integers.h"

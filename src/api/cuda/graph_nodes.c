@@ -96,8 +96,10 @@ static cudaError_t change(Node *node, cudaGraphNodeParams *params) {
     if (work.kind == WORK_CHILD)
         return graph_update(node->work.bodies[0], work.bodies[0]).result ? cudaErrorInvalidValue : cudaSuccess;
     NodeWork replaced = node->work; /* the new arguments may be the old ones */
-    if (work.kind == WORK_KERNEL && replaced.kind == WORK_KERNEL)
+    if (work.kind == WORK_KERNEL && replaced.kind == WORK_KERNEL) {
         work.launch.is_cooperative = replaced.launch.is_cooperative;
+        work.launch.cluster = replaced.launch.cluster;
+    }
     node->work = work_keep(work);
     work_release(&replaced);
     return cudaSuccess;
@@ -197,10 +199,9 @@ static bool transfers(const Node *node, bool is_set) {
 
 #define READ(is_right_node, place, value) API((is_right_node) ? ANSWER(place, value) : cudaErrorInvalidValue)
 
-/* Of the attributes, only this one changes what a kernel may do. */
 static cudaError_t set_attribute(Node *node, cudaLaunchAttributeID attribute, const cudaLaunchAttributeValue *value) {
     if (!does(node, WORK_KERNEL) || !value) return cudaErrorInvalidValue;
-    if (attribute == cudaLaunchAttributeCooperative) node->work.launch.is_cooperative = value->cooperative;
+    kernel_take_attribute(&node->work.launch, attribute, value);
     return cudaSuccess;
 }
 

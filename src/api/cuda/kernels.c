@@ -20,47 +20,83 @@ typedef struct {
 static _Thread_local Configuration configurations[DEEPEST_CONFIGURATION];
 static _Thread_local unsigned configuration_count;
 
-static cudaError_t launch(const void *function, Configuration configuration, void **arguments, bool is_cooperative) {
-    Stream *stream = stream_find(configuration.stream);
+static KernelRequest request_for(const void *function, dim3 grid, dim3 block, size_t shared_bytes, void **arguments,
+                                 bool is_cooperative) {
+    return (KernelRequest){function,     extent_of_dim3(grid), extent_of_dim3(block),
+                           shared_bytes, is_cooperative,       .arguments = arguments};
+}
+
+static cudaError_t launch(KernelRequest request, cudaStream_t handle) {
+    Stream *stream = stream_find(handle);
     if (!stream) return cudaErrorInvalidResourceHandle;
     if (stream->device != api_thread.device)
         return api_explain(cudaErrorInvalidResourceHandle,
                            _("its stream belongs to another device than the current one"));
-    return kernel_request(&(KernelRequest){function, extent_of_dim3(configuration.grid),
-                                           extent_of_dim3(configuration.block), configuration.shared_bytes,
-                                           is_cooperative, arguments},
-                          stream);
+    return kernel_request(&request, stream);
 }
 
 cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes,
                              cudaStream_t stream) {
-    return API(launch(kernel, (Configuration){grid, block, shared_bytes, stream, {0}}, arguments, false));
+    return API(launch(request_for(kernel, grid, block, shared_bytes, arguments, false), stream));
 }
 
 cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
                                         size_t shared_bytes, cudaStream_t stream) {
-    return API(launch(kernel, (Configuration){grid, block, shared_bytes, stream, {0}}, arguments, true));
+    return API(launch(request_for(kernel, grid, block, shared_bytes, arguments, true), stream));
 }
 
-/* Attributes that only tune a kernel, or let its successor start early, change no result and are left out. */
+static bool read_config(KernelRequest *request, const cudaLaunchConfig_t *config, const void *function,
+                        void **arguments) {
+    if (!config || (config->numAttrs && !config->attrs)) return false;
+    *request = request_for(function, config->gridDim, config->blockDim, config->dynamicSmemBytes, arguments, false);
+    for (unsigned i = 0; i < config->numAttrs; i++)
+        kernel_take_attribute(request, config->attrs[i].id, &config->attrs[i].val);
+    return true;
+}
+
 static cudaError_t launch_with_attributes(const cudaLaunchConfig_t *config, const void *function, void **arguments) {
-    if (!config || (config->numAttrs && !config->attrs)) return cudaErrorInvalidValue;
-    bool is_cooperative = false;
+    KernelRequest request;
+    if (!read_config(&request, config, function, arguments)) return cudaErrorInvalidValue;
     cudaEvent_t event = NULL;
     for (unsigned i = 0; i < config->numAttrs; i++) {
         cudaLaunchAttributeID id = config->attrs[i].id;
-        const cudaLaunchAttributeValue *value = &config->attrs[i].val;
-        if (id == cudaLaunchAttributeCooperative) is_cooperative = value->cooperative;
         if (id == cudaLaunchAttributeProgrammaticEvent || id == cudaLaunchAttributeLaunchCompletionEvent)
-            event = value->programmaticEvent.event;
-        if (id == cudaLaunchAttributeClusterDimension &&
-            dim3_volume((Dim3){value->clusterDim.x, value->clusterDim.y, value->clusterDim.z}) > 1)
-            return api_unsupported(_("heddle has no clusters of blocks"));
+            event = config->attrs[i].val.programmaticEvent.event;
     }
-    cudaError_t status = launch(
-        function, (Configuration){config->gridDim, config->blockDim, config->dynamicSmemBytes, config->stream, {0}},
-        arguments, is_cooperative);
+    cudaError_t status = launch(request, config->stream);
     return status || !event ? status : cudaEventRecord(event, config->stream);
+}
+
+static cudaError_t count_clusters(int *clusters, const void *function, const cudaLaunchConfig_t *config) {
+    KernelRequest request;
+    Kernel *kernel;
+    int blocks = 0, processors = 0;
+    if (!clusters || !read_config(&request, config, function, NULL) || !dim3_volume(request.block))
+        return cudaErrorInvalidValue;
+    if (runtime.device->kind == DEVICE_GPU) return api_lacks(_("heddle counts the clusters that fit only on the CPU"));
+    cudaError_t status = registry_kernel(&kernel, function);
+    if (!status) status = kernel_occupancy(&blocks, kernel, (int)dim3_volume(request.block), request.shared_bytes);
+    if (!status) status = runtime.device->attribute(&processors, cudaDevAttrMultiProcessorCount);
+    if (status) return status;
+    uint64_t size = dim3_volume(kernel_cluster(kernel, request.cluster));
+    if (!size || size > kernel_largest_cluster(kernel)) return cudaErrorInvalidClusterSize;
+    return ANSWER(clusters, blocks * processors / (int)size);
+}
+
+static cudaError_t largest_cluster(int *size, const void *function) {
+    Kernel *kernel;
+    cudaError_t status = registry_kernel(&kernel, function);
+    if (status) return status;
+    uint64_t required = dim3_volume(kernel_cluster(kernel, (Dim3){0}));
+    return ANSWER(size, (int)(required ? required : kernel_largest_cluster(kernel)));
+}
+
+cudaError_t cudaOccupancyMaxActiveClusters(int *clusters, const void *kernel, const cudaLaunchConfig_t *config) {
+    return API(count_clusters(clusters, kernel, config));
+}
+
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int *size, const void *kernel, const cudaLaunchConfig_t *config) {
+    return API(config ? largest_cluster(size, kernel) : cudaErrorInvalidValue);
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *kernel, void **arguments) {
@@ -108,7 +144,20 @@ static cudaError_t get_attributes(cudaFuncAttributes *attributes, const void *ho
     return status;
 }
 
-static cudaError_t check_attribute(const Kernel *kernel, cudaFuncAttribute attribute, int value) {
+/* NULL if the attribute is not about clusters. */
+static int *cluster_attribute(cudaFuncAttributes *all, cudaFuncAttribute attribute) {
+    switch (attribute) {
+    case cudaFuncAttributeRequiredClusterWidth: return &all->requiredClusterWidth;
+    case cudaFuncAttributeRequiredClusterHeight: return &all->requiredClusterHeight;
+    case cudaFuncAttributeRequiredClusterDepth: return &all->requiredClusterDepth;
+    case cudaFuncAttributeNonPortableClusterSizeAllowed: return &all->nonPortableClusterSizeAllowed;
+    case cudaFuncAttributeClusterSchedulingPolicyPreference: return &all->clusterSchedulingPolicyPreference;
+    default: return NULL;
+    }
+}
+
+static cudaError_t check_attribute(Kernel *kernel, cudaFuncAttribute attribute, int value) {
+    if (cluster_attribute(&kernel->attributes, attribute)) return value >= 0 ? cudaSuccess : cudaErrorInvalidValue;
     int max_shared = 0;
     runtime.device->attribute(&max_shared, cudaDevAttrMaxSharedMemoryPerBlockOptin);
     bool is_valid = attribute == cudaFuncAttributeMaxDynamicSharedMemorySize
@@ -129,6 +178,8 @@ static cudaError_t set_attribute(const void *host_function, cudaFuncAttribute at
         kernel->attributes.maxDynamicSharedSizeBytes = value;
     if (!status && attribute == cudaFuncAttributePreferredSharedMemoryCarveout)
         kernel->attributes.preferredShmemCarveout = value;
+    int *about_clusters = cluster_attribute(&kernel->attributes, attribute);
+    if (!status && about_clusters) *about_clusters = value;
     return status;
 }
 

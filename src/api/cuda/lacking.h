@@ -7,7 +7,7 @@
 #define BETWEEN_PROCESSES _("heddle cannot share memory or events between processes")
 #define INTEROP _("heddle cannot share resources with graphics or other APIs")
 #define REFERENCES _("heddle's driver has texture objects, but not the references that CUDA 12 removed")
-#define CLUSTERS _("heddle has no clusters of blocks or tensor maps")
+#define TENSOR_MAPS _("heddle has only tiled tensor maps, with no interleaving")
 #define PARTITIONS _("heddle cannot partition a device")
 #define OTHER _("heddle does not have this call")
 

@@ -7,6 +7,7 @@
 
 // clang-format off
 #define RUNTIME_CALLS(X)                                                                                               \
+    X(cudaOccupancyMaxActiveClusters) X(cudaOccupancyMaxPotentialClusterSize)                                          \
     X(cudaArrayGetInfo) X(cudaCreateChannelDesc) X(cudaCreateSurfaceObject) X(cudaCreateTextureObject)                 \
     X(cudaCtxResetPersistingL2Cache) X(cudaDestroySurfaceObject) X(cudaDestroyTextureObject)                           \
     X(cudaDeviceCanAccessPeer) X(cudaDeviceDisablePeerAccess) X(cudaDeviceEnablePeerAccess) X(cudaDeviceGetAttribute)  \

@@ -38,7 +38,6 @@ LACKS(cudaImportExternalMemory, INTEROP) LACKS(cudaImportExternalSemaphore, INTE
 LACKS(cudaSignalExternalSemaphoresAsync, INTEROP) LACKS(cudaVDPAUGetDevice, INTEROP)
 LACKS(cudaVDPAUSetVDPAUDevice, INTEROP) LACKS(cudaWaitExternalSemaphoresAsync, INTEROP)
 
-LACKS(cudaOccupancyMaxActiveClusters, CLUSTERS) LACKS(cudaOccupancyMaxPotentialClusterSize, CLUSTERS)
 
 LACKS(cudaDevResourceGenerateDesc, PARTITIONS) LACKS(cudaDevSmResourceSplit, PARTITIONS)
 LACKS(cudaDevSmResourceSplitByCount, PARTITIONS) LACKS(cudaDeviceGetDevResource, PARTITIONS)

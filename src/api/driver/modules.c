@@ -78,13 +78,24 @@ static cudaError_t get_attribute_on(CUdevice device, int *value, CUfunction_attr
     return status;
 }
 
+static cudaLaunchConfig_t runtime_config(const CUlaunchConfig *config) {
+    return (cudaLaunchConfig_t){{config->gridDimX, config->gridDimY, config->gridDimZ},
+                                {config->blockDimX, config->blockDimY, config->blockDimZ},
+                                config->sharedMemBytes,
+                                config->hStream,
+                                (cudaLaunchAttribute *)config->attrs,
+                                config->numAttrs};
+}
+
+static cudaError_t ask_about_clusters(__typeof__(cudaOccupancyMaxActiveClusters) *ask, int *answer, CUfunction function,
+                                      const CUlaunchConfig *config) {
+    if (!config) return cudaErrorInvalidValue;
+    cudaLaunchConfig_t its = runtime_config(config);
+    return ask(answer, function, &its);
+}
+
 static cudaError_t launch_with(const CUlaunchConfig *config, CUfunction function, void **arguments, void **extra) {
-    cudaLaunchConfig_t its = {{config->gridDimX, config->gridDimY, config->gridDimZ},
-                              {config->blockDimX, config->blockDimY, config->blockDimZ},
-                              config->sharedMemBytes,
-                              config->hStream,
-                              (cudaLaunchAttribute *)config->attrs,
-                              config->numAttrs};
+    cudaLaunchConfig_t its = runtime_config(config);
     if (!extra) return rt->cudaLaunchKernelExC(&its, function, arguments);
     if (config->numAttrs) return heddle_unsupported(_("heddle takes either attributes or `extra`, not both"));
     return heddle_launch(
@@ -253,6 +264,14 @@ CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int *grid_size, int *block_si
         flags > cudaOccupancyDisableCachingOverride
             ? cudaErrorInvalidValue
             : heddle_best_block_size(grid_size, block_size, function, shared_bytes_for, shared_bytes, size_limit));
+}
+
+CUresult cuOccupancyMaxActiveClusters(int *clusters, CUfunction function, const CUlaunchConfig *config) {
+    return IN_CONTEXT(ask_about_clusters(rt->cudaOccupancyMaxActiveClusters, clusters, function, config));
+}
+
+CUresult cuOccupancyMaxPotentialClusterSize(int *size, CUfunction function, const CUlaunchConfig *config) {
+    return IN_CONTEXT(ask_about_clusters(rt->cudaOccupancyMaxPotentialClusterSize, size, function, config));
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned int grid_x, unsigned int grid_y, unsigned int grid_z,

@@ -63,10 +63,8 @@ LACKS(cuTexRefSetFormat, REFERENCES) LACKS(cuTexRefSetMaxAnisotropy, REFERENCES)
 LACKS(cuTexRefSetMipmapFilterMode, REFERENCES) LACKS(cuTexRefSetMipmapLevelBias, REFERENCES)
 LACKS(cuTexRefSetMipmapLevelClamp, REFERENCES) LACKS(cuTexRefSetMipmappedArray, REFERENCES)
 
-LACKS(cuOccupancyMaxActiveClusters, CLUSTERS) LACKS(cuOccupancyMaxPotentialClusterSize, CLUSTERS)
-LACKS(cuTensorMapEncodeIm2col, CLUSTERS) LACKS(cuTensorMapEncodeIm2colWide, CLUSTERS)
-LACKS(cuTensorMapEncodeTiled, CLUSTERS) LACKS(cuTensorMapReplaceAddress, CLUSTERS)
-LACKS(cuTensorMapSetAllocationClass, CLUSTERS)
+LACKS(cuTensorMapEncodeIm2col, TENSOR_MAPS) LACKS(cuTensorMapEncodeIm2colWide, TENSOR_MAPS)
+LACKS(cuTensorMapSetAllocationClass, TENSOR_MAPS)
 
 LACKS(cuCtxFromGreenCtx, PARTITIONS) LACKS(cuCtxGetDevResource, PARTITIONS) LACKS(cuDevResourceGenerateDesc, PARTITIONS)
 LACKS(cuDevSmResourceSplit, PARTITIONS) LACKS(cuDevSmResourceSplitByCount, PARTITIONS)

@@ -156,6 +156,7 @@ static const struct {
     {"cannot jump from switch statement", "jump bypasses variable initialization", AT_NOTE, assign_after_declaring},
     {"are not allowed on non-static local variables", NULL, AT_ERROR, drop_device_from_shared},
     {"an attribute list cannot appear here", NULL, AT_ERROR, lead_with_alignment},
+    {"'alignas' attribute cannot be applied to types", NULL, AT_ERROR, lead_with_alignment},
     {"cannot be 'extern'", NULL, AT_ERROR, drop_extern_from_shared},
     {"initialization is not supported for __shared__", NULL, AT_ERROR, leave_shared_unconstructed},
     {"cannot overload __host__", NULL, AT_ERROR, merge_qualifiers},

@@ -1,6 +1,7 @@
 /* access.c - a guard's work: find each lane's object, turn away the lanes that are outside it, and pass the others on
  * to the shadows. */
 #include "check/cpu/aliasing.h"
+#include "check/cpu/cluster_state.h"
 #include "check/cpu/copies.h"
 #include "check/cpu/doubts.h"
 #include "check/cpu/meetings.h"
@@ -83,7 +84,7 @@ static void track(BlockChecker *b, const Access *a, const Object *object, uint32
     bool filters = false, may_route = true;
     uint32_t ends = end_lanes_of(a, lanes), distinct = distinct_lanes(a, lanes);
     if (site->kind != SITE_LOAD && b->checker->attempt.tracks_taint) track_stored_values(b, a, object, lanes);
-    if (seeks_races && (b->copies || site->mods & MOD_ASYNC)) follow_copies(b, a, object, lanes);
+    if (seeks_races && !b->cluster && (b->copies || site->mods & MOD_ASYNC)) follow_copies(b, a, object, lanes);
     if (object->kind == OBJECT_GLOBAL) {
         BufferShadow *shadow = object->allocation->shadow;
         b->stored_globally |= site->kind == SITE_STORE;
@@ -106,6 +107,13 @@ static void track(BlockChecker *b, const Access *a, const Object *object, uint32
             may_route = settling != SETTLES_LATER;
             filters &= settling != SETTLED;
         }
+        if (b->checker->launch->overlapped) {
+            note_early_access(b, a, object->allocation, lanes);
+            may_route = false;
+        }
+    } else if (object->kind == OBJECT_SHARED && b->cluster) {
+        cluster_track_shared(b, a, object, lanes);
+        may_route = false;
     } else if (object->kind == OBJECT_SHARED) {
         /* CUB's threads all throw what they do not need into one slot. No user could mend a race there. */
         filters = seeks_races && !(site->flags & (SITE_CANNOT_RACE | SITE_IS_LIBRARYS));
@@ -115,7 +123,8 @@ static void track(BlockChecker *b, const Access *a, const Object *object, uint32
             try_shared_limit(b, a, object);
         }
     }
-    if (b->checker->aliasing && watch_aliases(b, a, object, lanes)) may_route = false;
+    if (b->cluster && object->kind != OBJECT_LOCAL) cluster_use_flag(b, a, lanes);
+    if (b->checker->aliasing && b->target_rank == b->rank && watch_aliases(b, a, object, lanes)) may_route = false;
     if (seeks_races && site->mods & MOD_MBARRIER && object->kind == OBJECT_SHARED)
         follow_meeting(b, a, lanes);
     else if (object->kind != OBJECT_LOCAL)
@@ -194,6 +203,48 @@ static uint32_t start_taint_access(BlockChecker *b, const Access *a, uint32_t ma
     return mask;
 }
 
+static uint32_t access_objects(BlockChecker *b, Access *a, uint32_t mask) {
+    uint32_t allowed = 0;
+    while (mask) {
+        uint32_t lanes = mask;
+        Object object = first_object(b, a, &lanes);
+        allowed |= access_object(b, a, &object, lanes);
+        mask &= ~lanes;
+    }
+    return allowed;
+}
+
+/* The block makes the access, with the other's memory and its shadows in place of its own. */
+static uint32_t access_peer(BlockChecker *b, Access *a, const BlockChecker *peer, uint32_t lanes) {
+    uint8_t *shared = b->shared;
+    InitMap init = b->shared_init;
+    uint32_t *taints = b->shared_taints;
+    b->shared = peer->shared, b->shared_init = peer->shared_init, b->shared_taints = peer->shared_taints;
+    b->target_rank = peer->rank;
+    uint32_t allowed = access_objects(b, a, lanes);
+    b->shared = shared, b->shared_init = init, b->shared_taints = taints;
+    b->target_rank = b->rank;
+    return allowed;
+}
+
+/* Takes out of `mask` the lanes whose addresses name a block of the cluster. */
+static uint32_t access_peers(BlockChecker *b, Access *a, uint32_t *mask) {
+    uint32_t allowed = 0, size = a->site->spaces & SPACE_SHARED && b->cluster->size > 1 ? b->cluster->size : 0;
+    for (uint32_t rank = 0; rank < size && *mask; rank++) {
+        uint64_t shift = (rank + 1ULL) << RANK_SHIFT;
+        uint32_t lanes = lanes_in_range(a->addresses, *mask, SHARED_WINDOW + shift, 1U << RANK_SHIFT);
+        if (!lanes) continue;
+        FOR_EACH_LANE (lane, lanes) {
+            b->exchange->addresses[lane] -= shift;
+            if (rank_tag(b->exchange->anchors[lane]) == rank + 1) b->exchange->anchors[lane] -= shift;
+        }
+        *mask &= ~lanes;
+        allowed |=
+            cluster_visit_peer(b, a, rank, lanes) ? access_peer(b, a, b->cluster->members[rank].checker, lanes) : lanes;
+    }
+    return allowed;
+}
+
 uint32_t check_access(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask) {
     const Checker *c = block->checker;
     if (route_lanes(block, warp, site, mask)) return mask;
@@ -203,12 +254,6 @@ uint32_t check_access(BlockChecker *block, uint32_t warp, uint32_t site, uint32_
     if (c->attempt.tracks_taint) mask = start_taint_access(block, &a, mask);
     const Object *fixed = &c->origins[a.site->origin];
     if (fixed->kind && !(a.site->flags & SITE_HAS_ANCHOR)) return access_object(block, &a, fixed, mask);
-    uint32_t allowed = 0;
-    while (mask) {
-        uint32_t lanes = mask;
-        Object object = first_object(block, &a, &lanes);
-        allowed |= access_object(block, &a, &object, lanes);
-        mask &= ~lanes;
-    }
-    return allowed;
+    uint32_t allowed = block->cluster ? access_peers(block, &a, &mask) : 0;
+    return allowed | access_objects(block, &a, mask);
 }

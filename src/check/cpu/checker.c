@@ -1,4 +1,5 @@
 #include "check/cpu/aliasing.h"
+#include "check/cpu/cluster_state.h"
 #include "check/cpu/copies.h"
 #include "check/cpu/doubts.h"
 #include "check/cpu/epochs.h"
@@ -28,6 +29,7 @@ Checker *checker_new(const CheckedKernel *kernel, const Launch *launch, bool is_
 }
 
 static void block_checker_free(BlockChecker *b) {
+    if (b->cluster) cluster_leave(b, false);
     faults_free(&b->faults);
     free(b->name_cells);
     VEC_FREE(b->shared_limits);
@@ -161,6 +163,7 @@ void checker_finish(Checker *checker, LaunchResult *result) {
     faults_free(&faults);
     result->signalling = c->signalling;
     note_gaps(c);
+    take_early_accesses(c, result);
     FOR_EACH (buffer, c->buffers) {
         Footprint *footprint = VEC_PUSH(result->footprints, shadow_footprint(*buffer));
         settle_footprint(footprint);
@@ -233,6 +236,7 @@ void check_block_start(BlockChecker *block, uint64_t number) {
 }
 
 void check_block_pause(BlockChecker *block, bool finished) {
+    if (finished && block->cluster) cluster_leave(block, true);
     conflict_filter_between_blocks(block->checker, block->worker);
     block->worker->running_blocks -= finished;
     if (block->checker->attempt.relay) relay_pause_block(block, finished);

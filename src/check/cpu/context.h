@@ -81,7 +81,9 @@ struct BlockChecker {
     /* These two are of the accesses since `barrier_time` that the cells had no room for. */
     Table writers; /* (address, warp) to the lanes that stored what others did too */
     Overflow shared_overflow;
-    Table race_counts; /* by shared array, of those that raced in an earlier launch */
+    Table race_counts;              /* by shared array, of those that raced in an earlier launch */
+    struct ClusterChecker *cluster; /* NULL unless the kernel uses the units of sm_90 */
+    uint32_t rank, target_rank;     /* in it; that of the block whose shared memory is being accessed */
 };
 
 struct WorkerChecker {
@@ -119,6 +121,7 @@ struct Checker {
     SiteLimit *limits;
     WorkerChecker *workers;
     struct Aliasing *aliasing;
+    struct EarlyBytes *early; /* see dependent.c */
 
     pthread_mutex_t enlisting;
     VEC(Allocation *) buffers; /* those that the launch uses */
@@ -208,6 +211,8 @@ void store_nonfinite(BlockChecker *b, const Access *a, uint32_t element, uint32_
 /* races.c */
 void detect_shared_races(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes);
 void detect_global_races(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes);
+/* Whether the lane, one of these, stores what is in memory when its turn comes. */
+bool stores_same_value(const BlockChecker *b, const Access *a, const Object *object, uint32_t lanes, uint32_t lane);
 enum { RECORDS_PER_CELL = 4 };
 
 /* proved.c */

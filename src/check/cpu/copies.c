@@ -1,5 +1,6 @@
 #include "check/cpu/copies.h"
 
+#include "check/cpu/cluster_state.h"
 #include "check/cpu/doubts.h"
 #include "check/cpu/meetings.h"
 #include "check/cpu/shadow.h"
@@ -190,6 +191,7 @@ static void store_again(BlockChecker *b, const Flight *flight, uint32_t warp, ui
 
 void check_copy_order(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask) {
     Copies *copies = block->copies;
+    if (block->cluster) cluster_order_copies(block, warp, &block->checker->attempt.sites[site], mask);
     if (!copies) return;
     const Site *order = &block->checker->attempt.sites[site];
     uint32_t *commits = &copies->commits[(size_t)warp * WARP_SIZE], left[WARP_SIZE] = {0};

@@ -33,11 +33,11 @@ static bool writes_anywhere(const Checker *c) {
 }
 
 /* A load from a buffer that is all written, and that the kernel cannot write, needs only its bounds checked. */
-static SiteLimit limit_for(const Site *site, const Object *object) {
+static SiteLimit limit_for(const Checker *c, const Site *site, const Object *object) {
     SiteLimit limit = {.base = object->base};
-    bool is_plain = object->kind == OBJECT_GLOBAL
-                        ? !object->allocation->shadow->is_tracked && !object->allocation->init.bits
-                        : object->kind == OBJECT_ARGUMENT;
+    bool is_plain = object->kind == OBJECT_GLOBAL ? !object->allocation->shadow->is_tracked &&
+                                                        !object->allocation->init.bits && !c->launch->overlapped
+                                                  : object->kind == OBJECT_ARGUMENT;
     if (site->kind == SITE_LOAD && is_plain && object->size >= site->bytes)
         limit.limit = object->size - site->bytes + 1;
     return limit;
@@ -45,7 +45,7 @@ static SiteLimit limit_for(const Site *site, const Object *object) {
 
 void remember_object(BlockChecker *b, const Access *a, const Object *object) {
     if (b->checker->origins[a->site->origin].kind || object->allocation->kind == MEMORY_HEAP) return;
-    SiteLimit limit = limit_for(a->site, object);
+    SiteLimit limit = limit_for(b->checker, a->site, object);
     if (limit.limit) b->limits[a->site_id] = limit;
 }
 
@@ -76,7 +76,7 @@ void resolve_origins(Checker *c) {
     find_conflicting(c);
     c->limits = xrealloc(c->limits, attempt->site_count, sizeof *c->limits);
     for (uint32_t i = 0; i < attempt->site_count; i++)
-        c->limits[i] = limit_for(&attempt->sites[i], &c->origins[attempt->sites[i].origin]);
+        c->limits[i] = limit_for(c, &attempt->sites[i], &c->origins[attempt->sites[i].origin]);
 }
 
 void checker_bounds(const Checker *checker, SiteLimit bounds[MAX_BOUNDED_ORIGINS]) {

@@ -1,5 +1,6 @@
 #include "check/cpu/order.h"
 
+#include "check/cpu/cluster_state.h"
 #include "check/cpu/epochs.h"
 #include "check/cpu/meetings.h"
 #include "check/cpu/relay.h"
@@ -107,7 +108,7 @@ void order_begin(Checker *c, bool follows_flags) {
     bool releases = false, meets_in_part = false;
     c->has_flags = false;
     for (const Site *site = c->attempt.sites; site < c->attempt.sites + c->attempt.site_count; site++) {
-        releases |= site->mods & MOD_RELEASE && site->op != OP_FENCE;
+        releases |= (site->mods & MOD_RELEASE && site->op != OP_FENCE) || site->mods & MOD_UNIT;
         meets_in_part |= (site->mods & MOD_TILE && site->op != OP_FENCE) ||
                          (site->kind == SITE_BARRIER && site->index) || site->flags & SITE_SYNCS_SOME;
         fences += site->op == OP_FENCE ? 1 : site->op == OP_SERVICE && site->index == SERVICE_IS_COOPERATIVE ? -2 : 0;
@@ -245,6 +246,7 @@ static void pool_knowledge(BlockChecker *block, uint64_t previous) {
 }
 
 void check_barrier(BlockChecker *block) {
+    if (block->cluster) cluster_meet_in_block(block);
     uint64_t previous = block->barrier_time;
     start_phase(block, ++block->worker->now);
     pool_knowledge(block, previous);
@@ -293,6 +295,7 @@ static void merge_clock(uint64_t *into, const uint64_t *from) {
 }
 
 void check_arrival(BlockChecker *block, uint32_t barrier, uint32_t warp) {
+    if (block->cluster) cluster_arrive_at_numbered(block, barrier, warp);
     BlockOrder *order = block_order(block);
     if (!order->clocks) order->clocks = xcalloc(MAX_WARPS + UNNUMBERED_BARRIER + 1, sizeof *order->clocks);
     merge_clock(order->clocks[MAX_WARPS + barrier], order->clocks[warp]);
@@ -308,6 +311,7 @@ void check_arrival(BlockChecker *block, uint32_t barrier, uint32_t warp) {
 /* Other warps may use its number next, and learn nothing of these. */
 void check_partial_barrier(BlockChecker *block, uint32_t barrier, uint32_t warps) {
     FOR_EACH_LANE (warp, warps) check_arrival(block, barrier, warp);
+    if (block->cluster) cluster_pass_numbered(block, barrier, warps);
     BlockOrder *order = block_order(block);
     if (!order->clocks) return;
     block->worker->now++;
@@ -334,6 +338,7 @@ static void meet_in_pairs(BlockChecker *b, uint32_t first, uint32_t mask) {
 }
 
 void check_syncwarp(BlockChecker *block, uint32_t warp, uint32_t mask) {
+    if (block->cluster) cluster_meet_in_warp(block, warp, mask);
     if (!(block->checker->checks & CHECK_RACE)) return;
     BlockOrder *order = block_order(block);
     uint64_t previous = order->any_lanes[warp];

@@ -68,23 +68,25 @@ static ThreadId record_thread(const Visit *v, AccessRecord record) {
     return turns[low].block << THREAD_BITS | (record & THREAD_MASK);
 }
 
-/* What is in memory when this lane's turn comes. */
-static bool stores_same_value(const Visit *v) {
-    const Access *a = v->access;
-    const LaneValues *values = v->block->exchange->values;
-    uint64_t address = a->addresses[v->lane];
+bool stores_same_value(const BlockChecker *b, const Access *a, const Object *object, uint32_t lanes, uint32_t lane) {
+    const LaneValues *values = b->exchange->values;
+    uint64_t address = a->addresses[lane];
     size_t size = a->bytes / a->site->elements;
-    int previous = (int)v->lane - 1;
-    while (previous >= 0 && !(v->lanes >> previous & 1 && a->addresses[previous] == address)) previous--;
+    int previous = (int)lane - 1;
+    while (previous >= 0 && !(lanes >> previous & 1 && a->addresses[previous] == address)) previous--;
     const uint8_t *memory =
-        v->object->kind == OBJECT_SHARED ? v->block->shared + (address - SHARED_WINDOW) : device_bytes(address);
+        object->kind == OBJECT_SHARED ? b->shared + (address - SHARED_WINDOW) : device_bytes(address);
     for (size_t i = 0; i < a->site->elements; i++) {
-        const uint8_t *lanes = (const uint8_t *)&values[i];
-        if (memcmp(lanes + v->lane * size, previous >= 0 ? lanes + (size_t)previous * size : memory + i * size, size) !=
+        const uint8_t *stored = (const uint8_t *)&values[i];
+        if (memcmp(stored + lane * size, previous >= 0 ? stored + (size_t)previous * size : memory + i * size, size) !=
             0)
             return false;
     }
     return true;
+}
+
+static bool changes_nothing(const Visit *v) {
+    return stores_same_value(v->block, v->access, v->object, v->lanes, v->lane);
 }
 
 static bool is_current(const Visit *v, AccessRecord record) {
@@ -155,7 +157,7 @@ static bool judge(const Visit *v, AccessRecord record) {
     if (peeks_at_kept_item(&meeting)) return true;
     if (is_ordered) excuse = EXCUSE_NO_FENCE;
     if (!excuse && site->kind == SITE_STORE && (earlier->kind == SITE_STORE || record & READS_BACK) &&
-        stores_same_value(v)) {
+        changes_nothing(v)) {
         note_equal_stores(b->checker);
         if (!minds_equal_stores(&meeting)) return true;
         excuse = EXCUSE_EQUAL_STORES;
@@ -272,7 +274,7 @@ static bool keeps_read(const Visit *v, AccessRecord read, AccessRecord last) {
     if (reader == thread_id(v->block, v->thread)) return true;
     bool is_covered = !is_blocks_own(v) && is_plain_store(v, last) && record_thread(v, last) == reader &&
                       last >> TIME_SHIFT >= read >> TIME_SHIFT && !precedes(v, last) &&
-                      !(v->access->site->kind == SITE_STORE && stores_same_value(v));
+                      !(v->access->site->kind == SITE_STORE && changes_nothing(v));
     return !is_covered && judge(v, read);
 }
 

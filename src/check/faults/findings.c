@@ -1,6 +1,7 @@
 /* findings.c - turns a launch's faults into findings, one for each cause. */
 #include "check/faults/report_copies.h"
 #include "check/faults/report_names.h"
+#include "check/faults/report_units.h"
 #include "check/faults/report_unset.h"
 #include "os/i18n.h"
 
@@ -81,6 +82,9 @@ static void report_stop(Wording *w, const Fault *fault) {
         finding = finding_new(KIND_ASSERT, at, _("assertion `%s` fails in kernel `%s`"), fault->text ? fault->text : "",
                               w->kernel);
         finding_label(finding, 0, _("false for %s"), thread_phrase(w, fault->first));
+    } else if (fault->kind == FAULT_TRAP && fault->text) {
+        finding = finding_new(KIND_ASSERT, at, _("kernel `%s` stops at an illegal instruction"), w->kernel);
+        finding_label(finding, 0, "%s", fault->text);
     } else if (fault->kind == FAULT_TRAP) {
         finding = finding_new(KIND_ASSERT, at, _("kernel `%s` stops at a trap"), w->kernel);
         finding_label(finding, 0, _("reached by %s"), thread_phrase(w, fault->first));
@@ -125,8 +129,11 @@ static void report(Wording *w, const Fault *fault, Damage damage, bool *told) {
         break;
     case FAULT_DEADLOCK: report_deadlock_fault(w, fault, told); break;
     case FAULT_RACE:
-        if (!damage.barriers_diverged && !report_copy_in_flight(w, fault, told)) report_race(w, fault, told);
+        if (!damage.barriers_diverged && !report_unit_race(w, fault, told) && !report_copy_in_flight(w, fault, told))
+            report_race(w, fault, told);
         break;
+    case FAULT_NO_PROXY_FENCE: report_missing_proxy_fence(w, fault, told); break;
+    case FAULT_PEER_ABSENT: report_absent_peer(w, fault); break;
     case FAULT_ALIASING: report_aliasing(w, fault, told); break;
     case FAULT_UNDEFINED_USE: report_undefined_use(w, fault, damage); break;
     case FAULT_NONFINITE: /* after any error, the numbers mean nothing */

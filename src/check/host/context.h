@@ -97,6 +97,8 @@ void untouched_end(HostChecker *c, Buffer *buffer);
 /* Compares a use with earlier ones and remembers it. Takes its bytes, and fills in what the operation says of it.
  * A launch's uses come in the order of their modes, since what it heard by the first may order the rest. */
 void races_enter(HostChecker *c, Buffer *buffer, const Operation *operation, Use use);
+/* Before the launch's own uses are entered. */
+void races_check_early_use(HostChecker *c, const Operation *launch, Footprint *early);
 void races_check_host_touch(HostChecker *c, const Operation *touch);
 /* The first offset from `from` on that a host which knows this clock may not yet touch so. UINT64_MAX if none. */
 uint64_t races_next_in_use(const HostChecker *c, const Buffer *buffer, const Clock *clock, uint64_t from,

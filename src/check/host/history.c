@@ -154,6 +154,8 @@ static void enter_launch(HostChecker *c, const Operation *launch, LaunchResult *
             (footprint->may_read || footprint_writes(footprint)))
             buffer_whole(buffer)->watch.is_reached = true;
     }
+    FOR_EACH (early, result->early)
+        if (is_followed(buffer_of(early->allocation))) races_check_early_use(c, launch, early);
     for (UseMode mode = 0; mode < USE_MODES; mode++)
         FOR_EACH (footprint, result->footprints)
             if (is_followed(buffer_of(footprint->allocation)))

@@ -197,6 +197,42 @@ void races_enter(HostChecker *c, Buffer *buffer, const Operation *operation, Use
     uses_add(&history->uses, use, &operation->known);
 }
 
+static void report_early_use(HostChecker *c, Buffer *buffer, const Operation *launch, const Use *earlier, UseMode mode,
+                             ByteRange bytes) {
+    if (!is_new_pair(c, earlier->call.at, launch->call.at)) return;
+    const char *kernel = launch->traits->name;
+    Phrase name = buffer_name(buffer), first = actor(earlier->call, earlier->kernel);
+    Finding *finding = finding_new(KIND_STREAM_RACE, place_of(launch->call, kernel),
+                                   mode == USE_READ ? _("%s reads %s while %s may still be writing it")
+                                                    : _("%s writes %s while %s may still be writing it"),
+                                   actor(launch->call, kernel).text, name.text, first.text);
+    label_use(finding, mode, phrase_of(_("%s of %s"), part_of(buffer, bytes).text, name.text),
+              stream_name(&launch->stream));
+    finding_fact(finding, "note", _("a dependent launch may start before the kernel ahead of it has ended"));
+    finding_related(finding, earlier->call.at, _("%s writes the same bytes in %s"), first.text,
+                    stream_name(&earlier->stream).text);
+    relate_buffer(finding, buffer);
+    finding_help(finding, _("call cudaGridDependencySynchronize() before the first access to that kernel's results"));
+    finding_submit(finding, NULL);
+}
+
+/* Whether that kernel's loads came before it let this one start is not known, so only its stores count. */
+void races_check_early_use(HostChecker *c, const Operation *launch, Footprint *early) {
+    Buffer *piece = buffer_of(early->allocation), *buffer = buffer_whole(piece);
+    for (UseMode mode = USE_WRITE; mode <= USE_READ && c->checks & CHECK_RACE; mode++) {
+        StridedSet *bytes = mode == USE_READ ? &early->read : &early->written;
+        if (strided_set_is_empty(bytes)) continue;
+        strided_set_shift(bytes, piece_offset(piece));
+        UseSearch search = {&history_of(buffer)->uses, &launch->known, bytes->hull,
+                            .modes = 1 << USE_ATOMIC | 1 << USE_WRITE};
+        FOR_EACH_USE(earlier, search) {
+            if (earlier->epoch.number != launch->launch.overlapped || !earlier->kernel || earlier->is_vague) continue;
+            ByteRange common = strided_set_overlap(&earlier->bytes, bytes);
+            if (common.end) report_early_use(c, buffer, launch, earlier, mode, common);
+        }
+    }
+}
+
 static void report_missing_sync(const HostChecker *c, const Operation *touch, const Use *use) {
     tell_of_race(c, KIND_MISSING_SYNC, use->epoch);
     const Buffer *buffer = touch->buffer;

@@ -2,6 +2,7 @@
  * its atomics and volatile loads gave it, and has waited for nothing on the way. So if a flag put it after another
  * thread's access, that was the schedule's doing. Marks are only added, so the search ends. */
 #include "check/instrument/instrumenter.h"
+#include "ir/units.h"
 
 typedef struct {
     const Instrumenter *in;
@@ -16,6 +17,7 @@ static void mark(Dependence *d, bool *known) {
 }
 
 static bool reads_flag(const Inst *inst) {
+    if (tests_phase(inst)) return true;
     if (inst->op == OP_ATOM) return inst->result_count && inst->results[0];
     return inst->op == OP_LD && inst->mods & (MOD_VOLATILE | MOD_ATOMIC) && inst->spaces != SPACE_LOCAL;
 }

@@ -1,12 +1,13 @@
 /* exemptions.c - what the code alone says about races: which loads cannot have one, and which accesses are flags. */
 #include "check/instrument/look_back.h"
+#include "ir/units.h"
 #include "options/groups.h"
 
 #include <string.h>
 
 static bool synchronises(const Inst *inst) {
     return inst->op == OP_BARRIER || inst->op == OP_SYNCWARP || inst->op == OP_FENCE || inst->op == OP_CALL ||
-           inst->mods & MOD_RELEASE;
+           inst->mods & MOD_RELEASE || uses_unit(inst);
 }
 
 /* A thread that reads back its own store races only where that store does. */

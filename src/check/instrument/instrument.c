@@ -2,6 +2,7 @@
 
 #include "check/instrument/rivals.h"
 #include "ir/passes.h"
+#include "ir/units.h"
 #include "options/groups.h"
 
 static void note_origins(Module *module, Provenance address, const Inst *access) {
@@ -152,6 +153,7 @@ void instrument(Module *module, Function *function, const PassOptions *options) 
     }
     FOR_EACH_INST (inst, function) {
         if (inst_is(inst, ACCESS)) number_access(&in, inst);
+        if (uses_unit(inst)) describe_unit_accesses(module, inst);
         if (inst->op == OP_FENCE) inst->site = module_add_site(module, SITE_OTHER, inst);
         if (inst->op == OP_LOCAL) in.local_arrays[inst->index] = inst->results[0];
     }

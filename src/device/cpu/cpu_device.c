@@ -2,6 +2,7 @@
 
 #include "core/cpu_model.h"
 #include "device/cpu/address_space.h"
+#include "device/cpu/capability.h"
 #include "device/cpu/debugger.h"
 #include "device/cpu/kernel.h"
 #include "device/cpu/observing.h"
@@ -30,7 +31,7 @@ enum {
     LAST_ATTRIBUTE = 147, /* in CUDA 13.0 */
 };
 
-/* Those that are not listed are 0. */
+/* Those that are not listed here or in value_of are 0. */
 static const int attributes[] = {
     [cudaDevAttrMaxThreadsPerBlock] = MAX_BLOCK_THREADS,
     [cudaDevAttrMaxBlockDimX] = 1024,
@@ -53,23 +54,17 @@ static const int attributes[] = {
     [cudaDevAttrMemoryClockRate] = 1600000,
     [cudaDevAttrGlobalMemoryBusWidth] = 128,
     [cudaDevAttrL2CacheSize] = 4 << 20,
-    [cudaDevAttrMaxThreadsPerMultiProcessor] = THREADS_PER_PROCESSOR,
     [cudaDevAttrAsyncEngineCount] = 2,
     [cudaDevAttrUnifiedAddressing] = 1,
     [cudaDevAttrTexturePitchAlignment] = 32,
-    [cudaDevAttrComputeCapabilityMajor] = CPU_COMPUTE_MAJOR,
     [cudaDevAttrStreamPrioritiesSupported] = 1,
     [cudaDevAttrGlobalL1CacheSupported] = 1,
     [cudaDevAttrLocalL1CacheSupported] = 1,
-    [cudaDevAttrMaxSharedMemoryPerMultiprocessor] = SHARED_PER_PROCESSOR,
     [cudaDevAttrMaxRegistersPerMultiprocessor] = 65536,
     [cudaDevAttrManagedMemory] = 1,
-    [cudaDevAttrSingleToDoublePrecisionPerfRatio] = 2,
     [cudaDevAttrConcurrentManagedAccess] = 1,
     [cudaDevAttrComputePreemptionSupported] = 1,
-    [cudaDevAttrMaxSharedMemoryPerBlockOptin] = SHARED_PER_PROCESSOR - SHARED_RESERVED,
     [cudaDevAttrHostRegisterSupported] = 1,
-    [cudaDevAttrMaxBlocksPerMultiprocessor] = BLOCKS_PER_PROCESSOR,
     [cudaDevAttrReservedSharedMemoryPerBlock] = SHARED_RESERVED,
     [cudaDevAttrMemoryPoolsSupported] = 1,
     [cudaDevAttrCooperativeLaunch] = 1,
@@ -174,11 +169,28 @@ static void identify(DeviceIdentity *identity, int ordinal) {
 
 static int warp_size(void) { return (int)run_options_inherited()->warp_size; }
 
+static int value_of(cudaDeviceAttr which) {
+    enum { TENSOR_MAPS = 127 }; /* only the driver names it */
+    const Capability *presented = capability_presented();
+    switch ((int)which) {
+    case cudaDevAttrWarpSize: return warp_size();
+    case cudaDevAttrPciBusId: return cpu_client->current_device();
+    case cudaDevAttrComputeCapabilityMajor: return presented->number / 10;
+    case cudaDevAttrComputeCapabilityMinor: return presented->number % 10;
+    case cudaDevAttrMaxThreadsPerMultiProcessor: return presented->threads;
+    case cudaDevAttrMaxBlocksPerMultiprocessor: return presented->blocks;
+    case cudaDevAttrMaxSharedMemoryPerMultiprocessor: return presented->shared;
+    case cudaDevAttrMaxSharedMemoryPerBlockOptin: return presented->shared - SHARED_RESERVED;
+    case cudaDevAttrSingleToDoublePrecisionPerfRatio: return presented->float_ratio;
+    case cudaDevAttrClusterLaunch:
+    case TENSOR_MAPS: return presented->number >= 90;
+    default: return which < COUNT_OF(attributes) ? attributes[which] : 0;
+    }
+}
+
 static cudaError_t attribute(int *value, cudaDeviceAttr which) {
     if (which < 1 || (int)which > LAST_ATTRIBUTE) return cudaErrorInvalidValue;
-    *value = which < COUNT_OF(attributes) ? attributes[which] : 0;
-    if (which == cudaDevAttrWarpSize) *value = warp_size();
-    if (which == cudaDevAttrPciBusId) *value = cpu_client->current_device();
+    *value = value_of(which);
     return cudaSuccess;
 }
 
@@ -339,14 +351,20 @@ static cudaError_t find_kernel(void **kernel, const KernelTraits **traits, void 
 
 static cudaError_t kernel_attributes(cudaFuncAttributes *found, void *kernel) {
     const KernelTraits *traits = cpu_kernel_traits(kernel);
+    const CpuKernel *own = kernel;
+    int version = MAX((int)module_architecture(own->module->ir), 80);
+    Dim3 cluster = own->function->cluster;
     *found = (cudaFuncAttributes){
         .sharedSizeBytes = traits->static_shared,
         .localSizeBytes = traits->local_bytes,
         .maxThreadsPerBlock =
             traits->max_threads ? (int)MIN(traits->max_threads, MAX_BLOCK_THREADS) : MAX_BLOCK_THREADS,
         .numRegs = 32, /* the most that never limits occupancy */
-        .ptxVersion = 80,
-        .binaryVersion = 80,
+        .ptxVersion = version,
+        .binaryVersion = version,
+        .requiredClusterWidth = (int)cluster.x,
+        .requiredClusterHeight = (int)cluster.y,
+        .requiredClusterDepth = (int)cluster.z,
         .maxDynamicSharedSizeBytes = SHARED_PER_BLOCK - (int)MIN(traits->static_shared, SHARED_PER_BLOCK),
         .preferredShmemCarveout = cudaSharedmemCarveoutDefault,
     };
@@ -354,8 +372,11 @@ static cudaError_t kernel_attributes(cudaFuncAttributes *found, void *kernel) {
 }
 
 static cudaError_t occupancy(int *blocks, void *kernel, int block_size, size_t shared_bytes) {
-    size_t shared = cpu_kernel_traits(kernel)->static_shared + MIN(shared_bytes, SHARED_PER_PROCESSOR);
-    *blocks = block_size > MAX_BLOCK_THREADS ? 0 : (int)blocks_per_processor(ROUND_UP(block_size, warp_size()), shared);
+    const Capability *presented = capability_presented();
+    size_t shared = cpu_kernel_traits(kernel)->static_shared + MIN(shared_bytes, (size_t)presented->shared);
+    int by_threads = block_size > MAX_BLOCK_THREADS ? 0 : presented->threads / ROUND_UP(block_size, warp_size());
+    int by_shared = presented->shared / (int)ROUND_UP(shared + SHARED_RESERVED, 128);
+    *blocks = MIN(presented->blocks, MIN(by_threads, by_shared));
     return cudaSuccess;
 }
 

@@ -2,7 +2,7 @@
  * waits for another is set aside while the worker starts more, up to as many as a GPU would hold at once. */
 #include "check/cpu/relay.h"
 #include "device/cpu/observing.h"
-#include "device/cpu/run.h"
+#include "device/cpu/units.h"
 #include "options/groups.h"
 #include "os/clock.h"
 #include "os/workers.h"
@@ -50,6 +50,7 @@ static BlockState advance(Worker *worker, size_t position) {
     if (r->context.alerts & ALERT_MISALIGNED) worker_stop(worker, LAUNCH_MISALIGNED);
     if (r->context.alerts & ALERT_STORED_NONFINITE) checker_ask_to_follow(worker->run->checker, FOLLOW_NONFINITE);
     if (r->context.alerts & ALERT_HAZARD) checker_ask_to_follow(worker->run->checker, FOLLOW_HAZARDS);
+    if (r->cluster && cluster_settle(r, state == BLOCK_FINISHED)) state = MIN(state, BLOCK_WAITS);
     if (r->checker) check_block_pause(r->checker, state == BLOCK_FINISHED);
     if (code->waits && state < BLOCK_SPINS) worker->run->changes++;
     if (code->waits && state != BLOCK_ONLY_WAITS) worker->run->progress++;
@@ -90,6 +91,26 @@ static uint64_t take_chunk(const Worker *worker) {
     }
 }
 
+static void sweep_waiting(Worker *worker, size_t start) {
+    for (size_t i = start; i < worker->running;) {
+        stop_if_asked(worker);
+        if (worker->residents.items[i]->checker) check_block_resume(worker->residents.items[i]->checker);
+        i += advance(worker, i) != BLOCK_FINISHED;
+    }
+}
+
+/* Its blocks take turns while its barriers open, so that few clusters need be in memory at once. */
+static void run_cluster(Worker *worker, uint64_t first) {
+    enum { MAX_SWEEPS = 1 << 12 };
+    size_t start = worker->running;
+    const Cluster *cluster = cluster_start(worker, first);
+    for (unsigned sweeps = 0, idle = 0; cluster->running && idle < 2 && sweeps < MAX_SWEEPS; sweeps++) {
+        uint64_t before = cluster->events;
+        sweep_waiting(worker, start);
+        idle = cluster->events == before ? idle + 1 : 0;
+    }
+}
+
 /* Returns whether there were any left. */
 static bool start_blocks(Worker *worker) {
     Execution *run = worker->run;
@@ -99,6 +120,11 @@ static bool start_blocks(Worker *worker) {
     uint64_t first = take_chunk(worker);
     for (uint64_t number = first, end = MIN(first + run->chunk, run->block_count); number < end;) {
         stop_if_asked(worker);
+        if (run->cluster.x) {
+            run_cluster(worker, number);
+            number += dim3_volume(run->cluster);
+            continue;
+        }
         BlockContext *context =
             &resident_start(worker, run->goes_backwards ? run->block_count - 1 - number : number)->context;
         context->neighbours =
@@ -108,14 +134,6 @@ static bool start_blocks(Worker *worker) {
     }
     if (run->patience) stop_if_too_slow(run);
     return first < run->block_count;
-}
-
-static void sweep_waiting(Worker *worker) {
-    for (size_t i = 0; i < worker->running;) {
-        stop_if_asked(worker);
-        if (worker->residents.items[i]->checker) check_block_resume(worker->residents.items[i]->checker);
-        i += advance(worker, i) != BLOCK_FINISHED;
-    }
 }
 
 static bool all_stalled(const Execution *run, uint64_t progress) {
@@ -143,7 +161,7 @@ static void work(Worker *worker) {
         /* Twice as many each time, so that n blocks that all wait for the last take n log n turns. */
         for (size_t more = worker->running; started && more > 1; more--) started = start_blocks(worker);
         if (!worker->running && run->next_block >= run->block_count) return;
-        sweep_waiting(worker);
+        sweep_waiting(worker, 0);
         uint64_t progress = run->progress;
         if (progress != seen || started) stalled_since = idle = 0;
         seen = progress;

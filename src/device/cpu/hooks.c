@@ -1,7 +1,7 @@
 /* hooks.c - the runtime's side of each call that a compiled kernel makes. */
 #include "device/cpu/debugger.h"
 #include "device/cpu/observing.h"
-#include "device/cpu/run.h"
+#include "device/cpu/units.h"
 #include "os/clock.h"
 #include "os/workers.h"
 
@@ -75,7 +75,9 @@ HOOK(service) {
         uint64_t purpose = block->exchange->values[0].u64[__builtin_ctz(mask | 1U << (WARP_SIZE - 1))];
         if (purpose != TO_KNOW) check_grid_arrival(checker, purpose == TO_SYNC);
     }
-    if (site_at(block, site)->index != SERVICE_MARK)
+    if (site_at(block, site)->index >= SERVICE_UNIT)
+        perform_unit(resident_of(block), warp, site, mask, extra);
+    else if (site_at(block, site)->index != SERVICE_MARK)
         perform_service(resident_of(block), warp, site, mask);
     else if (cpu_debugger)
         cpu_debugger->mark(block, warp, mask);

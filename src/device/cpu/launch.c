@@ -8,6 +8,7 @@
 #include "device/cpu/nested.h"
 #include "device/cpu/observing.h"
 #include "device/cpu/size_limits.h"
+#include "device/cpu/units.h"
 #include "diag/source.h"
 #include "diag/status.h"
 #include "options/options.h"
@@ -97,6 +98,7 @@ static void begin_attempt(Execution *run, bool exact) {
     run->chunk = run->code->waits || run->goes_backwards || run->relay
                      ? 1
                      : MAX(1, MIN(run->block_count / run->worker_count / chunks, MAX_CHUNK_THREADS / run->threads));
+    if (run->cluster.x) run->chunk = ROUND_UP(run->chunk, dim3_volume(run->cluster));
     run->stopped_at = run->printed_bytes = 0;
     run->progress = run->changes = 1;
     prepare_workers(run);
@@ -223,7 +225,7 @@ static void run_checked(Execution *run, LaunchResult *result) {
      */
     bool exact = kernel->summary.uses_heap || cpu_is_debugged();
     if (exact) run->follows |= FOLLOW_ALL;
-    if (keeps_proof(run) && !run->launch->is_plain && !kernel->summary.launches)
+    if (keeps_proof(run) && !run->launch->is_plain && !kernel->summary.launches && !run->cluster.x)
         run->proof = prove_launch(kernel->prover, run->launch);
     if (!compile_checked(run, result)) return;
     exact |= talks_to_host_memory(run);
@@ -266,7 +268,7 @@ static void run_checked(Execution *run, LaunchResult *result) {
         follow_more(run);
     }
     run->may_race_children = checker_may_race_children(run->checker);
-    if (nanoseconds && !is_wholly_proved(run)) checker_judge_as_precedent(run->checker, result);
+    if (nanoseconds && !is_wholly_proved(run) && !run->cluster.x) checker_judge_as_precedent(run->checker, result);
     checker_finish(run->checker, result);
     prover_note_guarded_time(kernel->prover, nanoseconds);
     precedents_add(prover_precedents(kernel->prover), run->launch, result, nanoseconds);
@@ -298,6 +300,7 @@ void cpu_kernel_run(CpuKernel *kernel, const Launch *launch, LaunchResult *resul
                      .block_count = dim3_volume(launch->grid),
                      .threads = (uint32_t)dim3_volume(launch->block)};
     run.warps = ROUND_UP(run.threads, WARP_SIZE) / WARP_SIZE;
+    if (runs_in_clusters(kernel, launch)) run.cluster = cluster_extent(kernel, launch);
 
     (translated.checks ? run_checked : run_unchecked)(&run, result);
     if (run.observer) observer_finish(run.observer, result->status);

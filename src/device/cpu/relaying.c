@@ -9,7 +9,7 @@ enum { MIN_BLOCK_NANOSECONDS = 4000 };
 
 bool deserves_relay(const Execution *run) {
     return !run->needs_one_worker && run->kernel->block_nanoseconds >= MIN_BLOCK_NANOSECONDS &&
-           !run->kernel->summary.launches && !observing_flags() && !stress_is_asked() &&
+           !run->kernel->summary.launches && !run->cluster.x && !observing_flags() && !stress_is_asked() &&
            relay_is_possible(run->checker, run->code->sites, run->code->info->site_count);
 }
 

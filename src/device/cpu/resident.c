@@ -128,6 +128,7 @@ Resident *resident_start(Worker *worker, uint64_t number) {
     if (r->prepared_for != run->serial) prepare(r, run);
     r->number = number;
     r->fault_count = 0;
+    r->cluster = NULL;
     if (is_next)
         r->context.index.x++;
     else

@@ -30,8 +30,10 @@ typedef struct {
     size_t memory_bytes, state_bytes;
     uint32_t arrived[BARRIER_COUNT], expected[BARRIER_COUNT]; /* at barriers that count threads */
     Cycle cycle;
-    uint32_t fault_count; /* accesses turned away, and uses of undefined values, by whole warps */
-    bool has_diverged;    /* after that, its threads are out of step at every barrier */
+    uint32_t fault_count;    /* accesses turned away, and uses of undefined values, by whole warps */
+    bool has_diverged;       /* after that, its threads are out of step at every barrier */
+    struct Cluster *cluster; /* see units.h; NULL unless the run has clusters */
+    uint32_t rank;
 } Resident;
 
 /* A stretch of a worker's output that one block printed. */
@@ -53,6 +55,7 @@ struct Worker {
     VEC(Resident *) residents; /* the first `running` hold blocks */
     size_t running;
     Resident *current;
+    VEC(struct Cluster *) clusters;
     uint64_t finished;
     _Atomic uint64_t stalled_at; /* the run's `progress` when it last found that all its blocks only wait */
     Output output, error_output;
@@ -74,6 +77,7 @@ struct Execution {
     struct Observer *observer; /* NULL unless a page or a profile is wanted */
     uint64_t serial, block_count, chunk, stack_bytes, large_buffers, privatised_buffers;
     uint32_t threads, warps;
+    Dim3 cluster; /* zeroes unless its blocks run as units.h says */
     unsigned worker_count;
     bool has_shares, goes_backwards, may_race_children;
     Demand *demand;

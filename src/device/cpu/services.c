@@ -145,7 +145,8 @@ void perform_service(Resident *r, uint32_t warp, uint32_t site_id, uint32_t mask
         case SERVICE_LAUNCH: nested_enqueue(r, thread, at, arguments); break;
         case SERVICE_LAST_ERROR: values[0].u64[lane] = nested_last_error(r, thread, arguments[0] != 0); break;
         case SERVICE_REFUSE: refuse(r, thread, arguments[0], at);
-        case SERVICE_MARK: break; /* its hook takes the whole warp */
+        case SERVICE_UNIT:
+        case SERVICE_MARK: break; /* their hook takes the whole warp */
         case SERVICE_FREE:
             if (arguments[0] && !heap_free(arguments[0], at) && r->checker)
                 check_fault(r->checker, FAULT_BAD_FREE, warp, 1U << lane, site_id, 0, 0, NULL);

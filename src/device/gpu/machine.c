@@ -126,8 +126,24 @@ static void copy(void *stream, uint64_t to, uint64_t from, uint64_t bytes) {
     cu->cuMemcpyAsync(to, from, bytes, stream);
 }
 
+/* The driver's configuration is laid out as the runtime's, but for the width of its shared bytes. */
+static int launch_clusters(const Launch *l, void *stream, void *function, void **arguments) {
+    cudaLaunchAttribute attributes[] = {
+        {cudaLaunchAttributeClusterDimension, {.clusterDim = {l->cluster.x, l->cluster.y, l->cluster.z}}},
+        {cudaLaunchAttributeCooperative, {.cooperative = l->cooperative}}};
+    struct {
+        Dim3 grid, block;
+        unsigned shared;
+        void *stream;
+        const cudaLaunchAttribute *attributes;
+        unsigned count;
+    } config = {l->grid, l->block, l->dynamic_shared, stream, attributes, COUNT_OF(attributes)};
+    return cu->cuLaunchKernelEx(&config, function, arguments, NULL);
+}
+
 static int launch(const Operation *operation, void *function, void **arguments) {
     const Launch *l = &operation->launch;
+    if (dim3_volume(l->cluster) > 1) return launch_clusters(l, operation->stream_handle, function, arguments);
     if (l->cooperative)
         return cu->cuLaunchCooperativeKernel(function, l->grid.x, l->grid.y, l->grid.z, l->block.x, l->block.y,
                                              l->block.z, l->dynamic_shared, operation->stream_handle, arguments);

@@ -222,6 +222,8 @@ static FindingKind finding_for(FaultKind fault) {
     case FAULT_MASK_OMITS:
     case FAULT_MASK_ABSENTEE: return KIND_WARP_MASK;
     case FAULT_DEADLOCK: return KIND_DEADLOCK;
+    case FAULT_PEER_ABSENT: return KIND_USE_AFTER_FREE;
+    case FAULT_NO_PROXY_FENCE:
     case FAULT_RACE: return KIND_DATA_RACE;
     case FAULT_UNDEFINED_USE: return KIND_UNINITIALIZED_READ;
     case FAULT_NONFINITE: return KIND_NAN;

@@ -139,6 +139,7 @@ enum { DRIVER_POINTER_MEMORY_TYPE = 2, DRIVER_POINTER_IS_MANAGED = 8 };
     X(cuFuncSetCacheConfig, "", (void *function, int preference))                                                      \
     X(cuOccupancyMaxActiveBlocksPerMultiprocessor, "", (int *blocks, void *function, int block_size, size_t shared))   \
     X(cuFuncGetParamInfo, "", (void *function, size_t index, size_t *offset, size_t *size))                            \
+    X(cuLaunchKernelEx, "", (const void *config, void *function, void **arguments, void **extra))                      \
     X(cuLaunchCooperativeKernel, "",                                                                                   \
       (void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x, unsigned block_y,          \
        unsigned block_z, unsigned shared, void *stream, void **arguments))                                             \
