@@ -284,8 +284,9 @@ HEDDLE_DEVICE float __float_to_tf32(float x) {
     return __uint_as_float(bits);
 }
 
+/* CUTLASS calls it outside any template, so it is refused only when it runs. */
 template <class _Sum, class... _Rest> HEDDLE_DEVICE void bmma_sync(_Sum &, const _Rest &...) {
-    static_assert(!sizeof(_Sum), "heddle does not support wmma with 4-bit or 1-bit elements");
+    asm volatile("heddle.refuse %0;" : : "l"("wmma with 1-bit elements") : "memory");
 }
 
 } // namespace wmma

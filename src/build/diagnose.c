@@ -28,8 +28,7 @@ static const char missing_names[] =
 /* The headers' own words for what they refuse, so that the catalogue has them. */
 static const char *const unsupported[] = {N_("waiting for a launch inside a kernel, which CUDA 12 removed: launch what "
                                              "must follow into cudaStreamTailLaunch"),
-                                          N_("wmma with 64 lanes"), N_("wmma with 4-bit or 1-bit elements"),
-                                          N_("clusters of blocks")};
+                                          N_("wmma with 64 lanes"), N_("wmma with 4-bit or 1-bit elements")};
 
 static const char own_wording[] = "heddle does not support ";
 
