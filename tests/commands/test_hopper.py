@@ -1,4 +1,4 @@
-"""-arch, and what sm_90 adds. Expected values are the PTX ISA's and the programming guide's; those of corpus/ a GPU's."""
+"""-arch, and what sm_90 adds. Expected values are from NVIDIA's manuals, and those of corpus/ from a GPU."""
 
 from harness import Case
 from test_corpus import CORPUS, Scored
@@ -128,7 +128,8 @@ __global__ void tell() {
 int main() {
     cudaDeviceProp p;
     cudaGetDeviceProperties(&p, 0);
-    printf("%d.%d %zu %d %d ", p.major, p.minor, p.sharedMemPerBlockOptin, p.maxThreadsPerMultiProcessor, p.clusterLaunch);
+    printf("%d.%d %zu %d %d ", p.major, p.minor, p.sharedMemPerBlockOptin, p.maxThreadsPerMultiProcessor,
+           p.clusterLaunch);
     tell<<<1, 1>>>();
     return cudaDeviceSynchronize();
 }

@@ -9,10 +9,10 @@ PROGRAMS = Path(__file__).with_name("order")
 
 
 class Mistakes(SharedFolderCase):
-    def expect_marks(self, name):
+    def expect_marks(self, name, *options):
         """Clean as it is. With an argument, one finding on each marked line."""
         source = PROGRAMS / name
-        right = self.run_file(source, env={"HEDDLE_PRINT_PROOFS": "1"})
+        right = self.run_file(source, *options, env={"HEDDLE_PRINT_PROOFS": "1"})
         self.assert_prints(right, "0 wrong\n")
         self.assertIn("; no findings\n", right.stderr)
         marks = {"in flight": "data-race", "races": "data-race", "too far": "warp-mask"}
@@ -21,7 +21,7 @@ class Mistakes(SharedFolderCase):
             for number, line in enumerate(source.read_text(encoding="utf-8").splitlines(), 1)
             if (mark := re.search(f"// ({'|'.join(marks)})$", line))
         ]
-        wrong = self.run_file(source, arguments=["bug"])
+        wrong = self.run_file(source, *options, arguments=["bug"])
         found = [(f["kind"], f["line"], "in flight" in f["message"]) for f in wrong.report["findings"]]
         self.assertEqual(found, wanted, wrong.stderr)
         return right.stderr
@@ -30,6 +30,9 @@ class Mistakes(SharedFolderCase):
         proofs = self.expect_marks("copies.cu")
         for kernel in ["last_stage", "group_stages", "thread_pipeline"]:
             self.assertIn(f"proof of {kernel}: whole", proofs)
+
+    def test_hoppers_checks_find_the_same(self):
+        self.expect_marks("copies.cu", "-arch=sm_90")
 
     def test_a_gpu_follows_copies_that_no_mbarrier_ends(self):
         right = self.run_file(PROGRAMS / "copies.cu", env=GPU_EMULATED)
