@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { ANNOTATED, ANNOTATION_TEXT, ANNOTATION_ARGUMENTS = 4 };
+enum { ANNOTATED = 0, ANNOTATION_TEXT = 1, ANNOTATION_ARGUMENTS = 4 };
 
 static LLVMValueRef operand_uncast(LLVMValueRef entry, unsigned index) {
     LLVMValueRef value = LLVMGetOperand(entry, index);

@@ -143,13 +143,33 @@ static void read_arguments(Compound *c) {
     } while (parser_accept(p, ','));
 }
 
-/* Parses it again with the modifiers that are left, and its first `count` operands. */
-static void emit_again(Compound *c, unsigned count) {
+/* Its name with the modifiers that are left. */
+static Text take_spelling(Compound *c) {
     Text line = {0};
     text_printf(&line, "%s", c->name);
     for (size_t i = 0; i < MAX_WORDS; i++)
         if (c->words[i]) text_printf(&line, ".%s", c->words[i]);
     memset((void *)c->words, 0, sizeof c->words);
+    return line;
+}
+
+/* An atomic on a vector is one on each element. */
+static void split_atomic(Compound *c, unsigned count) {
+    unsigned has_result = compound_is(c, "atom");
+    const Argument *results = &c->arguments[0], *terms = &c->arguments[has_result + 1];
+    Text spelling = take_spelling(c);
+    unsigned bytes = strstr(spelling.data, ".f32") || strstr(spelling.data, "x2") ? 4 : 2;
+    compound_require(c, c->argument_count == has_result + 2 && terms->count == count &&
+                            (!has_result || results->count == count));
+    for (unsigned i = 0; i < count && !c->is_unknown; i++)
+        compound_emit(c, "%s %s%s [%s+%u], %s;", spelling.data, has_result ? results->items[i] : "",
+                      has_result ? "," : "", c->arguments[has_result].items[0], i * bytes, terms->items[i]);
+    text_free(&spelling);
+}
+
+/* Parses it again with only its first `count` operands. */
+static void emit_again(Compound *c, unsigned count) {
+    Text line = take_spelling(c);
     unsigned address = compound_is(c, "ld") || compound_is(c, "atom");
     for (unsigned i = 0; i < count; i++) {
         const Argument *argument = &c->arguments[i];
@@ -177,6 +197,14 @@ static void expand_space(Compound *c) {
     compound_emit(c, "%s%s.shared%s #0, #1;", c->name, to, compound_take(c, "u64") ? ".u64" : "");
 }
 
+static void expand_atomic(Compound *c) {
+    const char *vector = targets_hopper(c->parser->build.module) ? compound_choose(c, "v2 v4 v8") : "";
+    if (*vector)
+        split_atomic(c, (unsigned)(vector[1] - '0'));
+    else
+        expand_half_atomic(c);
+}
+
 static void expand_access(Compound *c) {
     if (compound_take(c, "async"))
         expand_async_store(c);
@@ -185,7 +213,7 @@ static void expand_access(Compound *c) {
     else if (narrow_cluster_space(c))
         emit_again(c, c->argument_count);
     else if (compound_require(c, compound_is(c, "atom") || compound_is(c, "red")))
-        expand_half_atomic(c);
+        expand_atomic(c);
 }
 
 static void expand_policy(Compound *c) {

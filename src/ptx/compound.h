@@ -45,6 +45,7 @@ bool compound_number(const char *text, uint64_t *value);
 void expand_half_arithmetic(Compound *c);
 void expand_half_comparison(Compound *c);
 void expand_conversion(Compound *c);
+bool expand_byte_conversion(Compound *c); /* false: it is none */
 void expand_half_atomic(Compound *c);
 void expand_video(Compound *c);
 void expand_permutation(Compound *c);

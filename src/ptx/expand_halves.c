@@ -156,6 +156,7 @@ static const char *limited(Compound *c, const char *source, bool rectifies, cons
 }
 
 void expand_conversion(Compound *c) {
+    if (expand_byte_conversion(c)) return;
     const char *rounding = compound_choose(c, "rn rz rna"), *to = compound_choose(c, HALF_TYPES " tf32"),
                *halves[2] = {0};
     bool rectifies = compound_take(c, "relu"), stays_finite = compound_take(c, "satfinite");
@@ -184,7 +185,7 @@ static const char *dotted(Compound *c, const char *choices) {
 /* The first guess is no plain load, which would race with the other threads' atomics. */
 void expand_half_atomic(Compound *c) {
     const char *type = compound_choose(c, HALF_TYPES), *order = dotted(c, "relaxed acquire release acq_rel");
-    const char *scope = dotted(c, "cta gpu sys"), *space = dotted(c, "global shared shared::cta");
+    const char *scope = dotted(c, "cta cluster gpu sys"), *space = dotted(c, "global shared shared::cta");
     unsigned has_result = compound_is(c, "atom"), bits = 16 * format_named(type).count;
     if (!compound_require(c, *type && compound_take(c, "add") && compound_take(c, "noftz") &&
                                  c->argument_count == 2 + has_result))

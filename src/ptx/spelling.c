@@ -117,6 +117,7 @@ Spelling parse_spelling(Parser *p, Token name) {
     if (inst->op == OP_SYNCWARP || (inst->op == OP_BARRIER && !inst->type)) s.has_result = false;
     if (inst->op == OP_BARRIER && !s.has_result && p->token.kind == TOKEN_NAME) known = false; /* chosen at run time */
     if (inst->op == OP_BARRIER && starts_with(name.text, "barrier.cluster")) known = false;
+    if (inst->op == OP_ATOM && s.elements > 1) known = false;
     if (inst->op != OP_CVT && type_is(inst->source_type, T_HALF)) known = false;
     if (inst->mods & MOD_WAVE && !inst_is(inst, COLLECTIVE)) known = false;
     if (!known || !type_is(inst->type, op_info[inst->op].types) || (s.elements > 1 && !inst_is(inst, ACCESS)))

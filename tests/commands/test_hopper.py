@@ -6,6 +6,7 @@ from test_corpus import CORPUS, Scored
 HELPERS = r"""
 #include <cooperative_groups.h>
 #include <cuda.h>
+#include <cuda_fp8.h>
 #include <cuda_pipeline.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -56,6 +57,20 @@ __global__ void every_other_row(CUtensorMap *map, int *v) {
     wait(&full);
     for (int i = 0; i < 8; i++) v[i] = box[i / 4][i % 4];
 }
+template <class T> __device__ int differs(float x, unsigned short narrow, unsigned wide) {
+    __half back = __ushort_as_half(wide);
+    return x == x ? narrow != (0x100 | T(x).__x) || (float)back != (float)T(x) : narrow != 0x17f || back == back;
+}
+__global__ void bytes(int *v) {
+    float x = __ushort_as_half(blockIdx.x * 256 + threadIdx.x), sums[2];
+    unsigned short a, b;
+    unsigned wide_a, wide_b;
+    asm("cvt.rn.satfinite.e4m3x2.f32 %0, 0f3b000000, %4; cvt.rn.f16x2.e4m3x2 %2, %0;"
+        "cvt.rn.satfinite.e5m2x2.f32 %1, 0f37800000, %4; cvt.rn.f16x2.e5m2x2 %3, %1;"
+        : "=&h"(a), "=&h"(b), "=&r"(wide_a), "=&r"(wide_b) : "f"(x));
+    atomicAdd(v + 2, differs<__nv_fp8_e4m3>(x, a, wide_a) + differs<__nv_fp8_e5m2>(x, b, wide_b));
+    asm volatile("atom.add.v2.f32 {%0, %1}, [%2], {0f3f800000, 0f40000000};" : "=f"(sums[0]), "=f"(sums[1]) : "l"(v));
+}
 void show(const int *v) {
     cudaDeviceSynchronize();
     for (int i = 0; i < 8; i++) printf("%d%c", v[i], i < 7 ? ' ' : '\n');
@@ -70,6 +85,8 @@ int main() {
     cuuint32_t box[] = {4, 4}, steps[] = {1, 2};
     cuTensorMapEncodeTiled(map, CU_TENSOR_MAP_DATA_TYPE_INT32, 2, v, extents, &pitch, box, steps, {}, {}, {}, {});
     every_other_row<<<1, 1>>>(map, v), show(v);
+    cudaMemset(v, 0, 12), bytes<<<256, 256>>>(v), cudaDeviceSynchronize();
+    printf("%g %g %d\n", ((float *)v)[0], ((float *)v)[1], v[2]);
     through_global<<<3, 32>>>(v);
     printf("%s\n", cudaGetErrorName(cudaGetLastError()));
     return cudaFree(v) + cudaFree(map);
@@ -160,6 +177,7 @@ class Hopper(Case):
             "62 60 58 56 54 52 50 48",
             "61 21 -19 -59 54 52 50 48",
             "54 52 50 0 38 36 34 0",
+            "65536 131072 0",
             "cudaErrorInvalidClusterSize",
         ]
         self.assertEqual(result.stdout.splitlines(), expected, result.stderr)

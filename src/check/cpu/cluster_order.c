@@ -5,7 +5,8 @@
 #include <string.h>
 
 /* Beside the offsets of mbarriers. All flags count as one, which can only hide a race. */
-enum { KEY_CLUSTER = 1 << 18, KEY_FLAGS, KEY_NUMBERED, KEY_BITS = 19 };
+enum { KEY_CLUSTER = 1 << 18, KEY_FLAGS, KEY_NUMBERED };
+enum { KEY_BITS = 19 };
 
 VECTORISED static void merge_times(uint32_t *restrict into, const uint32_t *restrict from, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) into[i] = MAX(into[i], from[i]);

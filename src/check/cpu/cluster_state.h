@@ -13,7 +13,7 @@ typedef struct {
 } Knowledge;
 
 /* The grid that this one depends on is over; a block has started; a phase of an mbarrier has ended. */
-enum { MARK_GRID, MARK_STARTED, MARK_PHASES = MARK_STARTED + MAX_CLUSTER_BLOCKS, PHASE_MARKS_PER_BLOCK = 96 };
+enum { MARK_GRID = 0, MARK_STARTED = 1, MARK_PHASES = MARK_STARTED + MAX_CLUSTER_BLOCKS, PHASE_MARKS_PER_BLOCK = 96 };
 
 typedef struct {
     uint32_t *arrived, *ended; /* the times that all arrivals brought, and those up to the end of the last phase */
