@@ -70,6 +70,7 @@ __global__ void bytes(int *v) {
         : "=&h"(a), "=&h"(b), "=&r"(wide_a), "=&r"(wide_b) : "f"(x));
     atomicAdd(v + 2, differs<__nv_fp8_e4m3>(x, a, wide_a) + differs<__nv_fp8_e5m2>(x, b, wide_b));
     asm volatile("atom.add.v2.f32 {%0, %1}, [%2], {0f3f800000, 0f40000000};" : "=f"(sums[0]), "=f"(sums[1]) : "l"(v));
+    atomicAdd((float2 *)v, float2{1, 1});
 }
 void show(const int *v) {
     cudaDeviceSynchronize();
@@ -177,7 +178,7 @@ class Hopper(Case):
             "62 60 58 56 54 52 50 48",
             "61 21 -19 -59 54 52 50 48",
             "54 52 50 0 38 36 34 0",
-            "65536 131072 0",
+            "131072 196608 0",
             "cudaErrorInvalidClusterSize",
         ]
         self.assertEqual(result.stdout.splitlines(), expected, result.stderr)

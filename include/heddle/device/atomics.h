@@ -63,4 +63,19 @@ HEDDLE_ATOMICS(, "atom")
 HEDDLE_ATOMICS(_block, "atom.cta")
 HEDDLE_ATOMICS(_system, "atom.sys")
 
+/* From sm_90 on. Each element is added on its own. */
+#define HEDDLE_VECTOR_SUMS(name)                                                                                       \
+    HEDDLE_YIELDING HEDDLE_DEVICE float2 name(float2 *address, float2 value) {                                         \
+        return {name(&address->x, value.x), name(&address->y, value.y)};                                               \
+    }                                                                                                                  \
+    HEDDLE_YIELDING HEDDLE_DEVICE float4 name(float4 *address, float4 value) {                                         \
+        return {name(&address->x, value.x), name(&address->y, value.y), name(&address->z, value.z),                    \
+                name(&address->w, value.w)};                                                                           \
+    }
+#if __CUDA_ARCH_LIST__ >= 900
+HEDDLE_VECTOR_SUMS(atomicAdd)
+HEDDLE_VECTOR_SUMS(atomicAdd_block)
+HEDDLE_VECTOR_SUMS(atomicAdd_system)
+#endif
+
 #endif
