@@ -3,6 +3,7 @@ project(heddle VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Runs CUDA and HIP programs on any CPU, and says what is wrong with them")
 
 option(HEDDLE_WERROR "Treat compiler warnings as errors" OFF)
+option(HEDDLE_BUNDLED "Look for clang and libraries in heddle's home, where packaging/bundle.py puts them" OFF)
 option(HEDDLE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -14,6 +15,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE HEDDLE_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  add_compile_options(-fsigned-char -ffp-contract=off) # as on x86-64
+endif()
 if(HEDDLE_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -78,3 +78,11 @@ if(NOT HEDDLE_HAVE_LLVM)
   endif()
   message(STATUS "No LLVM 19 (llvm-19-dev): this build runs kernels on NVIDIA GPUs only")
 endif()
+
+# Where heddle finds a file when it runs: where the build found it, or for the wheel at `bundled` in its home.
+function(heddle_run_time_path result found bundled)
+  if(HEDDLE_BUNDLED)
+    set(found ${bundled})
+  endif()
+  set(${result} "${found}" PARENT_SCOPE)
+endfunction()

@@ -132,7 +132,8 @@ static Words start_command(const Unit *unit, Side side, const char *dependency_l
     Words command = {0};
     WORDS_ADD(&command, unit->build->tools->compiler, "-c", "-fcolor-diagnostics", "-fno-strict-return", "-D__HEDDLE__",
               "-MD", "-MT", "object", "-MF", dependency_list);
-    words_split(&command, HEDDLE_CLANG_FLAGS, " ");
+    add_system_flags(&command);
+    WORDS_ADD(&command, "-fsigned-char"); /* as on x86-64 and in kernels; AArch64's own habit is unsigned */
     words_split(&command, lenient_flags, " ");
     words_split(&command, quiet_flags, " ");
     if (has_kernels(unit->input))

@@ -90,8 +90,10 @@ int link_program(Build *build, const Words *objects, const char *output) {
     WORDS_ADD(&command, build->tools->linker, "-o", output, "-pthread", "-Xlinker");
     words_printf(&command, "--dependency-file=%s", dependency_list);
     words_add_all(&command, &request->host);
-    if (build->tools->device == DEVICE_CPU)
-        words_split(&command, "-Qunused-arguments -Wno-unknown-warning-option " HEDDLE_CLANG_FLAGS, " ");
+    if (build->tools->device == DEVICE_CPU) {
+        WORDS_ADD(&command, "-Qunused-arguments", "-Wno-unknown-warning-option");
+        add_system_flags(&command);
+    }
     WORDS_ADD(&command, "-Wl,--start-group"); /* as under nvcc, the order of archives does not matter */
     words_add_all(&command, objects);
     /* Even a program that never calls the runtime loads it, and so can be supervised. */

@@ -30,7 +30,9 @@ static void add_programs(Text *key, const Request *request, const Toolchain *too
         add_and_free(key, path ? file_identity(path) : NULL);
         free(path);
     }
-    add_and_free(key, file_identity(HEDDLE_LLVM_LIBRARY));
+    char *llvm = install_path(HEDDLE_LLVM_LIBRARY);
+    add_and_free(key, file_identity(llvm));
+    free(llvm);
 }
 
 /* All that is known before a build. The rest is left to the manifest. */

@@ -8,13 +8,56 @@
 #include "os/source_text.h"
 #include "os/system.h"
 
+#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
 /* Only the clang of heddle's own LLVM will do: heddle-ptxgen reads its bitcode. */
 char *find_clang(void) {
-    char *clang = program_path("clang++-" HEDDLE_LLVM_MAJOR);
-    return clang ? clang : program_path(HEDDLE_LLVM_PROGRAMS "/clang++");
+    char *clang = HEDDLE_BUNDLED ? NULL : program_path("clang++-" HEDDLE_LLVM_MAJOR), *own = install_path(HEDDLE_CLANG);
+    if (!clang) clang = program_path(own);
+    free(own);
+    return clang;
+}
+
+/* The system's own comes first, since programs will load the system's C++ library. */
+static char *find_system_compiler(void) {
+    static const char *const names[] = {"/usr/bin/g++", "g++", "c++"};
+    char *path = NULL;
+    for (size_t i = 0; i < COUNT_OF(names) && !path; i++) path = program_path(names[i]);
+    return path;
+}
+
+static Text gcc_folder;
+
+/* Left to itself clang takes the newest GCC, which may have come without its C++ headers. */
+static void ask_for_gcc_folder(void) {
+    char *compiler = find_system_compiler();
+    Text answer = {0};
+    if (compiler) process_run((const char *const[]){compiler, "-print-file-name=crtbegin.o", NULL}, &answer);
+    const char *path = text_string(&answer);
+    if (path[0] == '/') text_append(&gcc_folder, path, (size_t)(strrchr(path, '/') - path));
+    text_free(&answer);
+    free(compiler);
+}
+
+void add_system_flags(Words *command) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    words_split(command, HEDDLE_CLANG_FLAGS, " ");
+    if (HEDDLE_BUNDLED) pthread_once(&once, ask_for_gcc_folder);
+    if (gcc_folder.length) words_printf(command, "--gcc-install-dir=%s", text_string(&gcc_folder));
+}
+
+static bool lacks_cxx_library(void) {
+    char *compiler = HEDDLE_BUNDLED ? find_system_compiler() : NULL;
+    bool lacks = HEDDLE_BUNDLED && !compiler;
+    free(compiler);
+    return lacks;
+}
+
+/* In the wheel, each stand-in is a copy. */
+static bool is_stand_in(const char *path) {
+    return ends_with(path, TOOLKIT_STAND_IN) || strstr(path, "/libexec/heddle/toolkit/");
 }
 
 char *find_nvcc(void) {
@@ -23,7 +66,7 @@ char *find_nvcc(void) {
     char *nvcc = NULL;
     for (size_t i = 0; i < folders.count && !nvcc; i++) {
         char *path = format_string("%s/nvcc", folders.items[i]), *real = realpath(path, NULL);
-        if (real && !ends_with(real, TOOLKIT_STAND_IN)) nvcc = program_path(path);
+        if (real && !is_stand_in(real)) nvcc = program_path(path);
         free(real);
         free(path);
     }
@@ -60,6 +103,10 @@ static bool choose_cpu(Toolchain *tools, Text *why_not) {
             why_not,
             _("clang++-%s is not on the PATH; install it, with `sudo apt install clang-%s` on Debian or Ubuntu"),
             HEDDLE_LLVM_MAJOR, HEDDLE_LLVM_MAJOR);
+    else if (lacks_cxx_library())
+        text_printf(why_not, "%s",
+                    _("this system has no C++ compiler, whose library and linker heddle needs; install it, with `sudo "
+                      "apt install g++` on Debian or Ubuntu, or `sudo dnf install gcc-c++` on Fedora or RHEL"));
     return !why_not->length;
 }
 

@@ -2,6 +2,7 @@
 #ifndef HEDDLE_BUILD_TOOLCHAIN_H
 #define HEDDLE_BUILD_TOOLCHAIN_H
 
+#include "base/words.h"
 #include "options/options.h"
 
 typedef struct {
@@ -16,6 +17,9 @@ typedef struct {
  * that says what to do. Free the toolchain either way. */
 bool toolchain_choose(Toolchain *tools, DeviceChoice wanted, const char *architecture, Text *why_not);
 void toolchain_free(Toolchain *tools);
+
+/* The flags that make clang use the system's linker, and its C and C++ libraries. */
+void add_system_flags(Words *command);
 
 /* The caller frees these. NULL if there is none. */
 char *find_clang(void);

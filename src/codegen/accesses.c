@@ -57,10 +57,12 @@ static Form form_of(const Emitter *e, const Access *a) {
     return is_indivisible(a) && (form != FORM_SCALAR || a->inst->op == OP_ST) ? FORM_LANE_BY_LANE : form;
 }
 
-/* Keeps LLVM from merging or hoisting an access that another thread may be watching. */
+/* Keeps LLVM from merging or hoisting an access that another thread may be watching. Programs poll a volatile flag and
+ * then read on without a fence, so a processor must not reorder around one either. Only AArch64 pays for that. */
 static void order_if_visible(Emitter *e, const Inst *inst, bool is_after) {
     if (!(inst->mods & (MOD_VOLATILE | MOD_ATOMIC))) return;
-    bool is_fence = inst->mods & (is_after ? MOD_ACQUIRE : MOD_RELEASE);
+    bool is_fence = inst->mods & (is_after ? MOD_ACQUIRE : MOD_RELEASE) ||
+                    (inst->spaces & SPACE_GLOBAL && is_after == (inst->op == OP_LD));
     LLVMBuildFence(e->builder, LLVMAtomicOrderingAcquireRelease, !is_fence, "");
 }
 

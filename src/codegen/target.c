@@ -1,6 +1,8 @@
 #include "codegen/target.h"
 
 #include "base/memory.h"
+#include "base/path.h"
+#include "base/words.h"
 #include "os/i18n.h"
 #include "os/system.h"
 
@@ -136,14 +138,22 @@ static bool has_undefined_symbols(const char *path) {
     return found;
 }
 
+static void add_maths_libraries(Words *command) {
+    char *sleef = install_path(SLEEF_LIBRARY), *folder = path_folder(sleef);
+    WORDS_ADD(command, sleef, "-rpath", folder, "-l:libm.so.6");
+    free(folder);
+    free(sleef);
+}
+
 /* For another processor the libraries are not here, so whatever loads the kernel must have loaded them. */
 static bool link_shared(const Target *target, const char *object, const char *path, Text *error) {
     const char *linker = target->is_cross ? CROSS_TRIPLE "-ld" : "ld";
-    const char *sleef = target->is_cross || !has_undefined_symbols(object) ? NULL : SLEEF_LIBRARY;
-    const char *const command[] = {linker, "-shared", "--eh-frame-hdr", "-z",  "noexecstack", "--as-needed",
-                                   "-o",   path,      object,           sleef, MATH_LIBRARY,  NULL};
+    Words command = {0};
+    WORDS_ADD(&command, linker, "-shared", "--eh-frame-hdr", "-z", "noexecstack", "--as-needed", "-o", path, object);
+    if (!target->is_cross && has_undefined_symbols(object)) add_maths_libraries(&command);
     Text output = {0};
-    int status = process_run(command, &output);
+    int status = process_run(words_argv(&command), &output);
+    words_free(&command);
     if (status < 0) text_printf(error, _("cannot run ld (%s): install binutils"), strerror(errno));
     if (status > 0) text_printf(error, _("cannot link the kernel: %s"), text_string(&output));
     text_free(&output);

@@ -129,7 +129,13 @@ bool host_calls_it_bytes(uint64_t target) {
 
 static uintptr_t first_break;
 
-__attribute__((constructor)) static void note_break(void) { first_break = (uintptr_t)sbrk(0) - mallinfo2().arena; }
+__attribute__((constructor)) static void note_break(void) {
+#if __GLIBC_PREREQ(2, 33)
+    first_break = (uintptr_t)sbrk(0) - mallinfo2().arena;
+#else
+    first_break = (uintptr_t)sbrk(0) - (unsigned)mallinfo().arena; /* too high if it has wrapped, which is safe */
+#endif
+}
 
 /* What the C library has given back to the system may be anybody's by now. */
 static bool is_still_free(uint64_t address) {

@@ -22,7 +22,7 @@
 #include "tools/gdb/synchronous.h"
 
 #include <errno.h>
-#include <sys/single_threaded.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static struct {
@@ -85,6 +85,14 @@ static void guard_allocations(void) {
     out_of_memory_ends_with(end_for_lack_of_memory);
 }
 
+/* Since glibc 2.32. */
+extern char never_had_threads __asm__("__libc_single_threaded") __attribute__((weak, visibility("default")));
+
+static bool has_one_thread(void) {
+    struct stat tasks; /* a folder has two links, and one for each folder in it */
+    return &never_had_threads ? never_had_threads : stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink == 3;
+}
+
 /* Without `heddle run`, the environment gives the options. */
 static void start_alone(const char *const argv[]) {
     RunOptions options;
@@ -94,7 +102,7 @@ static void start_alone(const char *const argv[]) {
     if (error.length) runtime_cannot_run("%s", text_string(&error));
     runtime.settings = (RunSettings){.device = options.device, .checks = options.checks, .threads = options.threads};
     if (options.checks || options.reports.count || options.profile || options.timeout > 0) {
-        if (__libc_single_threaded) {
+        if (has_one_thread()) {
             session_supervise_self(&options);
             runtime.supervised = journal_attach(&runtime.settings);
         } else {

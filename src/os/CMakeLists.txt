@@ -1,2 +1,3 @@
-heddle_library(USES base ${CMAKE_DL_LIBS} m pthread)
-target_compile_definitions(${target} PRIVATE HEDDLE_INSTALLED_HOME="${CMAKE_INSTALL_PREFIX}/${HEDDLE_INSTALL_HOME}")
+heddle_library(USES base ${CMAKE_DL_LIBS} m pthread rt)
+set_property(SOURCE system.c PROPERTY COMPILE_DEFINITIONS
+             INSTALL_PREFIX="${CMAKE_INSTALL_PREFIX}" HOME_IN_PREFIX="${HEDDLE_INSTALL_HOME}")

@@ -17,6 +17,7 @@
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -63,7 +64,7 @@ bool file_write_whole(const char *path, const void *bytes, size_t length) {
      * share a folder can have the same thread ids. */
     unsigned chance = 0;
     if (getrandom(&chance, sizeof chance, GRND_NONBLOCK) < 0) chance = (unsigned)clock_nanoseconds();
-    char *draft = format_string("%s.%ld-%x.tmp", path, (long)gettid(), chance);
+    char *draft = format_string("%s.%ld-%x.tmp", path, syscall(SYS_gettid), chance);
     int descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     bool ok = descriptor >= 0 && write_all(descriptor, bytes, length);
     if (descriptor >= 0 && close(descriptor) != 0) ok = false;
@@ -174,14 +175,19 @@ static char *own_file(void) {
 }
 
 char *install_path(const char *relative) {
+    if (relative[0] == '/') return xstrdup(relative);
     char *folder = own_file();
     char *path = NULL;
     for (char *slash; folder && !path && (slash = strrchr(folder, '/'));) {
         *slash = '\0';
-        if (path_exists("%s/include/heddle", folder)) path = format_string("%s/%s", folder, relative);
+        if (ends_with(folder, "/libexec/heddle/toolkit")) continue; /* it only looks like a home */
+        if (path_exists("%s/include/heddle", folder))
+            path = format_string("%s/%s", folder, relative);
+        else if (path_exists("%s/" HOME_IN_PREFIX "/include/heddle", folder)) /* pip puts a copy in the prefix's bin */
+            path = format_string("%s/" HOME_IN_PREFIX "/%s", folder, relative);
     }
     free(folder);
-    return path ? path : format_string("%s/%s", HEDDLE_INSTALLED_HOME, relative);
+    return path ? path : format_string("%s/" HOME_IN_PREFIX "/%s", INSTALL_PREFIX, relative);
 }
 
 bool range_is_mapped(uint64_t address, uint64_t size) {

@@ -40,7 +40,8 @@ bool range_is_mapped(uint64_t address, uint64_t size);
 void protect_pages(uint64_t address, uint64_t size, int protection);
 static inline bool address_is_mapped(uint64_t address) { return range_is_mapped(address, 1); }
 
-/* A path under the folder that holds bin/, lib/, libexec/ and include/, found from this code's own file. */
+/* A path under the folder that holds bin/, lib/, libexec/ and include/, found from this code's own file.
+ * An absolute path stays as it is. */
 char *install_path(const char *relative);
 
 /* Whether both name one regular file. */

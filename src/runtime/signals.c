@@ -14,15 +14,30 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#ifdef __aarch64__
+static bool instruction_writes(uint32_t code) {
+    enum { LOADS = 1 << 22, EXTENDS_SIGN = 1 << 23, IS_VECTOR = 1 << 26 };
+    if ((code & 0xffffffe0) == 0xd50b7420 || code >> 25 == 0x72) return true; /* dc zva, and SVE's stores */
+    if ((code & 0x0a000000) != 0x08000000) return false;                      /* no load or store */
+    if ((code & 0x3f200c00) == 0x38200000) return (code & 0xf000) != 0xc000;  /* atomic updates, but for ldapr */
+    if ((code & 0x3fa00000) == 0x08a00000) return true;                       /* cas */
+    if ((code & 0x3b000000) == 0x18000000) return false;                      /* a load of a literal */
+    bool is_one_integer = (code & (0x38000000 | IS_VECTOR)) == 0x38000000;
+    return !(code & (is_one_integer ? LOADS | EXTENDS_SIGN : LOADS));
+}
+#endif
+
 /* false also where the processor does not say. */
-static bool is_write(const ucontext_t *context) {
+static bool is_write(const ucontext_t *context, uint64_t address) {
+    (void)address;
 #if defined(__x86_64__)
     return context->uc_mcontext.gregs[REG_ERR] & 2;
 #elif defined(__aarch64__)
     const unsigned char *next = context->uc_mcontext.__reserved;
     for (const struct _aarch64_ctx *record; (record = (const void *)next)->size; next += record->size)
         if (record->magic == ESR_MAGIC) return ((const struct esr_context *)record)->esr & 0x40;
-    return false;
+    uint64_t next_code = context->uc_mcontext.pc; /* emulators leave that record out */
+    return next_code != address && instruction_writes(*(const uint32_t *)as_pointer(next_code));
 #else
     (void)context;
     return false;
@@ -51,10 +66,10 @@ static bool claim_fault(const siginfo_t *info, void *context, bool is_fatal) {
     uint64_t address = (uintptr_t)info->si_addr;
     if (info->si_code > 0) {
         bool is_protected = info->si_signo == SIGSEGV && info->si_code == SEGV_ACCERR;
-        if (is_protected && watch_claim_fault(address, is_write(context), context)) return true;
+        if (is_protected && watch_claim_fault(address, is_write(context, address), context)) return true;
         /* The program is about to crash; what its kernels did wrong may be why. */
         if (runtime.process == getpid() && runtime.device->settle) runtime.device->settle();
-        is_explained = check_host_fault(runtime.checker, address, is_write(context));
+        is_explained = check_host_fault(runtime.checker, address, is_write(context, address));
         if (is_explained && ftrylockfile(stdout) == 0) {
             fflush(stdout);
             funlockfile(stdout);

@@ -193,16 +193,16 @@ cudaError_t event_destroy(Event *event) {
     return host_submit(operation);
 }
 
-typedef VEC(void *) HandleList;
+static _Thread_local VEC(void *) handles; /* twalk_r needs glibc 2.30 */
 
-static void list_handle(const void *node, VISIT visit, void *list) {
-    if (visit == postorder || visit == leaf) VEC_ADD(*(HandleList *)list, **(void **const *)node);
+static void list_handle(const void *node, VISIT visit, int depth) {
+    (void)depth;
+    if (visit == postorder || visit == leaf) VEC_ADD(handles, **(void **const *)node);
 }
 
 void streams_reset(void) {
-    HandleList handles = {0};
-    twalk_r(order.streams, list_handle, &handles);
-    twalk_r(order.events, list_handle, &handles);
+    twalk(order.streams, list_handle);
+    twalk(order.events, list_handle);
     FOR_EACH (handle, handles) {
         Stream *stream = table_find(&order.streams, *handle);
         if (stream && stream->device == api_thread.device) stream_destroy(stream);

@@ -3,21 +3,8 @@
 set -eu
 PATH=$1/bin:$PATH
 examples=$1/share/doc/heddle/examples
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-
-# expect STATUS TEXT COMMAND...
-expect() {
-    wanted=$1 text=$2 status=0
-    shift 2
-    "$@" >"$work/output" 2>&1 || status=$?
-    if [ "$status" -ne "$wanted" ] || ! grep -qF -- "$text" "$work/output"; then
-        cat "$work/output"
-        echo "failed: $* gave status $status; expected $wanted and: $text"
-        exit 1
-    fi
-    echo "ok: $*"
-}
+# shellcheck source=tests/packaging/expect.sh
+. "$(dirname -- "$0")/expect.sh"
 
 cd /
 expect 0 '1000 of 1000 sums are right' heddle run --device cpu "$examples/vector_add.cu"

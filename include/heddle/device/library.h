@@ -21,6 +21,16 @@ HEDDLE_DEVICE void __assert_fail(const char *condition, const char *file, unsign
     __assertfail(condition, file, line, function, sizeof(char));
 }
 
+#if _GLIBCXX_RELEASE >= 14
+/* What the C++ library's own assertions call: the first while a constant is worked out, the second if they are on. */
+namespace std {
+HEDDLE_DEVICE void __glibcxx_assert_fail() {}
+HEDDLE_DEVICE void __glibcxx_assert_fail(const char *file, int line, const char *function, const char *condition) {
+    __assert_fail(condition, file, line, function);
+}
+} // namespace std
+#endif
+
 HEDDLE_DEVICE void *memcpy(void *dst, const void *src, size_t bytes) { return __builtin_memcpy(dst, src, bytes); }
 HEDDLE_DEVICE void *memset(void *dst, int byte, size_t bytes) { return __builtin_memset(dst, byte, bytes); }
 

@@ -73,7 +73,10 @@ static const char *diverted(const char *path, char *buffer) {
     const char *toolkit = rest ? getenv(TOOLKIT_VARIABLE) : NULL;
     if (!toolkit || strlen(toolkit) + strlen(rest) >= PATH_MAX || after(path, toolkit)) return unchecked;
     char *inner = stpcpy(buffer, toolkit);
-    if (!copy_without_dots(inner, rest)) return path;
+    if (strstr(rest, "/../lib/bundled/")) /* the linker follows a library of the wheel to those that it needs */
+        memcpy(inner, rest, strlen(rest) + 1);
+    else if (!copy_without_dots(inner, rest))
+        return path;
     int error = errno;
     bool ours = is_replaced(inner) || syscall(SYS_faccessat, AT_FDCWD, buffer, F_OK) == 0;
     errno = error;
@@ -87,9 +90,14 @@ static const char *diverted(const char *path, char *buffer) {
 #define DIVERT(result, name, parameters, prologue, arguments)                                                          \
     __attribute__((visibility("default"))) result divert_##name parameters __asm__(#name);                             \
     static __typeof__(divert_##name) *next_##name;                                                                     \
-    __attribute__((constructor)) static void find_##name(void) { *(void **)&next_##name = dlsym(RTLD_NEXT, #name); }   \
+    static bool sought_##name;                                                                                         \
+    __attribute__((constructor)) static void find_##name(void) {                                                       \
+        *(void **)&next_##name = dlsym(RTLD_NEXT, #name);                                                              \
+        if (!next_##name) dlerror(); /* or the program would take the error for its own */                             \
+        sought_##name = true;                                                                                          \
+    }                                                                                                                  \
     result divert_##name parameters {                                                                                  \
-        if (!next_##name) find_##name();                                                                               \
+        if (!sought_##name) find_##name();                                                                             \
         prologue;                                                                                                      \
         return next_##name arguments;                                                                                  \
     }
@@ -139,19 +147,18 @@ DIVERT(int, statx, (int at, const char *path, int flags, unsigned mask, void *an
            (path, answer))
 LOOK_AT_LINK(lstat, stat)
 LOOK_AT_LINK(lstat64, stat64)
-/* Programs that were built before glibc 2.33 call these. */
+/* Programs that were built before glibc 2.33 call these. A later one has them too, but hides them from dlsym. */
 #define LOOK_THE_OLD_WAY(name, today)                                                                                  \
-    __attribute__((visibility("default"))) int divert_##name(int version, const char *path,                            \
-                                                             void *answer) __asm__(#name);                             \
-    int divert_##name(int version, const char *path, void *answer) {                                                   \
-        return (void)version, divert_##today(path, answer);                                                            \
-    }
-#if __GLIBC_PREREQ(2, 33)
+    DIVERT(int, name, (int version, const char *path, void *answer),                                                   \
+           if (!next_##name) return divert_##today(path, answer), (version, PLACE(path), answer))
 LOOK_THE_OLD_WAY(__xstat, stat)
 LOOK_THE_OLD_WAY(__xstat64, stat64)
-LOOK_THE_OLD_WAY(__lxstat, lstat)
-LOOK_THE_OLD_WAY(__lxstat64, lstat64)
-#endif
+#define LOOK_AT_LINK_THE_OLD_WAY(name, today, follow)                                                                  \
+    DIVERT(int, name, (int version, const char *path, void *answer),                                                   \
+           if (PLACE(path) != path) return divert_##follow(version, path, answer);                                     \
+           if (!next_##name) return divert_##today(path, answer), (version, path, answer))
+LOOK_AT_LINK_THE_OLD_WAY(__lxstat, lstat, __xstat)
+LOOK_AT_LINK_THE_OLD_WAY(__lxstat64, lstat64, __xstat64)
 DIVERT(void *, opendir, (const char *path), , (PLACE(path)))
 RUN(execv)
 RUN(execvp)

@@ -3,7 +3,7 @@ add_dependencies(${target} heddle_headers)
 add_custom_target(heddle_findings_manual ${target} explain --markdown --lang en > ${PROJECT_SOURCE_DIR}/docs/findings.md)
 
 # See build/precompiled.h.
-if(HEDDLE_HAVE_LLVM AND NOT CMAKE_CROSSCOMPILING)
+if(HEDDLE_HAVE_LLVM AND NOT CMAKE_CROSSCOMPILING AND NOT HEDDLE_BUNDLED)
   set(folder ${PROJECT_BINARY_DIR}/var/heddle)
   file(MAKE_DIRECTORY ${folder})
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/heddle/*.h)

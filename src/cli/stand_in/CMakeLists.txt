@@ -29,8 +29,9 @@ endforeach()
 # opens for the runtime is a script, and what dlopen finds first is a link.
 # The system's own folder comes first: there, any release of LLVM provides it.
 find_library(HEDDLE_OPENMP_LIBRARY libomp.so.5 PATHS ${llvm_libdir})
-if(HEDDLE_OPENMP_LIBRARY)
-  set(openmp " AS_NEEDED(\"${HEDDLE_OPENMP_LIBRARY}\")")
+if(HEDDLE_OPENMP_LIBRARY OR HEDDLE_BUNDLED)
+  heddle_run_time_path(openmp "${HEDDLE_OPENMP_LIBRARY}" libomp.so) # beside the script
+  set(openmp " AS_NEEDED(\"${openmp}\")")
 endif()
 foreach(name cudart amdhip64)
   file(REMOVE ${HEDDLE_TOOLKIT_LIBRARIES}/lib${name}.so)

@@ -63,7 +63,9 @@ static Digest key_of(const CpuKernel *kernel, Variant variant, const char *compi
     Text key = {0};
     describe_processor(&key);
     describe_version(&key, compiler);
-    describe_version(&key, HEDDLE_LLVM_LIBRARY);
+    char *llvm = install_path(HEDDLE_LLVM_LIBRARY);
+    describe_version(&key, llvm);
+    free(llvm);
     text_printf(&key, "%s %s ", HEDDLE_VERSION, kernel->function->symbol);
     text_append(&key, (const char *)&variant, sizeof variant);
     append_ptx(&key, kernel);

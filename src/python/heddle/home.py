@@ -6,9 +6,11 @@ import gettext
 import os
 from pathlib import Path
 
-_package = Path(__file__).resolve().parent
-# A wheel holds the installed tree. Elsewhere the tree holds this package, in libexec/heddle/python.
-HOME = _package / "home" if (_package / "home").is_dir() else _package.parents[3]
+# heddle's home holds this package, in libexec/heddle/python. pip puts the two side by side, under Python's prefix.
+_candidates = (folder / home for folder in Path(__file__).resolve().parents for home in (".", "lib/heddle"))
+HOME = next((folder for folder in _candidates if (folder / "libexec/heddle").is_dir()), Path())
+if not HOME.is_absolute():
+    raise ImportError("heddle's compilers are not where pip puts them: install heddle-gpu again, without --target")
 COMMAND = str(HOME / "bin" / "heddle")
 
 _chosen = os.environ.get("HEDDLE_LANG")
