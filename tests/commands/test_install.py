@@ -76,6 +76,14 @@ class Installed(Case):
         self.assert_status(self.execute("sh", ROOT / "tests/packaging/use-heddle.sh", self.prefix), 0)
         self.assertEqual({path: path.lstat().st_mtime_ns for path in self.prefix.rglob("*")}, before)
 
+    def test_a_copy_of_the_command_finds_the_home_beside_it(self):
+        """pip installs a copy in place of the link."""
+        (self.folder / "bin").mkdir()
+        (self.folder / "lib").symlink_to(self.prefix / "lib")
+        shutil.copy(self.prefix / "bin/heddle", self.folder / "bin")
+        result = self.execute(self.folder / "bin/heddle", "exec", "--device", "cpu", "printenv", "CUDA_HOME")
+        self.assertEqual(result.stdout, f"{self.folder.resolve()}/lib/heddle/libexec/heddle/toolkit\n")
+
     def test_the_cmake_package(self):
         project = """
             cmake_minimum_required(VERSION 3.22)

@@ -10,6 +10,8 @@ cd "$work"
 
 expect 0 'LLVM Exceptions' cat "$1/share/doc/heddle/licences/llvmdev.txt"
 
+expect 0 heddle heddle exec nvidia-smi
+
 # The second Sobol' number of every dimension is a half.
 cat >libraries.cu <<'END'
 #include <curand.h>

@@ -55,7 +55,7 @@ static bool uses_driver(void) {
     char path[PATH_MAX] = "";
     if (readlink("/proc/self/exe", path, sizeof path - 1) < 0) return false;
     const char *name = basename(path);
-    if (!strcmp(name, "heddle") || !strcmp(name, "heddle-stand-in") || !strcmp(name, "__nvcc_device_query"))
+    if (!strcmp(name, "heddle") || strstr(path, "/libexec/heddle/") || !strcmp(name, "__nvcc_device_query"))
         return false;
     void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
     int (*count_devices)(int *) = driver ? (int (*)(int *))dlsym(driver, "cuDeviceGetCount") : NULL;
