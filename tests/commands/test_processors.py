@@ -77,3 +77,16 @@ class Processors(Case):
                 listing = self.checked(disassembler, "-d", self.compile_kernel("add", processor, (256, 1, 1)))
                 self.assertRegex(listing, instruction)
                 self.assertNotRegex(listing, r"addss|fadd\ss\d")
+
+    @unittest.skipUnless(shutil.which("aarch64-linux-gnu-objdump"), "aarch64-linux-gnu-objdump is not installed")
+    def test_aarch64_keeps_accesses_on_their_side_of_a_volatile_one(self):
+        source = """
+            __global__ void give(int *data, volatile int *flag) { *data = 1; *flag = 1; }
+            __global__ void take(int *data, volatile int *flag) { data[1] = *flag ? data[0] : 0; }
+            __global__ void plain(int *data, int *flag) { *data = 1; *flag = 1; }
+        """
+        self.write_ptx(self.write("flags.cu", source))
+        for name, has_barrier in (("give", True), ("take", True), ("plain", False)):
+            with self.subTest(name):
+                code = self.compile_kernel(name, "aarch64", (1, 1, 1))
+                self.assertEqual("\tdmb\t" in self.checked("aarch64-linux-gnu-objdump", "-d", code), has_barrier)
