@@ -20,7 +20,7 @@ class Binutils:
         self._tools = tools
 
     def run(self, program: str, *arguments: object) -> str:
-        command = [self._tools.program(program), *map(str, arguments)]
+        command = [str(word) for word in (self._tools.program(program), *arguments)]
         return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
     def dynamic(self, path: Path, tag: str) -> list[str]:

@@ -33,12 +33,13 @@ def install(source: Path, build: Path, prefix: Path, tools: Tools) -> None:
     }
     # The user's flags are meant for the system's compiler.
     environment = {name: value for name, value in os.environ.items() if not name.endswith(("FLAGS", "_PATH", "CPATH"))}
-    for arguments in (
+    steps: list[list[object]] = [
         ["-S", source, "-B", build, "-G", "Ninja", *(f"-D{name}={value}" for name, value in settings.items())],
         ["--build", build, "--target", "heddle_product"],
         ["--install", build, "--prefix", prefix],
-    ):
-        subprocess.run([tools.program("cmake"), *arguments], check=True, env=environment)
+    ]
+    for arguments in steps:
+        subprocess.run([tools.program("cmake"), *map(str, arguments)], check=True, env=environment)
 
 
 def add_licences(folder: Path, files: set[Path], tools: Tools) -> None:
