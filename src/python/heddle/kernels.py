@@ -143,7 +143,7 @@ class Overload:
         values: list[object] = []
         staged: list[_Staged] = []
         end = 0
-        for parameter, argument in zip(self.parameters, arguments, strict=False):
+        for parameter, argument in zip(self.parameters, arguments):
             if not parameter.is_pointer:
                 values.append(parameter.value(argument))
             elif argument is None:
@@ -261,12 +261,12 @@ class Function:
             views: list[NDArray[Any]] = [
                 np.ndarray(each.array.shape, each.array.dtype, worker.staging, each.offset) for each in staged
             ]
-            for entry, view in zip(staged, views, strict=False):
+            for entry, view in zip(staged, views):
                 if not entry.is_unwritten:
                     view[...] = entry.array
             request = overload.request.pack(overload.index, caller.f_lineno, len(worker.staging), *shape, *values)
             result, has_news = worker.call(request + os.fsencode(caller.f_code.co_filename), self.module._timeout)
-            for entry, view in zip(staged, views if result else (), strict=False):
+            for entry, view in zip(staged, views if result else ()):
                 if entry.may_change:
                     entry.array[...] = view
             worker.report(has_news)

@@ -200,7 +200,7 @@ class _Trial:
             results = result if isinstance(result, tuple) else (result,)
             if result is None or len(results) != len(self._outputs):
                 raise TypeError(_("the reference should return %s, or a dictionary by name") % ", ".join(self._outputs))
-            result = dict(zip(self._outputs, results, strict=False))
+            result = dict(zip(self._outputs, results))
         return {name: np.atleast_1d(each) for name, each in result.items()}
 
     def _run(self, known: dict[str, Any], sizes: Sizes) -> None:
