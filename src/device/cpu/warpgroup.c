@@ -116,23 +116,28 @@ VECTORISED static void decode(const uint8_t *restrict bytes, float *restrict val
     }
 }
 
-/* A tile of 16 rows and 8 columns is a vector for each column. */
-typedef float Column __attribute__((vector_size(ROWS * sizeof(float))));
+/* Eight rows of a column. Wider vectors would go through memory on AVX2. */
+typedef float Rows __attribute__((vector_size(CORE_ROWS * sizeof(float))));
 
-VECTORISED static void multiply(const Column *a, const float *b, size_t depth, size_t line_step, size_t k_step,
-                                size_t columns, uint32_t (*products)[WARP_SIZE]) {
+VECTORISED static void multiply(const Rows (*a)[2], const float *b, size_t depth, size_t line_step, size_t k_step,
+                                size_t columns, uint32_t (*restrict products)[WARP_SIZE]) {
     for (size_t tile = 0; tile < columns / CORE_ROWS; tile++) {
-        float sums[CORE_ROWS][ROWS];
+        Rows sums[CORE_ROWS][2];
         for (size_t first = 0; first < CORE_ROWS; first += 4) {
             const float *line = b + (tile * CORE_ROWS + first) * line_step;
-            Column some[4] = {0};
-            for (size_t k = 0; k < depth; k++)
-                for (size_t i = 0; i < COUNT_OF(some); i++) some[i] += a[k] * line[i * line_step + k * k_step];
-            memcpy(sums[first], some, sizeof some);
+            Rows some[4][2] = {0};
+            for (size_t k = 0; k < depth; k++, line += k_step)
+                for (size_t i = 0; i < COUNT_OF(some); i++) {
+                    some[i][0] += a[k][0] * line[i * line_step];
+                    some[i][1] += a[k][1] * line[i * line_step];
+                }
+            for (size_t i = 0; i < COUNT_OF(some); i++)
+                sums[first + i][0] = some[i][0], sums[first + i][1] = some[i][1];
         }
         for (size_t i = 0; i < 4; i++)
-            for (size_t lane = 0; lane < WARP_SIZE; lane++)
-                products[4 * tile + i][lane] = to_bits(sums[lane % 4 * 2 + i % 2][lane / 4 + i / 2 * CORE_ROWS]);
+            for (size_t row = 0; row < CORE_ROWS; row++)
+                for (size_t pair = 0; pair < 4; pair++)
+                    products[4 * tile + i][4 * row + pair] = to_bits(sums[2 * pair + i % 2][i / 2][row]);
     }
 }
 
@@ -143,7 +148,7 @@ void multiply_in_warpgroup(const UnitCall *call, uint32_t mask) {
     ProductForm form = {(uint32_t)call->operands[0].u64[0]};
     size_t depth = 8 * ROW_BYTES / matrix_format_bits(form.a);
     Factor factor;
-    Column a[ROW_BYTES];
+    Rows a[ROW_BYTES][2];
     if (r->checker) check_flight_in_group(r->checker, call->warp * WARP_SIZE, QUEUE_PRODUCTS);
     if (form.has_a_in_registers)
         gather_registers(call, &factor);
@@ -152,7 +157,7 @@ void multiply_in_warpgroup(const UnitCall *call, uint32_t mask) {
     decode(factor.bytes, factor.values, ROWS * depth, form.a);
     for (size_t k = 0; k < depth; k++)
         for (size_t row = 0; row < ROWS; row++)
-            a[k][row] =
+            a[k][row / CORE_ROWS][row % CORE_ROWS] =
                 factor.values[form.transposes_a ? k * ROWS + row : row * depth + k] * (form.negates ? -1.0F : 1.0F);
     gather(call, call->operands[1].u64[0], form.transposes_b, 0, form.columns, &factor);
     decode(factor.bytes, factor.values, form.columns * depth, form.b);
