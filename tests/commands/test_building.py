@@ -84,10 +84,14 @@ class BuildingForAnAbsentGpu(Case):
         self.assertNotIn("cudart", self.execute("readelf", "-d", "program").stdout)
 
     def test_a_call_that_the_runtime_lacks_is_named_with_its_line(self):
-        result = self.cc(self.write("a.cu", "int main() {\n    return cudaGraphicsUnregisterResource(0);\n}\n"))
+        source = 'extern "C" int cudaOfALaterRelease(); int main() {\n    return cudaOfALaterRelease();\n}\n'
+        result = self.cc(self.write("a.cu", source))
         self.assert_status(result, 125)
         self.assertIn("a.cu:2", result.stderr)
-        self.assertIn("heddle does not support `cudaGraphicsUnregisterResource`", result.stderr)
+        self.assertIn("heddle does not support `cudaOfALaterRelease`", result.stderr)
+
+    def test_a_documented_call_builds_even_if_it_will_be_refused(self):
+        self.assert_status(self.cc(self.write("a.cu", "int main() { return cudaGraphicsUnregisterResource(0); }")), 0)
 
     def test_a_name_that_nvcc_would_hand_to_a_shell(self):
         result = self.cc("-c", self.write("$HOME.cu", ""))
