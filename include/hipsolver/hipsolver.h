@@ -120,7 +120,11 @@ static inline hipsolverStatus_t heddle_solver_bytes(hipsolverStatus_t status, in
                           (, syevjInfo_t params), (, params)) \
     HEDDLE_HIPSOLVER_BOTH(P##gesvdj, T, (HEDDLE_SOLVER_GESVDJ(T, R)), (handle, jobz, econ, m, n, A, lda, S, U, ldu, V, ldv), \
                           (, gesvdjInfo_t params), (, params))
+/* hipSOLVER's routines take sizes and workspaces that cuSOLVER's do without. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
 HEDDLE_SOLVER_EACH(HEDDLE_HIPSOLVER_ROUTINES)
+#pragma GCC diagnostic pop
 /* clang-format on */
 
 #endif
