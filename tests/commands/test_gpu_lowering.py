@@ -168,6 +168,25 @@ class WithToolkit(Case):
         self.assertNotIn("unchecked", result.stderr)
         self.assertNotIn("cache_hint", guarded)
 
+    def test_a_kernel_with_pointers_into_its_cluster_runs_as_it_is(self):
+        result, launches = self.run_idly("""
+            #include <cooperative_groups.h>
+            __global__ void __cluster_dims__(2) pass(int *v) {
+                __shared__ int inbox;
+                auto cluster = cooperative_groups::this_cluster();
+                cluster.sync();
+                *cluster.map_shared_rank(&inbox, v[0]) = 1;
+                cluster.sync();
+            }
+            int main() {
+                int *v;
+                cudaMalloc(&v, 4), cudaMemset(v, 0, 4);
+                pass<<<2, 1>>>(v);
+            }
+        """)
+        self.assertEqual(launches, [None])
+        self.assertIn("kernel `pass`, which uses pointers to the shared memory of other blocks", result.stderr)
+
     def test_an_affine_loop_has_a_copy_without_guards(self):
         _, (_, guarded) = self.run_idly(self.SOURCE, "--check", "memory")
         loads = [line.strip() for line in guarded.splitlines() if "ld.global.f32" in line]

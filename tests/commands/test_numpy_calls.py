@@ -1,21 +1,32 @@
 """`import heddle`: calls on NumPy arrays, the notebook's magic, and the plug-in for pytest."""
 
 import json
+import os
 import re
+import shutil
 import sys
+import unittest
 from pathlib import Path
 
 from clients import ClientCase
 from harness import BUILD, HEDDLE, ROOT
 
 MODULE = {"PYTHONPATH": BUILD / "libexec/heddle/python", "HEDDLE_DEVICE": "cpu"}
+KERNELS = Path(__file__).with_name("numpy_calls") / "kernels.cu"
 PYTEST = ["-B", "-m", "pytest", "-p", "no:cacheprovider"]
 
 
 class Module(ClientCase):
     def test_compile_and_verify(self):
-        cases = Path(__file__).with_name("numpy_calls")
-        self.assert_status(self.execute(self.python, *PYTEST, cases, env=MODULE, seconds=600), 0)
+        self.assert_status(self.execute(self.python, *PYTEST, KERNELS.parent, env=MODULE, seconds=600), 0)
+
+    @unittest.skipUnless(shutil.which("nvcc"), "nvcc is not on the PATH")
+    def test_parameters_keep_their_names_under_nvcc(self):
+        script = "import heddle, sys; k = heddle.compile(sys.argv[1], '--device=gpu'); print(k.product, k.scale)"
+        idle = {"PATH": os.environ["PATH"], "LD_LIBRARY_PATH": BUILD / "tests/idle", "IDLE_DRIVER_LOG": self.folder}
+        result = self.execute(self.python, "-c", script, KERNELS, env={**MODULE, **idle})
+        self.assertIn("float *c, int m, int n, int k, float scale, int stride_is_m)", result.stdout, result.stderr)
+        self.assertIn("scale<int>(int *v, int by)", result.stdout)
 
     def test_messages_are_translated(self):
         script = "import heddle; heddle.compile('__global__ void k(int n) {}').k[1, 1]()"
@@ -126,6 +137,6 @@ class OnGpu(ClientCase):
             except heddle.Finding as finding:
                 print(finding.kind, finding.sizes)
         """
-        words = [self.write("run.py", script), Path(__file__).with_name("numpy_calls") / "kernels.cu"]
+        words = [self.write("run.py", script), KERNELS]
         result = self.execute(self.python, *words, env={**MODULE, "HEDDLE_DEVICE": "gpu"})
         self.assert_prints(result, "True True\nout-of-bounds {'n': 1}\n")

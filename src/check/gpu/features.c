@@ -62,7 +62,15 @@ static void note_opaque_address(FeatureScan *s, const Inst *inst, Operand addres
         is_shared || pointer.spaces & SPACE_SHARED || (is_anywhere && !(inst->named_spaces & SPACE_GLOBAL));
 }
 
+/* Plain accesses could follow such a pointer, and no guard knows where another block's shared memory is. */
+static bool points_into_cluster(const Inst *inst) {
+    bool names_cluster = strstr(inst->text, ".shared::cluster");
+    return (starts_with(inst->text, "mapa") && !names_cluster) ||
+           (starts_with(inst->text, "cvta.shared") && names_cluster);
+}
+
 static void note_opaque(FeatureScan *s, const Inst *inst) {
+    if (points_into_cluster(inst)) refuse(s, _("which uses %s"), _("pointers to the shared memory of other blocks"));
     Features *features = s->features;
     unsigned effects = inst->effects;
     int length = ptx_family_length(inst);

@@ -26,9 +26,8 @@ static const char *last_word(Arena *arena, const char *text, size_t end) {
 }
 
 /* The parameters as the source declares them. */
-static Words declarations(Module *module, const Function *kernel) {
+static Words declarations(Arena *arena, SrcLoc at, const char *kernel) {
     Text heading = {0};
-    SrcLoc at = module_location(module, kernel->place);
     for (unsigned i = 0; at.file && i < MAX_HEADING_LINES && !strchr(text_string(&heading), '{'); i++, at.line++) {
         char *line = source_line(at), *comment = line ? strstr(line, "//") : NULL;
         if (comment) *comment = '\0';
@@ -37,12 +36,22 @@ static Words declarations(Module *module, const Function *kernel) {
     }
     for (char *open = heading.data, *close; open && (open = strstr(open, "/*")) && (close = strstr(open, "*/"));)
         memset(open, ' ', (size_t)(close - open) + 2);
-    const char *name =
-        source_find_word(text_string(&heading), last_word(&module->arena, kernel->name, strcspn(kernel->name, "<")));
+    const char *name = source_find_word(text_string(&heading), last_word(arena, kernel, strcspn(kernel, "<")));
     const char *list = name ? strchr(name, '(') : NULL;
     Words items = list ? split_list(list) : (Words){0};
     text_free(&heading);
     return items;
+}
+
+static const char *declared_name(Arena *arena, const char *declaration) {
+    return last_word(arena, declaration, strcspn(declaration, "=["));
+}
+
+const char *parameter_source_name(Arena *arena, SrcLoc heading, const char *kernel, size_t index) {
+    Words declared = declarations(arena, heading, kernel);
+    const char *name = index < declared.count ? declared_name(arena, declared.items[index]) : NULL;
+    words_free(&declared);
+    return name;
 }
 
 static Element element_named(Arena *arena, const char *type, size_t length) {
@@ -68,11 +77,12 @@ static void add_note(Arena *arena, Function *kernel, Parameter slot, const char 
 static void name_parameters(Module *module, Function *kernel) {
     char *signature = demangled(kernel->symbol);
     const char *list = signature + parameters_start(signature);
-    Words types = split_list(list), declared = declarations(module, kernel);
+    Words types = split_list(list),
+          declared = declarations(&module->arena, module_location(module, kernel->place), kernel->name);
     size_t count = kernel->parameters.count;
     for (size_t i = 0; i < count; i++) {
         const char *declaration = declared.count == count ? declared.items[i] : "";
-        const char *name = last_word(&module->arena, declaration, strcspn(declaration, "=["));
+        const char *name = declared_name(&module->arena, declaration);
         const char *type = types.count == count ? types.items[i] : strchr(declaration, '*') ? "*" : "";
         bool is_unnamed = !*name || strstr(type, name) == type || strcmp(name, "__restrict__") == 0;
         add_note(&module->arena, kernel, kernel->parameters.items[i], type, is_unnamed && strlen(name) > 2 ? "" : name);

@@ -9,5 +9,7 @@ char *kernel_source_name(const char *symbol);
 /* Sets the kernel's name, its notes, and the names of the variables that it uses. */
 void name_kernel(Module *module, Function *kernel);
 void name_variable(Module *module, Variable *variable);
+/* From the lines of source that start at `heading`. NULL if they do not show it. */
+const char *parameter_source_name(Arena *arena, SrcLoc heading, const char *kernel, size_t index);
 
 #endif

@@ -1,1 +1,1 @@
-heddle_library(USES runtime)
+heddle_library(USES device/gpu runtime)

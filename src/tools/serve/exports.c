@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "core/call_site.h"
+#include "device/gpu/names.h"
 #include "diag/record.h"
 #include "runtime/registry.h"
 #include "runtime/runtime.h"
@@ -35,6 +36,16 @@ static bool is_users_function(const DwarfEntry *function, const char *name, cons
            !word_is_among(name, "main __*") && code_location((uintptr_t)address).file;
 }
 
+/* nvcc numbers the parameters of some of its stubs. */
+static const char *name_of(const DwarfEntry *parameter, const DwarfEntry *function, const Export *export) {
+    static Arena names;
+    const char *name = dwarf_name(parameter);
+    uint64_t line = 0;
+    if (!name || !starts_with(name, "__cuda_") || !dwarf_constant(function, AT_DECL_LINE, &line)) return name;
+    SrcLoc heading = {.file = code_location((uintptr_t)export->address).file, .line = (uint32_t)line};
+    return parameter_source_name(&names, heading, export->name, export->parameters.count);
+}
+
 static void add_function(const DwarfEntry *function, uint64_t entry_point, void *context) {
     Search *search = context;
     DwarfEntry declaration = declaration_of(*function);
@@ -43,14 +54,15 @@ static void add_function(const DwarfEntry *function, uint64_t entry_point, void 
     if (!export.name || (!export.is_kernel && !is_users_function(function, export.name, export.address))) return;
     FOR_EACH (known, search->found)
         if (known->address == export.address) return;
-    Parameter result = {0};
+    ExportParameter result = {0};
     json_t *parameters = json_array(), *returned = describe_type(&declaration, &result);
     export.result = result.passing;
     bool is_callable = result.passing < PASSED_AS_STRUCT;
     for (DwarfEntry child = *function; dwarf_next_child(function, &child);) {
         if (child.tag != DW_TAG_formal_parameter) continue;
         DwarfEntry declared = declaration_of(child);
-        Parameter *parameter = VEC_PUSH(export.parameters, (Parameter){.name = dwarf_name(&declared)});
+        const char *name = name_of(&declared, &declaration, &export);
+        ExportParameter *parameter = VEC_PUSH(export.parameters, (ExportParameter){.name = name});
         json_t *description = describe_type(&declared, parameter);
         json_object_set_new(description, "name", json_text(parameter->name ? parameter->name : ""));
         json_array_append_new(parameters, description);

@@ -14,13 +14,13 @@ typedef struct {
     Passing passing;
     uint64_t size;
     bool is_const; /* what it points to */
-} Parameter;
+} ExportParameter;
 
 typedef struct {
     const void *address;
     const char *name;
     bool is_kernel;
-    VEC(Parameter) parameters;
+    VEC(ExportParameter) parameters;
     Passing result;
 } Export;
 typedef VEC(Export) Exports;

@@ -80,7 +80,7 @@ static cudaError_t adopt(const Server *server, const Slot *slot) {
     return cudaSuccess;
 }
 
-static cudaError_t upload(Server *server, const Parameter *parameter, ArrayArgument array, uint64_t *pointer) {
+static cudaError_t upload(Server *server, const ExportParameter *parameter, ArrayArgument array, uint64_t *pointer) {
     *pointer = 0;
     if (!array.bytes) return cudaSuccess;
     for (Slot *slot = server->slots.items; slot < server->slots.items + server->slots_used; slot++) {
@@ -115,7 +115,7 @@ static cudaError_t download(Server *server) {
     return status;
 }
 
-static size_t bytes_in_request(const Parameter *parameter) {
+static size_t bytes_in_request(const ExportParameter *parameter) {
     return parameter->passing == PASSED_AS_POINTER ? sizeof(ArrayArgument)
                                                    : ROUND_UP(parameter->size, sizeof(uint64_t));
 }
@@ -130,7 +130,7 @@ static Reply answer(Server *server, const Export *export, const Request *request
     void **arguments = (void **)xcalloc(export->parameters.count + 1, sizeof *arguments);
     Reply reply = {0};
     for (size_t i = 0; i < export->parameters.count && !reply.status; i++) {
-        const Parameter *parameter = &export->parameters.items[i];
+        const ExportParameter *parameter = &export->parameters.items[i];
         bool is_pointer = parameter->passing == PASSED_AS_POINTER;
         if (is_pointer)
             reply.status = upload(server, parameter, *(const ArrayArgument *)cursor, &values[i]);

@@ -97,7 +97,7 @@ static json_t *dtype_of(DwarfEntry type) {
     }
 }
 
-json_t *describe_type(const DwarfEntry *typed, Parameter *parameter) {
+json_t *describe_type(const DwarfEntry *typed, ExportParameter *parameter) {
     DwarfEntry type = bare_type(*typed, NULL);
     bool is_pointer = type.tag == DW_TAG_pointer_type;
     bool is_scalar = type.tag == DW_TAG_base_type || type.tag == DW_TAG_enumeration_type;
