@@ -5,8 +5,8 @@
 #include "diag/source.h"
 #include "os/i18n.h"
 
-#include <stdio.h>
 #include <fnmatch.h>
+#include <stdio.h>
 #include <string.h>
 
 #define BOLD "1"
