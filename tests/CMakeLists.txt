@@ -36,7 +36,8 @@ if(Python3_FOUND)
   endforeach()
   # The longest start first, so that no core is idle at the end.
   set_tests_properties(commands/test_conformance commands/test_corpus commands/test_gpu_kernels
-                       commands/test_instructions commands/test_random_kernels PROPERTIES COST 100)
+                       commands/test_instructions commands/test_random_kernels commands/test_torch
+                       PROPERTIES COST 100)
 else()
   message(STATUS "No Python 3.10 or later: the tests of the command are left out")
 endif()
