@@ -14,6 +14,9 @@ typedef struct {
     uint32_t offset, size;
 } ArgumentSlot;
 
+/* The keys in a launch's `extra`: CU_LAUNCH_PARAM_* */
+enum { EXTRA_END, EXTRA_BUFFER, EXTRA_BUFFER_SIZE };
+
 typedef struct {
     const char *name;     /* as in the source: `add`, or `scale<int, 3>` */
     const void *function; /* its Function in the IR, whose header the API cannot include; NULL if there is none */

@@ -20,8 +20,9 @@ static bool is_new(const char *message) {
     static unsigned round;
     bool is_known = false;
     pthread_mutex_lock(&lock);
-    while (round != inbox_round() && said.count) free(said.items[--said.count]);
-    round = inbox_round();
+    unsigned now = inbox_round();
+    while (round != now && said.count) free(said.items[--said.count]);
+    round = now;
     FOR_EACH (known, said) is_known = is_known || strcmp(*known, message) == 0;
     if (!is_known) VEC_ADD(said, xstrdup(message));
     pthread_mutex_unlock(&lock);

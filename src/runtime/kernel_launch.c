@@ -11,7 +11,6 @@
 #include <string.h>
 
 enum { REGISTERS_PER_BLOCK = 65536, ARGUMENT_ALIGNMENT = 16 };
-enum { EXTRA_END, EXTRA_BUFFER, EXTRA_BUFFER_SIZE }; /* CU_LAUNCH_PARAM_* */
 
 static bool fits(Dim3 extent, Dim3 limit) { return extent.x <= limit.x && extent.y <= limit.y && extent.z <= limit.z; }
 

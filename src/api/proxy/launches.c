@@ -9,7 +9,6 @@
 #include <search.h>
 #include <string.h>
 
-enum { EXTRA_END, EXTRA_BUFFER, EXTRA_BUFFER_SIZE }; /* CU_LAUNCH_PARAM_* */
 /* CUlaunchAttributeID: those that change no result, and two that the checked launch can keep or do without. */
 enum { IGNORED, ACCESS_POLICY, COOPERATIVE, SYNC_POLICY, CLUSTER, CLUSTER_POLICY, OVERLAPS_PREVIOUS };
 enum { PRIORITY = 8, SYNC_DOMAIN_MAP = 9, SYNC_DOMAIN = 10, SHARED_CARVEOUT = 14 };

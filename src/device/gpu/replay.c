@@ -9,7 +9,6 @@
 
 /* The GPU idles while a chain is gathered, and a short one gains nothing. */
 enum { MIN_CHAIN = 4, MAX_CHAIN = 128, MAX_KEPT_CHAINS = 256 };
-enum { EXTRA_END, EXTRA_BUFFER, EXTRA_BUFFER_SIZE };
 
 typedef struct {
     void *function;
