@@ -18,6 +18,7 @@ enum {
     FOLLOW_ALL = 64,          /* a trace */
     FOLLOW_HAZARDS = 128,     /* the results of bad arithmetic; see ir/hazards.h */
     FOLLOW_KINDS = 8,
+    FOLLOW_NUMBERS = FOLLOW_NONFINITE | FOLLOW_SUMS | FOLLOW_HAZARDS, /* nothing is reported of these after an error */
     /* Partial masks that are constants. A GPU compiles slowly, so it follows these from the start. */
     FOLLOW_CONSTANT_MASKS = 1 << FOLLOW_KINDS,
 };

@@ -97,6 +97,18 @@ typedef enum {
     LAUNCH_CANNOT_RUN,  /* `message` names what heddle lacks, with its source line */
 } LaunchStatus;
 
+/* What a checked launch has shown that could hold for later ones; see check/prove/precedents.h. */
+typedef struct {
+    uint64_t moment, gaps;  /* at its start */
+    bool settles_accesses;  /* they had no fault but races, and loaded no unwritten byte of global memory */
+    bool settles_values;    /* it followed suspect values, and has reported what came of them */
+    bool ignores_unwritten; /* it may have loaded unwritten shared memory, and used none */
+    bool skipped_accesses;  /* at undefined addresses */
+    bool has_findings;
+    uint32_t equal_stores; /* the origins at which threads may have met with no race only because of equal values */
+    uint32_t racing;       /* those at which they raced */
+} Conduct;
+
 typedef struct {
     LaunchStatus status;
     Text message;
@@ -107,12 +119,7 @@ typedef struct {
     bool printed_elsewhere;    /* a GPU's driver holds its output */
     bool reads_unseen;         /* it may have read any buffer, whatever its footprints say */
     bool writes_unseen;        /* likewise written */
-    bool is_clean;             /* it ran to its end with no fault, and loaded no unwritten byte of global memory */
-    bool ignores_unwritten;    /* it may have loaded some from shared memory, and used none */
-    bool has_equal_stores;     /* threads may have met with no race only because they stored the same value */
-    struct {
-        uint64_t moment, gaps;
-    } started; /* see check/prove/precedents.h */
+    Conduct conduct;
     Signalling signalling;
     VEC(Footprint) footprints;
     VEC(Footprint) early; /* what a dependent launch read and wrote before it had waited */

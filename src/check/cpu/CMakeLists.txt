@@ -1,2 +1,2 @@
-heddle_library(USES check/instrument check/prove)
+heddle_library(USES xxhash check/instrument check/prove)
 target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)

@@ -194,13 +194,9 @@ static Object first_object(BlockChecker *b, const Access *a, uint32_t *lanes) {
 /* An address that is undefined is a use of it, and leads nowhere. */
 static uint32_t start_taint_access(BlockChecker *b, const Access *a, uint32_t mask) {
     if (a->site->kind == SITE_LOAD) memset(b->exchange->taints, 0, a->site->elements * sizeof *b->exchange->taints);
-    FOR_EACH_LANE (lane, mask) {
-        uint32_t taint = b->exchange->address_taints[lane];
-        if (!(taint & TAINT_UNDEFINED)) continue;
-        use_taint(b, a->warp * WARP_SIZE + lane, taint, a->site_id);
-        mask &= ~(1U << lane);
-    }
-    return mask;
+    uint32_t undefined = use_taints(b, a->warp, mask, b->exchange->address_taints, a->site_id);
+    if (undefined && !b->checker->met_undefined_address) b->checker->met_undefined_address = true;
+    return mask & ~undefined;
 }
 
 static uint32_t access_objects(BlockChecker *b, Access *a, uint32_t mask) {

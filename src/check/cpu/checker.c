@@ -9,6 +9,7 @@
 #include "check/cpu/shadow_cells.h"
 #include "check/prove/proof.h"
 #include "check/signals.h"
+#include "diag/finding.h"
 
 #include <string.h>
 
@@ -22,6 +23,7 @@ Checker *checker_new(const CheckedKernel *kernel, const Launch *launch, bool is_
     c->is_irrevocable = is_irrevocable;
     c->serial = ++launches * MAX_ATTEMPTS;
     c->checks = launch->checks;
+    c->needless_kinds = findings_reported(true) ? FOLLOW_NUMBERS : 0;
     c->threads_per_block = (unsigned)dim3_volume(launch->block);
     c->shared_bytes = kernel->dynamic_offset + launch->dynamic_shared;
     pthread_mutex_init(&c->enlisting, NULL);

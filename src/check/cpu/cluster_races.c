@@ -58,7 +58,7 @@ static bool is_excused(const Visit *v, const Site *earlier, uint32_t lane) {
     if (site->kind != SITE_STORE || earlier->kind != SITE_STORE || v->block->checker->checks & CHECK_STRICT ||
         !stores_same_value(v->block, v->access, v->object, v->all_lanes, lane))
         return false;
-    note_equal_stores(v->block->checker);
+    note_equal_stores(v->block->checker, site, earlier);
     return true;
 }
 

@@ -126,8 +126,11 @@ struct Checker {
     pthread_mutex_t enlisting;
     VEC(Allocation *) buffers; /* those that the launch uses */
     atomic_uint wants_trace;   /* FOLLOW_* bits */
+    unsigned needless_kinds;   /* likewise */
     atomic_bool contended, may_race_children;
-    atomic_bool is_superseded; /* a conflict has shown that this attempt cannot count */
+    atomic_bool met_undefined_address;
+    _Atomic OriginSet equal_stores; /* see Conduct */
+    atomic_bool is_superseded;      /* a conflict has shown that this attempt cannot count */
     bool is_irrevocable, watches_all;
     bool has_flags, follows_flags; /* fences and flags only take races away, so they wait until there is one */
     atomic_bool needs_flags;
@@ -151,7 +154,7 @@ static inline Scene scene_of(const Checker *c) {
 }
 
 static inline void want_to_follow(Checker *c, unsigned kinds) {
-    kinds &= ~c->attempt.follows;
+    kinds &= ~(c->attempt.follows | c->needless_kinds);
     if (kinds && !c->attempt.tracks_taint) atomic_fetch_or_explicit(&c->wants_trace, kinds, memory_order_relaxed);
 }
 static inline void want_trace(Checker *c) { want_to_follow(c, FOLLOW_ALL); }
@@ -183,15 +186,9 @@ Object object_missed(const BlockChecker *b, uint64_t address);
 
 /* fault_lists.c */
 Fault *record_fault(BlockChecker *b, Fault fault, uint32_t warp, uint32_t mask, const uint64_t *addresses);
-/* One thread's fault, of the kinds that come by the million. Only one with an object has an address. */
-typedef struct {
-    FaultKind kind;
-    uint32_t site, other_site, thread;
-    const Object *object;
-    const uint64_t *addresses; /* by lane */
-    ThreadId other_thread;
-} LaneFault;
-void record_lane_fault(BlockChecker *b, const LaneFault *fault);
+/* For one lane. Races come by the million, so this is quicker than the above. */
+void record_race_of_lane(BlockChecker *b, const Access *a, uint32_t lane, const Object *object, uint32_t other_site,
+                         ThreadId other_thread);
 Faults merge_faults(Checker *c);
 
 /* definedness.c */
@@ -200,7 +197,8 @@ void track_stored_values(BlockChecker *b, const Access *a, const Object *object,
 /* One element of a store has copied undefined bytes, with the same taint in all these lanes. */
 void leave_unwritten(BlockChecker *b, const Access *a, const Object *object, uint32_t element, uint32_t taint,
                      uint32_t lanes);
-void use_taint(BlockChecker *b, uint32_t thread, uint32_t taint, uint32_t site);
+/* Returns the lanes whose values are undefined. */
+uint32_t use_taints(BlockChecker *b, uint32_t warp, uint32_t lanes, const uint32_t *taints, uint32_t site);
 
 /* followed.c: for an access that reads unwritten bytes. Returns the lanes that are still to be given their taints. */
 uint32_t taint_followed_load(BlockChecker *b, const Access *a, const Object *object, const uint64_t *bits,

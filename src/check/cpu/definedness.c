@@ -21,11 +21,34 @@ static uint32_t unwritten_bytes(const uint64_t *bits, uint64_t offset, uint32_t 
     return (uint32_t)(~load_word(&bits[offset / LINE_BYTES]) >> offset % LINE_BYTES) & ((1U << size) - 1);
 }
 
-void use_taint(BlockChecker *b, uint32_t thread, uint32_t taint, uint32_t site) {
+/* Takes out of `lanes` the first, and all that have the same taint. */
+VECTORISED static uint32_t take_alike(const uint32_t *taints, uint32_t *lanes) {
+    uint32_t taint = taints[__builtin_ctz(*lanes)], alike = 0;
+    for (uint32_t lane = 0; lane < WARP_SIZE; lane++) alike |= (uint32_t)(taints[lane] == taint) << lane;
+    alike &= *lanes;
+    *lanes &= ~alike;
+    return alike;
+}
+
+static void use_in_lanes(BlockChecker *b, uint32_t warp, uint32_t lanes, uint32_t taint, uint32_t site) {
     if (!(taint & TAINT_UNDEFINED)) return;
     want_trace(b->checker);
     if (b->checker->attempt.tracks_taint)
-        record_lane_fault(b, &(LaneFault){FAULT_UNDEFINED_USE, taint & TAINT_SITE, site, .thread = thread});
+        check_fault(b, FAULT_UNDEFINED_USE, warp, lanes, taint & TAINT_SITE, site, 0, NULL);
+}
+
+static void use_taint(BlockChecker *b, uint32_t thread, uint32_t taint, uint32_t site) {
+    use_in_lanes(b, thread / WARP_SIZE, 1U << thread % WARP_SIZE, taint, site);
+}
+
+uint32_t use_taints(BlockChecker *b, uint32_t warp, uint32_t lanes, const uint32_t *taints, uint32_t site) {
+    uint32_t undefined = 0;
+    while (lanes) {
+        uint32_t taint = taints[__builtin_ctz(lanes)], alike = take_alike(taints, &lanes);
+        use_in_lanes(b, warp, alike, taint, site);
+        if (taint & TAINT_UNDEFINED) undefined |= alike;
+    }
+    return undefined;
 }
 
 /* A matrix is often padded with rows that nobody wrote and nobody keeps, and taints do not follow them. */
@@ -42,7 +65,7 @@ bool check_use(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask)
         give_up_on(block->checker, GAP_FACTORS);
         return false;
     }
-    FOR_EACH_LANE (lane, mask) use_taint(block, warp * WARP_SIZE + lane, block->exchange->taints[0][lane], site);
+    use_taints(block, warp, mask, block->exchange->taints[0], site);
     return true;
 }
 
@@ -159,15 +182,6 @@ void leave_unwritten(BlockChecker *b, const Access *a, const Object *object, uin
     if (is_shared) forget_shared_limits(b);
 }
 
-/* Takes out of `lanes` the first, and all that have the same taint. */
-VECTORISED static uint32_t take_alike(const uint32_t *taints, uint32_t *lanes) {
-    uint32_t taint = taints[__builtin_ctz(*lanes)], alike = 0;
-    for (uint32_t lane = 0; lane < WARP_SIZE; lane++) alike |= (uint32_t)(taints[lane] == taint) << lane;
-    alike &= *lanes;
-    *lanes &= ~alike;
-    return alike;
-}
-
 static void copy_undefined(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes) {
     for (uint32_t i = 0; i < a->site->elements; i++) {
         for (uint32_t rest = lanes; rest;) {
@@ -212,7 +226,7 @@ void track_stored_values(BlockChecker *b, const Access *a, const Object *object,
                      alike = take_alike(b->exchange->taints[i], &rest);
             if (!taint || passes_on(b, object, taint)) continue;
             if (!(taint & TAINT_UNDEFINED)) store_nonfinite(b, a, i, taint, alike);
-            FOR_EACH_LANE (lane, alike) use_taint(b, a->warp * WARP_SIZE + lane, taint, a->site_id);
+            use_in_lanes(b, a->warp, alike, taint, a->site_id);
         }
     }
 }

@@ -35,38 +35,49 @@ Fault *record_fault(BlockChecker *b, Fault fault, uint32_t warp, uint32_t mask, 
     return known;
 }
 
-/* Most only add to the numbers of a fault that an earlier thread of the block had. */
-void record_lane_fault(BlockChecker *b, const LaneFault *fault) {
-    uint32_t warp = fault->thread / WARP_SIZE, lane = fault->thread % WARP_SIZE;
-    uint64_t base = fault->object ? fault->object->base : 0;
-    ThreadId thread = thread_id(b, fault->thread);
+/* Most only add to the numbers of a fault that an earlier thread of the block had. NULL if this is not one. */
+static Fault *repeat_fault(BlockChecker *b, FaultKind kind, uint32_t site, uint32_t other_site, uint64_t base,
+                           uint32_t warp, uint32_t mask) {
     for (size_t tried = 0; tried < b->faults.count; tried++, b->recent_fault++) {
         if (b->recent_fault >= b->faults.count) b->recent_fault = 0;
         Fault *known = &b->faults.items[b->recent_fault];
-        if (known->site != fault->site || known->kind != fault->kind || known->object.base != base ||
-            known->other_site != fault->other_site || known->excuse)
+        if (known->site != site || known->kind != kind || known->object.base != base || known->excuse ||
+            (fault_pairs_sites(kind) && known->other_site != other_site))
             continue;
-        if (known->first > thread || known->counted_block != b->number || b->listener || fault_observer) break;
-        int64_t offset = fault->object ? (int64_t)(fault->addresses[lane] - base) : 0;
-        known->last = MAX(known->last, thread);
-        known->low = MIN(known->low, offset);
-        known->high = MAX(known->high, offset);
-        known->count += ~known->counted[warp] >> lane & 1;
-        known->counted[warp] |= 1U << lane;
-        if (known->kind == FAULT_RACE) known->detail |= reach_between(thread, fault->other_thread);
+        ThreadId first = thread_id(b, warp * WARP_SIZE);
+        if (known->first > first + (uint32_t)__builtin_ctz(mask) || known->counted_block != b->number || b->listener ||
+            fault_observer)
+            return NULL;
+        known->last = MAX(known->last, first + WARP_SIZE - 1 - (uint32_t)__builtin_clz(mask));
+        if (mask & ~known->counted[warp]) known->count += (uint64_t)__builtin_popcount(mask & ~known->counted[warp]);
+        known->counted[warp] |= mask;
+        return known;
+    }
+    return NULL;
+}
+
+void record_race_of_lane(BlockChecker *b, const Access *a, uint32_t lane, const Object *object, uint32_t other_site,
+                         ThreadId other_thread) {
+    uint64_t reach = reach_between(thread_id(b, a->warp * WARP_SIZE + lane), other_thread);
+    Fault *known = repeat_fault(b, FAULT_RACE, a->site_id, other_site, object->base, a->warp, 1U << lane);
+    if (!known) {
+        record_fault(
+            b, (Fault){FAULT_RACE, a->site_id, other_site, *object, .other_thread = other_thread, .detail = reach},
+            a->warp, 1U << lane, a->addresses);
         return;
     }
-    Fault whole = {
-        .kind = fault->kind, .site = fault->site, .other_site = fault->other_site, .other_thread = fault->other_thread};
-    if (whole.kind == FAULT_RACE) whole.detail = reach_between(thread, fault->other_thread);
-    if (fault->object) whole.object = *fault->object;
-    record_fault(b, whole, warp, 1U << lane, fault->addresses);
+    int64_t offset = (int64_t)(a->addresses[lane] - object->base);
+    known->low = MIN(known->low, offset);
+    known->high = MAX(known->high, offset);
+    known->detail |= reach;
 }
 
 void check_fault(BlockChecker *block, FaultKind kind, uint32_t warp, uint32_t mask, uint32_t site, uint32_t other_site,
                  uint64_t detail, const char *text) {
-    Fault *fault = record_fault(block, (Fault){.kind = kind, .site = site, .other_site = other_site, .detail = detail},
-                                warp, mask, NULL);
+    Fault *fault = mask && !text ? repeat_fault(block, kind, site, other_site, 0, warp, mask) : NULL;
+    if (fault) return;
+    fault = record_fault(block, (Fault){.kind = kind, .site = site, .other_site = other_site, .detail = detail}, warp,
+                         mask, NULL);
     if (fault && !fault->text) fault->text = xstrdup(text);
 }
 

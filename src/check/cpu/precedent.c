@@ -3,10 +3,9 @@
 #include "check/cpu/doubts.h"
 #include "check/cpu/shadow.h"
 
-static _Atomic uint64_t last_with_equal_stores; /* a launch's serial */
-
-void note_equal_stores(const Checker *checker) {
-    if (last_with_equal_stores != checker->serial) last_with_equal_stores = checker->serial;
+void note_equal_stores(Checker *checker, const Site *site, const Site *other) {
+    OriginSet origins = site->origins | other->origins;
+    if (origins & ~checker->equal_stores) checker->equal_stores |= origins;
 }
 
 /* Whether the launch can have loaded no unwritten byte from it, and has left none there. */
@@ -16,15 +15,45 @@ static bool has_no_holes(const Allocation *buffer) {
            init_map_next(&buffer->init, 0, buffer->size, false) == buffer->size;
 }
 
-void checker_judge_as_precedent(const Checker *checker, LaunchResult *result) {
-    const Checker *c = checker;
-    result->is_clean = c->attempts && !c->attempt.tracks_taint && !c->wants_trace && !c->is_superseded;
-    result->ignores_unwritten = follows_unwritten(c);
-    result->has_equal_stores = last_with_equal_stores == c->serial;
-    for (unsigned i = 0; c->workers && i < c->attempt.workers; i++)
-        FOR_EACH (block, c->workers[i].blocks) result->is_clean &= !(*block)->faults.count;
-    FOR_EACH (buffer, c->buffers) {
-        result->is_clean &= !is_known_to_race(c, *buffer) && (!result->ignores_unwritten || has_no_holes(*buffer));
-        result->has_equal_stores |= (*buffer)->shadow->doubt != NULL;
+static OriginSet origins_at(const Checker *c, const Object *object) {
+    OriginSet origins = 0;
+    for (uint32_t i = 0; i < c->attempt.origin_count; i++)
+        if (c->origins[i].kind == object->kind && c->origins[i].base == object->base) origins |= origin_bit(i);
+    return origins ? origins : ALL_ORIGINS;
+}
+
+static void judge_fault(const Checker *c, const Fault *fault, Conduct *conduct) {
+    conduct->has_findings = true;
+    if (fault->kind == FAULT_RACE)
+        conduct->racing |= origins_at(c, &fault->object);
+    else if (fault->kind < FAULT_UNDEFINED_USE)
+        conduct->settles_accesses = conduct->settles_values = false;
+    else if (fault->kind != FAULT_NONFINITE && fault->kind != FAULT_ARITHMETIC) /* those are followed under any proof */
+        conduct->settles_accesses = false;
+}
+
+static void judge_buffer(const Checker *c, Allocation *buffer, Conduct *conduct) {
+    Object object = object_of_allocation(buffer);
+    if (is_known_to_race(c, buffer)) {
+        conduct->has_findings = true;
+        conduct->racing |= origins_at(c, &object);
+    } else if (buffer->shadow->doubt) {
+        conduct->equal_stores |= origins_at(c, &object);
     }
+    if (conduct->ignores_unwritten && !has_no_holes(buffer))
+        conduct->settles_accesses = conduct->settles_values = false;
+}
+
+void checker_judge_conduct(const Checker *checker, Conduct *conduct) {
+    const Checker *c = checker;
+    if (!c->attempts || c->wants_trace || c->is_superseded) return;
+    conduct->settles_accesses = !c->attempt.tracks_taint;
+    conduct->settles_values = c->attempt.tracks_taint || c->attempt.follows;
+    conduct->skipped_accesses = c->met_undefined_address;
+    conduct->ignores_unwritten = follows_unwritten(c);
+    conduct->equal_stores = c->equal_stores;
+    for (unsigned i = 0; i < c->attempt.workers; i++)
+        FOR_EACH (block, c->workers[i].blocks)
+            FOR_EACH (fault, (*block)->faults) judge_fault(c, fault, conduct);
+    FOR_EACH (buffer, c->buffers) judge_buffer(c, *buffer, conduct);
 }

@@ -3,10 +3,12 @@
 #define HEDDLE_CHECK_CPU_PRECEDENT_H
 
 #include "check/cpu/checker.h"
+#include "check/prove/fingerprint.h"
 
 /* Two threads met, and only the values that they stored made it no race. Safe from any worker. */
-void note_equal_stores(const Checker *checker);
-/* Before checker_finish: sets `is_clean`, `ignores_unwritten` and `has_equal_stores`. */
-void checker_judge_as_precedent(const Checker *checker, LaunchResult *result);
+void note_equal_stores(Checker *checker, const Site *site, const Site *other);
+/* Before checker_finish. */
+void checker_judge_conduct(const Checker *checker, Conduct *conduct);
+Hasher fingerprint_of;
 
 #endif

@@ -121,8 +121,7 @@ static void record_race(const Visit *v, AccessRecord record, ThreadId other, Exc
             (Fault){FAULT_RACE, a->site_id, record_site(record), *v->object, .other_thread = other, .excuse = excuse},
             a->warp, 1U << v->lane, a->addresses);
     else
-        record_lane_fault(v->block, &(LaneFault){FAULT_RACE, a->site_id, record_site(record), v->thread, v->object,
-                                                 a->addresses, other});
+        record_race_of_lane(v->block, a, v->lane, v->object, record_site(record), other);
     if (v->object->kind == OBJECT_SHARED)
         note_shared_race(v->block, v->object);
     else
@@ -158,7 +157,7 @@ static bool judge(const Visit *v, AccessRecord record) {
     if (is_ordered) excuse = EXCUSE_NO_FENCE;
     if (!excuse && site->kind == SITE_STORE && (earlier->kind == SITE_STORE || record & READS_BACK) &&
         changes_nothing(v)) {
-        note_equal_stores(b->checker);
+        note_equal_stores(b->checker, site, earlier);
         if (!minds_equal_stores(&meeting)) return true;
         excuse = EXCUSE_EQUAL_STORES;
     }

@@ -2,9 +2,8 @@
 #include "check/faults/findings.h"
 
 static bool is_same_fault(const Fault *a, const Fault *b) {
-    bool pairs_sites = a->kind == FAULT_RACE || a->kind == FAULT_BARRIER;
     return a->kind == b->kind && a->site == b->site && a->object.base == b->object.base && a->excuse == b->excuse &&
-           (!pairs_sites || a->other_site == b->other_site);
+           (!fault_pairs_sites(a->kind) || a->other_site == b->other_site);
 }
 
 Fault *faults_find(const Faults *faults, const Fault *like) {

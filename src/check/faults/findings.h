@@ -81,6 +81,8 @@ Object object_of_shared(const Scene *scene, size_t variable);
 /* For an address that lies in no object: the allocation that it may have run out of, or else what it is. */
 Object object_near(uint64_t address);
 
+/* Whether faults of this kind are kept apart by their other site too. */
+static inline bool fault_pairs_sites(FaultKind kind) { return kind == FAULT_RACE || kind == FAULT_BARRIER; }
 Fault *faults_find(const Faults *faults, const Fault *like);
 /* Adds a fault to the list, or to its like there, and returns that. Its text is copied. */
 Fault *faults_add(Faults *faults, const Fault *fault);

@@ -12,8 +12,9 @@ void note_planned_writes(const LaunchPlan *plan) {
 
 void offer_as_precedent(const LaunchPlan *plan, const Setup *setup, bool has_faults) {
     LaunchResult *result = plan->queued.result;
-    result->is_clean = !has_faults && !setup->wants_trace && !setup->gaps && !setup->suspects && !setup->is_ending &&
-                       plan->checks == plan->launch->checks && !plan->checker->failure;
-    result->has_equal_stores = setup->has_equal_stores;
+    result->conduct.settles_accesses = !has_faults && !setup->wants_trace && !setup->gaps && !setup->suspects &&
+                                       !setup->is_ending && !result->found_errors &&
+                                       plan->checks == plan->launch->checks && !plan->checker->failure;
+    result->conduct.equal_stores = setup->has_equal_stores ? ALL_ORIGINS : 0;
     if (!is_wholly_proved(plan)) precedents_add(prover_precedents(plan->kernel->prover), plan->launch, result, 0);
 }

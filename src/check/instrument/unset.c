@@ -1,5 +1,6 @@
 #include "check/instrument/unset_follower.h"
 
+#include "ir/eval.h"
 #include "ir/hazards.h"
 #include "ir/passes.h"
 #include "options/groups.h"
@@ -69,10 +70,33 @@ void build_use(const Follower *f, const Inst *user, Operand taint) {
     BUILD(f->builder, ((Inst){.op = OP_USE, .site = module_add_site(f->plan.module, SITE_OTHER, user)}), taint);
 }
 
+static bool only_forms_address(const Inst *inst) {
+    if (inst->op == OP_CVT)
+        return is_integer_computation(inst) && type_bits(inst->type) >= type_bits(inst->source_type);
+    if (inst->op == OP_SHL || inst->op == OP_MUL) return is_integer_computation(inst) && !inst->sources[1].reg;
+    return inst->op == OP_CVTA || ((inst->op == OP_ADD || inst->op == OP_SUB) && is_integer_computation(inst));
+}
+
+/* Outside a trace it is enough to test the index that an address was made from, which several often share. */
+static void note_index(const Follower *f, const Inst *inst) {
+    Reg index = 0, count = 0;
+    for (unsigned i = 0; i < inst->source_count; i++)
+        if (bits_of(f, inst->sources[i]).reg) index = inst->sources[i].reg, count++;
+    if (count == 1 && !f->plan.is_trace && only_forms_address(inst) &&
+        f->plan.traits[index] & f->plan.traits[inst->results[0]] & ASSIGNED_ONCE)
+        f->indices[inst->results[0]] = f->indices[index] ? f->indices[index] : index;
+}
+
 void use_garbage(const Follower *f, const Inst *user, unsigned i) {
     Operand value = user->sources[i];
     if (!bits_of(f, value).reg) return;
     Type type = inst_source_type(user, i) ? inst_source_type(user, i) : type_of(f, value.reg);
+    if (!i && inst_is(user, ACCESS) && f->indices[value.reg]) {
+        value = from_reg(f->indices[value.reg]);
+        type = type_of(f, value.reg);
+        if (f->tested_in[value.reg] == f->block + 1) return;
+        f->tested_in[value.reg] = f->block + 1;
+    }
     build_use(f, user,
               user->op == OP_CALL || user->op == OP_RETURN ? passed_taint(f, value, type, immediate(false))
                                                            : used_taint(f, value, type));
@@ -109,6 +133,7 @@ static void follow_pure(const Follower *f, const Inst *inst) {
         taint = greater(f, taint, computes ? computed_here(f, inst, source) : from_reg(source->taint));
     }
     if (is_reached && is_needed) {
+        note_index(f, inst);
         build_unset_bits(f->builder, inst, shadows, results);
         for (unsigned i = 0; i < inst->result_count; i++) assign_taint(f, inst->results[i], taint);
     } else {
@@ -350,6 +375,8 @@ static void follow_function(Follower *f) {
         uint32_t site = module_add_site(module, SITE_OTHER, &(Inst){.op = OP_UNSET, .index = *variable});
         if (!f->first_site) f->first_site = site;
     }
+    f->indices = xcalloc(function->registers.count, sizeof *f->indices);
+    f->tested_in = xcalloc(function->registers.count, sizeof *f->tested_in);
     for (Reg reg = (Reg)function->registers.count; --reg;)
         give_registers(f, &plan->registers[reg], type_of(f, reg), !(plan->traits[reg] & ASSIGNED_ONCE));
     for (size_t b = 0; b < function->blocks.count; b++) give_registers(f, &plan->forks[b].condition, TY_PRED, true);
@@ -359,6 +386,8 @@ static void follow_function(Follower *f) {
     clear_at_start(f);
     VEC_FREE(f->deliveries);
     VEC_FREE(f->cleared);
+    free(f->indices);
+    free(f->tested_in);
 }
 
 void follow_unset(Module *module, Function *function, const PassOptions *options) {

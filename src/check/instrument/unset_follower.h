@@ -15,7 +15,9 @@ typedef struct {
     UnsetPlan plan;
     Builder *builder;
     uint32_t block, first_site, shadow_offset;
-    Reg excess; /* how far a load has gone beyond the set part of a watched array, at most */
+    Reg excess;          /* how far a load has gone beyond the set part of a watched array, at most */
+    Reg *indices;        /* by Reg: an earlier one that has garbage if it has */
+    uint32_t *tested_in; /* by such an index: the last block that tested it, plus one */
     VEC(Delivery) deliveries;
     VEC(Reg) cleared; /* at the function's start */
 } Follower;

@@ -119,8 +119,11 @@ void free_objects(Analysis *analysis);
 uint64_t origin_address(const Analysis *analysis, uint32_t origin);
 Allocation *origin_allocation(const Analysis *analysis, uint32_t origin); /* NULL unless there is a live one */
 
+/* Each has room for a value in every thread. They serve one part after another, since fresh pages are slow to get. */
+typedef VEC(int64_t *) Rows;
+
 /* interpret.c: follows one block of the part. false: it set `cut`, or else took more than `max_steps`. */
-bool interpret_partition(Analysis *analysis, const Partition *part, uint64_t max_steps, Cut *cut);
+bool interpret_partition(Analysis *analysis, const Partition *part, uint64_t max_steps, Rows *rows, Cut *cut);
 
 /* accesses.c. `certainty` is by thread. */
 void start_partition(Analysis *analysis);

@@ -9,7 +9,8 @@ typedef struct {
     const Module *module;
     const Function *function;
     Provenance *provenance;
-    bool of_values, has_grown;
+    OriginSet stored; /* see Sameness */
+    bool has_grown;
     Bitset needed, tainted; /* the latter may hold unwritten bytes */
     unsigned loaded_spaces;
     OriginSet dynamic_shared; /* these are all one array */
@@ -99,8 +100,7 @@ static void follow_access(Slicer *s, const Inst *access) {
     }
     bool is_loaded = origins & s->found.loaded || private_spaces & s->loaded_spaces;
     if (access->op == OP_ATOM) s->found.are_known &= !is_loaded;
-    if (is_loaded || (s->of_values && access->op == OP_ST && access->spaces & (SPACE_GLOBAL | SPACE_SHARED)))
-        need_sources(s, access, access->source_count);
+    if (is_loaded || (access->op == OP_ST && origins & s->stored)) need_sources(s, access, access->source_count);
 }
 
 static bool reads_taint(const Slicer *s, const Inst *inst) {
@@ -182,12 +182,13 @@ static void slice(Slicer *s) {
     free(regions);
 }
 
-Determinants find_determinants(Module *module, const Function *function, unsigned same) {
-    Slicer s = {module, function, trace_provenance(module, function), same & SAME_VALUES,
+Determinants find_determinants(Module *module, const Function *function, Sameness same) {
+    Slicer s = {module, function, trace_provenance(module, function), same.stored,
                 .found = {.are_known = true, .decide_loops = true}};
     s.needed = bitsets_new(1, function->registers.count);
     s.tainted = bitsets_new(1, function->registers.count);
-    if (same & SAME_TAINTS) find_tainted(&s);
+    if (same.taints) find_tainted(&s);
+    for (Reg reg = 1; same.values && reg < function->registers.count; reg++) bitset_add(s.needed, reg);
     for (uint32_t i = 1; i < module->origins.count; i++)
         if (origin_space(module, i) == SPACE_SHARED &&
             module->variables.items[module->origins.items[i].index].is_extern)

@@ -1,5 +1,5 @@
 /* determinants.h - the inputs that decide which accesses a kernel's threads make, and between which barriers. Two
- * launches of one shape that agree in these make the same accesses, provided that the first had no race. */
+ * launches of one shape that agree in these make the same accesses, provided that the first had no race on them. */
 #ifndef HEDDLE_CHECK_PROVE_DETERMINANTS_H
 #define HEDDLE_CHECK_PROVE_DETERMINANTS_H
 
@@ -14,14 +14,14 @@ typedef struct {
 } Determinants;
 
 /* What else must be the same. */
-enum {
-    SAME_VALUES = 1, /* that are stored */
-    SAME_TAINTS = 2, /* where whatever is loaded from unwritten shared memory goes */
-    SAME_ALL = 3,
-};
+typedef struct {
+    OriginSet stored; /* the values that are stored through these */
+    bool taints;      /* where whatever is loaded from unwritten shared memory goes */
+    bool values;      /* every value that a thread computes */
+} Sameness;
 
 /* The function has had the prover's passes. */
-Determinants find_determinants(Module *module, const Function *function, unsigned same);
+Determinants find_determinants(Module *module, const Function *function, Sameness same);
 
 typedef struct {
     uint32_t begin, end;

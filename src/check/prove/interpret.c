@@ -1,6 +1,7 @@
 /* interpret.c - follows all the threads of one block through a kernel. As in a compiled warp, threads wait at the
  * blocks that they chose and the earliest runs next. Where a branch depends on data, a thread goes both ways, and
  * nothing that it does is certain until it is in one place again. */
+#include "base/vectorised.h"
 #include "check/prove/interpreter.h"
 #include "check/prove/relocation.h"
 #include "ir/provenance.h"
@@ -9,6 +10,13 @@
 
 static void unite(const Interpreter *in, uint8_t *restrict into, const uint8_t *restrict from) {
     for (unsigned t = 0, count = in->scope.threads; t < count; t++) into[t] |= from[t];
+}
+
+int64_t *take_row(Interpreter *in) {
+    if (in->rows_taken == in->rows->count) VEC_ADD(*in->rows, xrealloc(NULL, in->scope.threads, sizeof(int64_t)));
+    int64_t *row = in->rows->items[in->rows_taken++];
+    row[0] = 0;
+    return row;
 }
 
 static Symbolic *read_operand(Interpreter *in, unsigned slot, Operand operand, Type type) {
@@ -24,7 +32,7 @@ static void assign(Interpreter *in, Reg reg, Symbolic *value) {
     Type type = in->function->registers.items[reg];
     uint8_t kept[MAX_BLOCK_THREADS];
     bool is_awaited = false;
-    if (!slot->at) slot->at = arena_alloc(&in->arena, in->scope.threads, sizeof *slot->at);
+    if (!slot->at) slot->at = take_row(in);
     FOR_EACH_BIT (other, in->pending) {
         if (!bitset_has(bitset_row(in->analysis->slice->live, other), reg)) continue;
         if (!is_awaited) memset(kept, 0, in->scope.threads);
@@ -241,20 +249,30 @@ static int forced_way(const Interpreter *in, uint32_t index) {
     return -1;
 }
 
+/* Says whether a thread may take both. */
+VECTORISED static bool choose_ways(const Symbolic *test, const uint8_t *restrict active, uint8_t *restrict taken,
+                                   uint8_t *restrict passed, unsigned threads) {
+    const int64_t *truths = test->at;
+    uint8_t both = 0;
+    for (unsigned t = 0, varies = test->varies; t < threads; t++) {
+        int64_t truth = varies ? truths[t] : truths[0];
+        taken[t] = active[t] & (truth != TRUTH_NO);
+        passed[t] = active[t] & (truth != TRUTH_YES);
+        both |= taken[t] & passed[t];
+    }
+    return both;
+}
+
 static void branch(Interpreter *in, uint32_t index) {
     const Block *block = &in->function->blocks.items[index];
     const Symbolic *test = read_operand(in, 0, block_end(block)->sources[0], TY_PRED);
-    uint8_t ways[2][MAX_BLOCK_THREADS] = {0}, both = 0;
+    uint8_t ways[2][MAX_BLOCK_THREADS];
     int forced = forced_way(in, index);
     if (forced >= 0) {
         send(in, block->next[forced], in->active);
         return;
     }
-    for (unsigned t = 0; t < in->scope.threads; t++) {
-        ways[0][t] = in->active[t] & (symbolic_at(test, t) != TRUTH_NO);
-        ways[1][t] = in->active[t] & (symbolic_at(test, t) != TRUTH_YES);
-        both |= ways[0][t] & ways[1][t];
-    }
+    bool both = choose_ways(test, in->active, ways[0], ways[1], in->scope.threads);
     for (unsigned i = 0; i < 2; i++) {
         if (only_fails(in, block->next[i])) continue;
         send(in, block->next[i], ways[i]);
@@ -323,6 +341,16 @@ static bool end_turn(Interpreter *in, size_t n) {
     return true;
 }
 
+/* `certain` starts as the threads that may be elsewhere. Round a loop, the same instructions give other addresses. */
+VECTORISED static void find_certain(const uint8_t *restrict active, uint8_t *restrict certain,
+                                    uint32_t *restrict last_certain, unsigned threads, uint32_t block, bool is_latch) {
+    for (unsigned t = 0; t < threads; t++) {
+        certain[t] = active[t] & ~certain[t];
+        uint32_t forgotten = -(uint32_t)(active[t] & is_latch), is_here = -(uint32_t)certain[t];
+        last_certain[t] = (block & is_here) | ((last_certain[t] | forgotten) & ~is_here);
+    }
+}
+
 static void enter_block(Interpreter *in, uint32_t index) {
     const Block *block = &in->function->blocks.items[index];
     unsigned threads = in->scope.threads;
@@ -331,11 +359,7 @@ static void enter_block(Interpreter *in, uint32_t index) {
     bitset_remove(in->pending, index);
     memcpy(in->certain, in->may_have_left, threads);
     FOR_EACH_BIT (other, in->pending) unite(in, in->certain, in->waiting[other]);
-    for (unsigned t = 0; t < threads; t++) {
-        in->certain[t] = in->active[t] & ~in->certain[t];
-        /* Round a loop, the same instructions give other addresses. */
-        if (in->certain[t] || (in->active[t] && is_latch)) in->last_certain[t] = in->certain[t] ? index : NO_BIT;
-    }
+    find_certain(in->active, in->certain, in->last_certain, threads, index, is_latch);
     for (const Inst *inst = block->insts.items; inst != block_end(block) && !in->scope.cut->count; inst++)
         perform(in, inst);
     in->analysis->steps += block->insts.count;
@@ -369,12 +393,13 @@ bool run_turn(Interpreter *in, const Loop *loop) {
     return goes_on(in);
 }
 
-bool interpret_partition(Analysis *analysis, const Partition *part, uint64_t max_steps, Cut *cut) {
+bool interpret_partition(Analysis *analysis, const Partition *part, uint64_t max_steps, Rows *rows, Cut *cut) {
     const Function *function = analysis->slice->function;
     Interpreter in = {.analysis = analysis,
                       .function = function,
                       .part = *part,
                       .max_steps = max_steps,
+                      .rows = rows,
                       .steps_before_skipping = MIN(analysis->steps_before_skipping, max_steps / 2),
                       .pending = bitsets_new(1, function->blocks.count)};
     in.scope = (Scope){&in.part, (unsigned)dim3_volume(analysis->launch->block), in.active, cut};
@@ -382,8 +407,7 @@ bool interpret_partition(Analysis *analysis, const Partition *part, uint64_t max
     in.waiting = (uint8_t **)arena_alloc(&in.arena, function->blocks.count, sizeof *in.waiting);
     in.loops = arena_alloc(&in.arena, function->loops.count, sizeof *in.loops);
     in.histories = arena_alloc(&in.arena, function->loops.count, sizeof *in.histories);
-    for (unsigned i = 0; i < SCRATCH_VALUES; i++)
-        in.scratch[i].at = arena_alloc(&in.arena, in.scope.threads, sizeof(int64_t));
+    for (unsigned i = 0; i < SCRATCH_VALUES; i++) in.scratch[i].at = take_row(&in);
     *cut = (Cut){0};
     start_partition(analysis);
     if (analysis->slice->waits) doubt_all(analysis, origin_bit(0), (Reason){.why = "the kernel may wait for ever"});

@@ -54,6 +54,8 @@ typedef struct {
     Scope scope;
     uint64_t max_steps, steps_before_skipping;
     Arena arena;
+    Rows *rows;
+    size_t rows_taken;
     Symbolic *registers, scratch[SCRATCH_VALUES];
     uint8_t **waiting; /* by block, then by thread */
     Bitset pending;    /* the blocks at which any wait */
@@ -68,6 +70,8 @@ typedef struct {
 } Interpreter;
 
 static inline bool is_inside(const Loop *loop, uint32_t block) { return block >= loop->header && block <= loop->latch; }
+
+int64_t *take_row(Interpreter *in); /* for a Symbolic */
 
 /* interpret.c: takes the active threads from the loop's header to the end of its latch, where they are active again.
  * false: none got there, or it was cut short. */

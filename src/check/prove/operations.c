@@ -1,5 +1,6 @@
 /* operations.c - what the integer instructions that addresses and branches use make of symbolic values. A result is
  * exact where it can be, else an interval, else unknown. Built with wrapping arithmetic. */
+#include "base/vectorised.h"
 #include "check/prove/symbolic.h"
 #include "ir/eval.h"
 
@@ -217,7 +218,7 @@ static int64_t logical(Op op, int64_t x, int64_t y) {
     return x == TRUTH_MAYBE || y == TRUTH_MAYBE ? TRUTH_MAYBE : bitwise(op, x, y);
 }
 
-static void compare(const Scope *s, Mode mode, Symbolic *a, Symbolic *b, Type type) {
+VECTORISED static void compare(const Scope *s, Mode mode, Symbolic *a, Symbolic *b, Type type) {
     if (!interpret_both(s, a, b, type)) {
         set_constant(a, TRUTH_MAYBE);
         return;
@@ -234,10 +235,11 @@ static void compare(const Scope *s, Mode mode, Symbolic *a, Symbolic *b, Type ty
     Interval holds = {mode == MODE_EQ || mode == MODE_NE ? 0 : INT64_MIN, is_strict ? -1 : 0};
     if (!symbolic_cut_at(s, a, holds.high + 1) && !holds.low) symbolic_cut_at(s, a, 0);
     Interval reach = symbolic_reach(s->part, a);
+    int64_t *at = a->at;
     for (unsigned t = 0, count = symbolic_count(s, a); t < count; t++) {
-        int64_t low = a->at[t] + reach.low, high = a->at[t] + reach.high;
+        int64_t low = at[t] + reach.low, high = at[t] + reach.high;
         bool always = (low >= holds.low) & (high <= holds.high), never = (high < holds.low) | (low > holds.high);
-        a->at[t] = (always | never) ? always != is_inverse : TRUTH_MAYBE;
+        at[t] = (always | never) ? always != is_inverse : TRUTH_MAYBE;
     }
     *a = (Symbolic){.is_known = true, .varies = a->varies, .at = a->at};
 }

@@ -10,7 +10,8 @@
 
 enum { MAX_INTERPRETATIONS = 512, MAX_STEPS = 1 << 24, CREDIT_PER_LAUNCH = 64 };
 enum { GUARDED_NANOSECONDS_PER_STEP = 400 }; /* about twice what a step takes */
-enum { STEPS_TO_START = 16, MAX_BRIEF_STEPS = 1 << 16, REMEMBERED_LAUNCHES = 32 };
+enum { MAX_BRIEF_STEPS = 1 << 26 };          /* of a block's warps together: about a tenth of a second on a CPU */
+enum { STEPS_TO_START = 16, REMEMBERED_LAUNCHES = 32 };
 
 typedef struct {
     Text key;    /* all that the analysis depends on */
@@ -40,7 +41,7 @@ Prover *prover_new(const CheckedKernel *kernel, ProofBudget budget) {
     prover->kernel = *kernel;
     prover->budget = budget;
     prover->credit = budget.credit;
-    prover->precedents = precedents_new(kernel);
+    prover->precedents = precedents_new(kernel, budget.hasher);
     return prover;
 }
 
@@ -77,6 +78,7 @@ static const Slice *slice_for(Prover *prover, const Launch *launch) {
 static bool analyse_partitions(Prover *prover, Analysis *analysis) {
     uint64_t paid_for = dim3_volume(analysis->launch->grid) / prover->budget.blocks_per_interpretation;
     VEC(Partition) parts = {0};
+    Rows rows = {0};
     VEC_ADD(parts, partition_of_grid(analysis->launch->grid));
     for (unsigned interpreted = 0; parts.count && interpreted < MAX_INTERPRETATIONS; interpreted++) {
         bool is_paid = interpreted < paid_for;
@@ -85,11 +87,13 @@ static bool analyse_partitions(Prover *prover, Analysis *analysis) {
         Cut cut;
         Doubts doubts = analysis->doubts;
         bool had_lost_order = analysis->has_lost_order;
-        bool has_ended = interpret_partition(analysis, &part, is_paid ? MAX_STEPS : (uint64_t)prover->credit, &cut);
+        bool has_ended =
+            interpret_partition(analysis, &part, is_paid ? MAX_STEPS : (uint64_t)prover->credit, &rows, &cut);
         FOR_EACH (object, analysis->objects)
             if (has_ended && object->space == SPACE_GLOBAL) judge_global_partition(analysis, object, &part);
         double length = (double)analysis->steps + analysis->steps_saved;
-        analysis->is_brief &= length <= MAX_BRIEF_STEPS;
+        uint64_t warps = ROUND_UP(dim3_volume(analysis->launch->block), WARP_SIZE) / WARP_SIZE;
+        analysis->is_brief &= length * (double)warps <= MAX_BRIEF_STEPS;
         if (has_ended)
             analysis->work += length * (double)(partition_size(&part) * dim3_volume(analysis->launch->block));
         if (!is_paid) prover->credit -= (int64_t)analysis->steps + STEPS_TO_START;
@@ -103,6 +107,8 @@ static bool analyse_partitions(Prover *prover, Analysis *analysis) {
     }
     bool is_complete = !parts.count;
     VEC_FREE(parts);
+    FOR_EACH (row, rows) free(*row);
+    VEC_FREE(rows);
     FOR_EACH (object, analysis->objects) judge_global_launch(analysis, object);
     start_partition(analysis);
     return is_complete;

@@ -8,6 +8,7 @@
 #define HEDDLE_CHECK_PROVE_PROOF_H
 
 #include "check/faults/findings.h"
+#include "check/prove/fingerprint.h"
 
 /* What a launch does to an allocation that needs no shadow. */
 typedef struct {
@@ -47,6 +48,7 @@ typedef struct {
     unsigned steps_before_skipping; /* the rest of a long loop, whose own indices then go unproved */
     bool may_assume_apart;          /* see Proof, until the kernel shows otherwise */
     bool takes_no_leftovers;        /* see leftovers.h */
+    Hasher *hasher;                 /* NULL if the device's memory cannot be read */
 } ProofBudget;
 
 Prover *prover_new(const CheckedKernel *kernel, ProofBudget budget);

@@ -49,7 +49,7 @@ static bool is_awaited(const Interpreter *in, Reg reg) {
 static void remember(Interpreter *in, LoopRegister *r) {
     symbolic_forget(&r->earlier);
     if (!in->registers[r->reg].is_known || !(r->is_carried || is_awaited(in, r->reg))) return;
-    if (!r->earlier.at) r->earlier.at = arena_alloc(&in->arena, in->scope.threads, sizeof(int64_t));
+    if (!r->earlier.at) r->earlier.at = take_row(in);
     symbolic_copy(&in->scope, &r->earlier, &in->registers[r->reg]);
 }
 

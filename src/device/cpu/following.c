@@ -2,9 +2,11 @@
 #include "check/prove/precedents.h"
 #include "device/cpu/observing.h"
 #include "device/cpu/run.h"
+#include "diag/finding.h"
 
 void start_following(Execution *run) {
     run->follows = follow_at_first(&run->kernel->followed);
+    if (run->follows & FOLLOW_NUMBERS && findings_reported(true)) run->follows &= ~(unsigned)FOLLOW_NUMBERS;
     if (stress_is_asked()) run->follows &= ~(unsigned)FOLLOW_ALL;
     if (run->follows & FOLLOW_UNWRITTEN && prove_by_precedent(prover_precedents(run->kernel->prover), run->launch))
         run->follows &= ~(unsigned)(FOLLOW_UNWRITTEN | FOLLOW_COPIES); /* it has shown that they come to nothing */

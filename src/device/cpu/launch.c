@@ -210,7 +210,15 @@ static bool compile_checked(Execution *run, LaunchResult *result) {
 
 static bool is_wholly_proved(const Execution *run) { return run->proof && run->proof->origins == ALL_ORIGINS; }
 
-static void run_checked(Execution *run, LaunchResult *result) {
+/* An observer is shown the faults of every launch. */
+static void judge_conduct(const Execution *run, Conduct *conduct) {
+    checker_judge_conduct(run->checker, conduct);
+    bool is_observed = observing_flags() && conduct->has_findings;
+    conduct->settles_accesses &= !is_wholly_proved(run) && !is_observed;
+    conduct->settles_values &= !is_observed;
+}
+
+static void run_checked(Execution *run, Launch *launch, LaunchResult *result) {
     CpuKernel *kernel = run->kernel;
     CheckedKernel checked = {kernel->module->ir, kernel->function, kernel->module->addresses, kernel->shared_offsets,
                              kernel->dynamic_offset};
@@ -218,14 +226,20 @@ static void run_checked(Execution *run, LaunchResult *result) {
         kernel->prover = prover_new(&checked, (ProofBudget){.blocks_per_interpretation = stress_is_asked() ? 1 : 16,
                                                             .credit = 1 << 16,
                                                             .steps_before_skipping = 1 << 23,
-                                                            .may_assume_apart = true});
+                                                            .may_assume_apart = true,
+                                                            .hasher = fingerprint_of});
+    Precedents *precedents = prover_precedents(kernel->prover);
     precedents_note_start(result);
-    start_following(run);
+    run->proof = prove_by_identical(precedents, launch, result);
+    if (run->proof)
+        launch->checks &= ~(unsigned)(CHECK_INIT | CHECK_NUMERIC | CHECK_SYNC);
+    else
+        start_following(run);
     /* What malloc, a debugger or the host has seen cannot be put back, so then there is one attempt, and it is exact.
      */
     bool exact = kernel->summary.uses_heap || cpu_is_debugged();
     if (exact) run->follows |= FOLLOW_ALL;
-    if (keeps_proof(run) && !run->launch->is_plain && !kernel->summary.launches && !run->cluster.x)
+    if (!run->proof && keeps_proof(run) && !run->launch->is_plain && !kernel->summary.launches && !run->cluster.x)
         run->proof = prove_launch(kernel->prover, run->launch);
     if (!compile_checked(run, result)) return;
     exact |= talks_to_host_memory(run);
@@ -235,7 +249,7 @@ static void run_checked(Execution *run, LaunchResult *result) {
     while (compile_checked(run, result)) {
         checkpoint_go_back(run->checker, run_again);
         exact |= checker_needs_exact(run->checker);
-        uint64_t started = is_wholly_proved(run) ? 0 : clock_nanoseconds();
+        uint64_t started = is_wholly_proved(run) && !run->follows ? 0 : clock_nanoseconds();
         attempt(run, exact);
         uint64_t elapsed = started ? clock_nanoseconds() - started : 0;
         nanoseconds += elapsed;
@@ -268,10 +282,14 @@ static void run_checked(Execution *run, LaunchResult *result) {
         follow_more(run);
     }
     run->may_race_children = checker_may_race_children(run->checker);
-    if (nanoseconds && !is_wholly_proved(run) && !run->cluster.x) checker_judge_as_precedent(run->checker, result);
+    if (nanoseconds && !run->cluster.x) judge_conduct(run, &result->conduct);
     checker_finish(run->checker, result);
+    if (result->conduct.skipped_accesses) { /* the next would make them */
+        run->proof = prove_launch(kernel->prover, launch);
+        result->conduct.settles_values &= is_wholly_proved(run);
+    }
     prover_note_guarded_time(kernel->prover, nanoseconds);
-    precedents_add(prover_precedents(kernel->prover), run->launch, result, nanoseconds);
+    precedents_add(precedents, launch, result, nanoseconds);
 }
 
 static void run_unchecked(Execution *run, LaunchResult *result) {
@@ -302,7 +320,10 @@ void cpu_kernel_run(CpuKernel *kernel, const Launch *launch, LaunchResult *resul
     run.warps = ROUND_UP(run.threads, WARP_SIZE) / WARP_SIZE;
     if (runs_in_clusters(kernel, launch)) run.cluster = cluster_extent(kernel, launch);
 
-    (translated.checks ? run_checked : run_unchecked)(&run, result);
+    if (translated.checks)
+        run_checked(&run, &translated, result);
+    else
+        run_unchecked(&run, result);
     if (run.observer) observer_finish(run.observer, result->status);
     gather_output(&run, false, &result->output);
     gather_output(&run, true, &result->error_output);
