@@ -9,9 +9,17 @@
 #include "cublas_api.h"
 
 typedef struct cublasLtContext *cublasLtHandle_t;
-typedef struct cublasLtMatrixLayout *cublasLtMatrixLayout_t;
-typedef struct cublasLtMatmulDesc *cublasLtMatmulDesc_t;
-typedef struct cublasLtMatmulPreference *cublasLtMatmulPreference_t;
+
+/* A descriptor is made by its Create, or by its Init in memory of the program's own. */
+typedef struct {
+    uint64_t data[8];
+} cublasLtMatrixLayoutOpaque_t, *cublasLtMatrixLayout_t;
+typedef struct {
+    uint64_t data[32];
+} cublasLtMatmulDescOpaque_t, *cublasLtMatmulDesc_t;
+typedef struct {
+    uint64_t data[8];
+} cublasLtMatmulPreferenceOpaque_t, *cublasLtMatmulPreference_t;
 
 typedef struct {
     uint64_t data[8];
@@ -111,6 +119,10 @@ HEDDLE_BLAS(LtMatrixLayoutCreate)(cublasLtMatrixLayout_t *layout, cudaDataType t
                                   int64_t ld);
 HEDDLE_BLAS(LtMatmulDescCreate)(cublasLtMatmulDesc_t *desc, cublasComputeType_t computeType, cudaDataType scaleType);
 HEDDLE_BLAS(LtMatmulPreferenceCreate)(cublasLtMatmulPreference_t *preference);
+HEDDLE_BLAS(LtMatrixLayoutInit)(cublasLtMatrixLayout_t layout, cudaDataType type, uint64_t rows, uint64_t cols,
+                                int64_t ld);
+HEDDLE_BLAS(LtMatmulDescInit)(cublasLtMatmulDesc_t desc, cublasComputeType_t computeType, cudaDataType scaleType);
+HEDDLE_BLAS(LtMatmulPreferenceInit)(cublasLtMatmulPreference_t preference);
 
 #define HEDDLE_LT_OBJECT(Name, Attribute)                                                                              \
     HEDDLE_BLAS(Lt##Name##Destroy)(cublasLt##Name##_t object);                                                         \

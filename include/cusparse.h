@@ -1,4 +1,4 @@
-/* cusparse.h - cuSPARSE's generic products, with their descriptors and conversions. */
+/* cusparse.h - cuSPARSE's generic routines, with their descriptors, conversions and sorts. */
 #ifndef HEDDLE_CUSPARSE_H
 #define HEDDLE_CUSPARSE_H
 
@@ -55,6 +55,9 @@ HEDDLE_SPARSE_TRAIT(IndexBase, cusparseIndexBase_t);
     HEDDLE_SPARSE_ARRAYS(Void, p), cusparseIndexType_t p outerType, cusparseIndexType_t p innerType, \
     cusparseIndexBase_t p idxBase, cudaDataType p valueType
 #define HEDDLE_SPARSE_Csc HEDDLE_SPARSE_Csr
+#define HEDDLE_SPARSE_SpVec(Void, p) \
+    int64_t p size, int64_t p nnz, Void *p indices, Void *p values, cusparseIndexType_t p idxType, cusparseIndexBase_t p idxBase, \
+    cudaDataType p valueType
 #define HEDDLE_SPARSE_DnVec(Void, p) int64_t p size, Void *p values, cudaDataType p valueType
 #define HEDDLE_SPARSE_DnMat(Void, p) \
     int64_t p rows, int64_t p cols, int64_t p ld, Void *p values, cudaDataType p valueType, cusparseOrder_t p order
@@ -66,6 +69,7 @@ HEDDLE_SPARSE_TRAIT(IndexBase, cusparseIndexBase_t);
 HEDDLE_SPARSE_FORMAT(Coo, SpMat);
 HEDDLE_SPARSE_FORMAT(Csr, SpMat);
 HEDDLE_SPARSE_FORMAT(Csc, SpMat);
+HEDDLE_SPARSE_FORMAT(SpVec, SpVec);
 HEDDLE_SPARSE_FORMAT(DnVec, DnVec);
 HEDDLE_SPARSE_FORMAT(DnMat, DnMat);
 
@@ -75,6 +79,7 @@ HEDDLE_SPARSE_FORMAT(DnMat, DnMat);
     HEDDLE_SPARSE(Kind##GetValues)(cusparse##Kind##Descr_t descr, void **values); \
     HEDDLE_SPARSE(Const##Kind##GetValues)(cusparseConst##Kind##Descr_t descr, const void **values)
 HEDDLE_SPARSE_KIND(SpMat);
+HEDDLE_SPARSE_KIND(SpVec);
 HEDDLE_SPARSE_KIND(DnVec);
 HEDDLE_SPARSE_KIND(DnMat);
 
@@ -84,6 +89,10 @@ HEDDLE_SPARSE(CscSetPointers)(cusparseSpMatDescr_t descr, void *outer, void *inn
 HEDDLE_SPARSE(SpMatGetSize)(cusparseConstSpMatDescr_t descr, int64_t *rows, int64_t *cols, int64_t *nnz);
 HEDDLE_SPARSE(SpMatGetFormat)(cusparseConstSpMatDescr_t descr, cusparseFormat_t *format);
 HEDDLE_SPARSE(SpMatGetIndexBase)(cusparseConstSpMatDescr_t descr, cusparseIndexBase_t *idxBase);
+HEDDLE_SPARSE(SpVecGetIndexBase)(cusparseConstSpVecDescr_t descr, cusparseIndexBase_t *idxBase);
+#define HEDDLE_SPARSE_ATTRIBUTE cusparseSpMatAttribute_t attribute, void *data, size_t dataSize
+HEDDLE_SPARSE(SpMatGetAttribute)(cusparseConstSpMatDescr_t descr, HEDDLE_SPARSE_ATTRIBUTE);
+HEDDLE_SPARSE(SpMatSetAttribute)(cusparseSpMatDescr_t descr, HEDDLE_SPARSE_ATTRIBUTE);
 HEDDLE_SPARSE(SpMatGetStridedBatch)(cusparseConstSpMatDescr_t descr, int *batchCount);
 HEDDLE_SPARSE(CooSetStridedBatch)(cusparseSpMatDescr_t descr, int batchCount, int64_t batchStride);
 HEDDLE_SPARSE(CsrSetStridedBatch)(cusparseSpMatDescr_t descr, int batchCount, int64_t offsetsStride, int64_t batchStride);
@@ -96,6 +105,9 @@ HEDDLE_SPARSE(DnMatGetStridedBatch)(cusparseConstDnMatDescr_t descr, int *batchC
 #define HEDDLE_SPARSE_SpMM \
     cusparseHandle_t handle, cusparseOperation_t opA, cusparseOperation_t opB, const void *alpha, cusparseConstSpMatDescr_t matA, \
     cusparseConstDnMatDescr_t matB, const void *beta, cusparseDnMatDescr_t matC, cudaDataType computeType, cusparseSpMMAlg_t alg
+#define HEDDLE_SPARSE_SDDMM \
+    cusparseHandle_t handle, cusparseOperation_t opA, cusparseOperation_t opB, const void *alpha, cusparseConstDnMatDescr_t matA, \
+    cusparseConstDnMatDescr_t matB, const void *beta, cusparseSpMatDescr_t matC, cudaDataType computeType, cusparseSDDMMAlg_t alg
 #define HEDDLE_SPARSE_SparseToDense \
     cusparseHandle_t handle, cusparseConstSpMatDescr_t matA, cusparseDnMatDescr_t matB, cusparseSparseToDenseAlg_t alg
 #define HEDDLE_SPARSE_DenseToSparse \
@@ -109,14 +121,61 @@ HEDDLE_SPARSE(DnMatGetStridedBatch)(cusparseConstDnMatDescr_t descr, int *batchC
     HEDDLE_SPARSE(name##suffix)(HEDDLE_SPARSE_##name, void *externalBuffer)
 HEDDLE_SPARSE_ROUTINE(SpMV, );
 HEDDLE_SPARSE_ROUTINE(SpMM, );
+HEDDLE_SPARSE_ROUTINE(SDDMM, );
 HEDDLE_SPARSE_ROUTINE(SparseToDense, );
 HEDDLE_SPARSE_ROUTINE(DenseToSparse, _convert);
 HEDDLE_SPARSE_ROUTINE(Csr2cscEx2, );
 HEDDLE_SPARSE(SpMV_preprocess)(HEDDLE_SPARSE_SpMV, void *externalBuffer);
 HEDDLE_SPARSE(SpMM_preprocess)(HEDDLE_SPARSE_SpMM, void *externalBuffer);
+HEDDLE_SPARSE(SDDMM_preprocess)(HEDDLE_SPARSE_SDDMM, void *externalBuffer);
 HEDDLE_SPARSE(DenseToSparse_analysis)(HEDDLE_SPARSE_DenseToSparse, void *externalBuffer);
 HEDDLE_SPARSE(Xcoo2csr)(cusparseHandle_t handle, const int *cooRowInd, int nnz, int m, int *csrRowPtr, cusparseIndexBase_t idxBase);
 HEDDLE_SPARSE(Xcsr2coo)(cusparseHandle_t handle, const int *csrRowPtr, int nnz, int m, int *cooRowInd, cusparseIndexBase_t idxBase);
+
+#define HEDDLE_SPARSE_SpVV(Void) \
+    cusparseHandle_t handle, cusparseOperation_t opX, cusparseConstSpVecDescr_t vecX, cusparseConstDnVecDescr_t vecY, Void *result, \
+    cudaDataType computeType
+HEDDLE_SPARSE(SpVV_bufferSize)(HEDDLE_SPARSE_SpVV(const void), size_t *bufferSize);
+HEDDLE_SPARSE(SpVV)(HEDDLE_SPARSE_SpVV(void), void *externalBuffer);
+HEDDLE_SPARSE(Axpby)(cusparseHandle_t handle, const void *alpha, cusparseConstSpVecDescr_t vecX, const void *beta, cusparseDnVecDescr_t vecY);
+HEDDLE_SPARSE(Gather)(cusparseHandle_t handle, cusparseConstDnVecDescr_t vecY, cusparseSpVecDescr_t vecX);
+HEDDLE_SPARSE(Scatter)(cusparseHandle_t handle, cusparseConstSpVecDescr_t vecX, cusparseDnVecDescr_t vecY);
+
+#define HEDDLE_SPARSE_SpSV \
+    cusparseHandle_t handle, cusparseOperation_t opA, const void *alpha, cusparseConstSpMatDescr_t matA, \
+    cusparseConstDnVecDescr_t vecX, cusparseDnVecDescr_t vecY, cudaDataType computeType, cusparseSpSVAlg_t alg, cusparseSpSVDescr_t descr
+#define HEDDLE_SPARSE_SpSM \
+    cusparseHandle_t handle, cusparseOperation_t opA, cusparseOperation_t opB, const void *alpha, cusparseConstSpMatDescr_t matA, \
+    cusparseConstDnMatDescr_t matB, cusparseDnMatDescr_t matC, cudaDataType computeType, cusparseSpSMAlg_t alg, cusparseSpSMDescr_t descr
+#define HEDDLE_SPARSE_SpGEMM \
+    cusparseHandle_t handle, cusparseOperation_t opA, cusparseOperation_t opB, const void *alpha, cusparseConstSpMatDescr_t matA, \
+    cusparseConstSpMatDescr_t matB, const void *beta, cusparseSpMatDescr_t matC, cudaDataType computeType, cusparseSpGEMMAlg_t alg, \
+    cusparseSpGEMMDescr_t descr
+#define HEDDLE_SPARSE_PLAN(name) \
+    HEDDLE_SPARSE(name##_createDescr)(cusparse##name##Descr_t *descr); \
+    HEDDLE_SPARSE(name##_destroyDescr)(cusparse##name##Descr_t descr)
+#define HEDDLE_SPARSE_SOLVER(name) \
+    HEDDLE_SPARSE_PLAN(name); \
+    HEDDLE_SPARSE_ROUTINE(name, _analysis); \
+    HEDDLE_SPARSE(name##_solve)(HEDDLE_SPARSE_##name)
+HEDDLE_SPARSE_SOLVER(SpSV);
+HEDDLE_SPARSE_SOLVER(SpSM);
+HEDDLE_SPARSE_PLAN(SpGEMM);
+HEDDLE_SPARSE(SpGEMM_workEstimation)(HEDDLE_SPARSE_SpGEMM, size_t *bufferSize, void *externalBuffer);
+HEDDLE_SPARSE(SpGEMM_estimateMemory)(HEDDLE_SPARSE_SpGEMM, float chunkFraction, size_t *bufferSize, void *externalBuffer,
+    size_t *computeBufferSize);
+HEDDLE_SPARSE(SpGEMM_compute)(HEDDLE_SPARSE_SpGEMM, size_t *bufferSize, void *externalBuffer);
+HEDDLE_SPARSE(SpGEMM_copy)(HEDDLE_SPARSE_SpGEMM);
+
+#define HEDDLE_SPARSE_SORT cusparseHandle_t handle, int m, int n, int nnz
+HEDDLE_SPARSE(Xcoosort_bufferSizeExt)(HEDDLE_SPARSE_SORT, const int *outer, const int *inner, size_t *bytes);
+HEDDLE_SPARSE(Xcsrsort_bufferSizeExt)(HEDDLE_SPARSE_SORT, const int *outer, const int *inner, size_t *bytes);
+HEDDLE_SPARSE(Xcscsort_bufferSizeExt)(HEDDLE_SPARSE_SORT, const int *outer, const int *inner, size_t *bytes);
+HEDDLE_SPARSE(XcoosortByRow)(HEDDLE_SPARSE_SORT, int *rows, int *cols, int *P, void *pBuffer);
+HEDDLE_SPARSE(XcoosortByColumn)(HEDDLE_SPARSE_SORT, int *rows, int *cols, int *P, void *pBuffer);
+HEDDLE_SPARSE(Xcsrsort)(HEDDLE_SPARSE_SORT, cusparseMatDescr_t descr, const int *offsets, int *inner, int *P, void *pBuffer);
+HEDDLE_SPARSE(Xcscsort)(HEDDLE_SPARSE_SORT, cusparseMatDescr_t descr, const int *offsets, int *inner, int *P, void *pBuffer);
+HEDDLE_SPARSE(CreateIdentityPermutation)(cusparseHandle_t handle, int n, int *p);
 /* clang-format on */
 
 #define HEDDLE_SPARSE_LACKS(name) HEDDLE_SPARSE(name)(HEDDLE_UNREAD);

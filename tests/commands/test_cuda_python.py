@@ -81,8 +81,8 @@ class CuPy(TracedCase):
             print(square.get()[0, 0])
             print(cp.fft.rfft(square).get().real.tolist(), cp.linalg.solve(square, square[1]).get().round(3).tolist())
             from cuda.pathfinder import load_nvidia_dynamic_lib as load
-            from cupy_backends.cuda.libs.cusparse import spSM_createDescr
-            for call in cp.random.default_rng, lambda: load("nccl"), spSM_createDescr, lambda: cp.empty(1 << 45):
+            from cupy_backends.cuda.libs.cusparse import createCsrilu02Info
+            for call in cp.random.default_rng, lambda: load("nccl"), createCsrilu02Info, lambda: cp.empty(1 << 45):
                 try:
                     call()
                 except Exception as error:

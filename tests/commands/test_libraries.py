@@ -59,7 +59,7 @@ HIP_MATHS = """
         hipMemcpy(&host, d, sizeof host, hipMemcpyDeviceToHost);
         printf("%g %g, %d %d, %g", host.z[0].x, host.z[1].x, host.offsets[1], host.offsets[2], host.a[3]);
         hipFree(work), hipFree(d);
-        if (argc > 1) hipsparseSpGEMM_createDescr(nullptr);
+        if (argc > 1) hipsparseCreateCsrilu02Info(nullptr);
     }
 """
 
@@ -108,7 +108,7 @@ class OnCpu(EitherDevice, Case):
         self.assert_clean(self.run_source(HIP_MATHS, *libraries, name="program.cpp"), "4 -2, 0 2, -2")
         result = self.run_source(HIP_MATHS.replace("argc > 1", "argc"), *libraries, name="program.cpp")
         self.assert_status(result, 125)
-        self.assertRegex(result.stderr, rf"program.cpp:{line_of(HIP_MATHS, 'SpGEMM')}\b.*hipsparseSpGEMM_createDescr")
+        self.assertRegex(result.stderr, rf"program.cpp:{line_of(HIP_MATHS, 'Csrilu')}\b.*hipsparseCreateCsrilu02Info")
 
     def test_a_finding_uses_the_name_that_a_hip_program_called(self):
         result = self.run_source(HIP_PROGRAM, "-DCOUNT=3", "-lhipblas", "-lhiprand", name="program.cpp")

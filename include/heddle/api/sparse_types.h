@@ -10,6 +10,11 @@ typedef struct cusparseDnMatDescr *cusparseDnMatDescr_t;
 typedef const struct cusparseSpMatDescr *cusparseConstSpMatDescr_t;
 typedef const struct cusparseDnVecDescr *cusparseConstDnVecDescr_t;
 typedef const struct cusparseDnMatDescr *cusparseConstDnMatDescr_t;
+typedef struct cusparseSpVecDescr *cusparseSpVecDescr_t;
+typedef const struct cusparseSpVecDescr *cusparseConstSpVecDescr_t;
+typedef struct cusparseSpSVDescr *cusparseSpSVDescr_t;
+typedef struct cusparseSpSMDescr *cusparseSpSMDescr_t;
+typedef struct cusparseSpGEMMDescr *cusparseSpGEMMDescr_t;
 
 typedef enum {
     CUSPARSE_STATUS_SUCCESS,
@@ -83,16 +88,6 @@ typedef enum {
     CUSPARSE_SPMM_BSR_ALG1
 } cusparseSpMMAlg_t;
 
-/* The rest serve only calls that heddle lacks, so that a program which names one still builds. */
-typedef struct cusparseSpVecDescr *cusparseSpVecDescr_t;
-typedef const struct cusparseSpVecDescr *cusparseConstSpVecDescr_t;
-typedef struct cusparseSpSVDescr *cusparseSpSVDescr_t;
-typedef struct cusparseSpSMDescr *cusparseSpSMDescr_t;
-typedef struct cusparseSpGEMMDescr *cusparseSpGEMMDescr_t;
-typedef struct csrilu02Info *csrilu02Info_t;
-typedef struct csric02Info *csric02Info_t;
-typedef enum { CUSPARSE_DIRECTION_ROW, CUSPARSE_DIRECTION_COLUMN } cusparseDirection_t;
-typedef enum { CUSPARSE_SOLVE_POLICY_NO_LEVEL, CUSPARSE_SOLVE_POLICY_USE_LEVEL } cusparseSolvePolicy_t;
 typedef enum { CUSPARSE_SPMAT_FILL_MODE, CUSPARSE_SPMAT_DIAG_TYPE } cusparseSpMatAttribute_t;
 typedef enum { CUSPARSE_SPSV_ALG_DEFAULT } cusparseSpSVAlg_t;
 typedef enum { CUSPARSE_SPSM_ALG_DEFAULT } cusparseSpSMAlg_t;
@@ -103,5 +98,11 @@ typedef enum {
     CUSPARSE_SPGEMM_ALG2,
     CUSPARSE_SPGEMM_ALG3
 } cusparseSpGEMMAlg_t;
+
+/* The rest serve only calls that heddle lacks, so that a program which names one still builds. */
+typedef struct csrilu02Info *csrilu02Info_t;
+typedef struct csric02Info *csric02Info_t;
+typedef enum { CUSPARSE_DIRECTION_ROW, CUSPARSE_DIRECTION_COLUMN } cusparseDirection_t;
+typedef enum { CUSPARSE_SOLVE_POLICY_NO_LEVEL, CUSPARSE_SOLVE_POLICY_USE_LEVEL } cusparseSolvePolicy_t;
 
 #endif

@@ -24,11 +24,11 @@ static Verdict invalid(const char *why) { return (Verdict){CUBLAS_STATUS_INVALID
 
 static Verdict not_supported(const char *why) { return (Verdict){CUBLAS_STATUS_NOT_SUPPORTED, why}; }
 
-static bool is_by_rows(cublasLtMatrixLayout_t layout) { return layout->order == CUBLASLT_ORDER_ROW; }
+static bool is_by_rows(const LtMatrixLayout *layout) { return layout->order == CUBLASLT_ORDER_ROW; }
 
-static void place_matrices(BlasCall *call, const cublasLtMatrixLayout_t layouts[MATRICES]) {
+static void place_matrices(BlasCall *call, const LtMatrixLayout *layouts[MATRICES]) {
     for (int i = 0; i < MATRICES; i++) {
-        cublasLtMatrixLayout_t layout = layouts[i];
+        const LtMatrixLayout *layout = layouts[i];
         if (layout->order > CUBLASLT_ORDER_ROW) heddle_library_unsupported("cublasLtMatmul", "CUBLASLT_ORDER_COL32");
         call->operands[i] = (Matrix){.name = (const char *[]){"A", "B", "C", "D"}[i],
                                      .ld_name = "ld",
@@ -48,7 +48,7 @@ static void place_matrices(BlasCall *call, const cublasLtMatrixLayout_t layouts[
     call->is_batched = call->batch_count != 1;
 }
 
-static Verdict measure(BlasCall *call, const cublasLtMatrixLayout_t layouts[MATRICES]) {
+static Verdict measure(BlasCall *call, const LtMatrixLayout *layouts[MATRICES]) {
     const Matrix *a = &call->a;
     const Matrix *b = &call->b;
     uint64_t m = call->transa ? a->columns : a->rows;
@@ -79,7 +79,7 @@ static cudaDataType type_or_output(const BlasCall *call, int32_t type) {
     return type == TYPE_OF_OUTPUT ? call->d.type : (cudaDataType)type;
 }
 
-static Verdict add_epilogue(BlasCall *call, cublasLtMatmulDesc_t desc) {
+static Verdict add_epilogue(BlasCall *call, const LtMatmulDesc *desc) {
     unsigned steps = desc->epilogue & ~CUBLASLT_EPILOGUE_DEFAULT;
     if (!steps) return (Verdict){0};
     if (!is_epilogue(steps)) return invalid(_("its epilogue is not a cublasLtEpilogue_t"));
@@ -116,9 +116,13 @@ static Verdict add_epilogue(BlasCall *call, cublasLtMatmulDesc_t desc) {
 }
 
 /* Fills in all but the pointers that cublasLtMatmul itself is given. */
-static Verdict plan(BlasCall *call, cublasLtMatmulDesc_t desc, const cublasLtMatrixLayout_t layouts[MATRICES]) {
-    bool are_live = handle_is_live(desc);
-    for (int i = 0; i < MATRICES; i++) are_live &= handle_is_live(layouts[i]);
+static Verdict plan(BlasCall *call, const LtMatmulDesc *desc, const cublasLtMatrixLayout_t given[MATRICES]) {
+    const LtMatrixLayout *layouts[MATRICES];
+    bool are_live = desc;
+    for (int i = 0; i < MATRICES; i++) {
+        layouts[i] = lt_object(given[i]);
+        are_live &= layouts[i] != NULL;
+    }
     if (!are_live) return invalid(_("a descriptor was never created, or was destroyed"));
     if (desc->pointer_mode > CUBLASLT_POINTER_MODE_DEVICE)
         heddle_library_unsupported("cublasLtMatmul", "CUBLASLT_POINTER_MODE_DEVICE_VECTOR");
@@ -143,9 +147,10 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t handle, cublasLtM
                                               cublasLtMatmulPreference_t preference, int wanted,
                                               cublasLtMatmulHeuristicResult_t results[], int *found) {
     if (!handle_is_live(handle)) return CUBLAS_STATUS_NOT_INITIALIZED;
-    if (!handle_is_live(preference) || wanted <= 0 || !results || !found) return CUBLAS_STATUS_INVALID_VALUE;
+    if (!lt_object(preference) || wanted <= 0 || !results || !found) return CUBLAS_STATUS_INVALID_VALUE;
     cublasStatus_t status =
-        plan(&(BlasCall){0}, desc, (cublasLtMatrixLayout_t[]){Adesc, Bdesc, Cdesc ? Cdesc : Ddesc, Ddesc}).status;
+        plan(&(BlasCall){0}, lt_object(desc), (cublasLtMatrixLayout_t[]){Adesc, Bdesc, Cdesc ? Cdesc : Ddesc, Ddesc})
+            .status;
     *found = !status;
     results[0] = (cublasLtMatmulHeuristicResult_t){.state = status, .wavesCount = 1};
     return status;
@@ -161,11 +166,13 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t desc
                      .beta = SCALAR(beta, CUDA_R_32F),
                      .operands = {{.data = (void *)A}, {.data = (void *)B}, {.data = (void *)C}, {.data = D}}};
     if (!handle_is_live(handle)) return blas_refuse_handle(__func__, &call);
-    Verdict verdict = plan(&call, desc, (cublasLtMatrixLayout_t[]){Adesc, Bdesc, Cdesc ? Cdesc : Ddesc, Ddesc});
+    Verdict verdict =
+        plan(&call, lt_object(desc), (cublasLtMatrixLayout_t[]){Adesc, Bdesc, Cdesc ? Cdesc : Ddesc, Ddesc});
     if (!verdict.status && !workspace && workspaceSizeInBytes)
         verdict = invalid(_("its workspace has a size but is a null pointer"));
     if (verdict.status) return blas_refuse(__func__, &call, verdict.status, "%s", verdict.why);
     return blas_submit_with(
-        &(struct cublasContext){.stream = stream, .pointer_mode = (cublasPointerMode_t)desc->pointer_mode}, __func__,
-        &call);
+        &(struct cublasContext){.stream = stream,
+                                .pointer_mode = (cublasPointerMode_t)((LtMatmulDesc *)desc)->pointer_mode},
+        __func__, &call);
 }

@@ -2,6 +2,7 @@
 
 #include "api/handles/handles.h"
 #include "base/memory.h"
+#include "os/system.h"
 
 #include <string.h>
 
@@ -9,7 +10,7 @@ typedef struct {
     size_t offset, size; /* no size: no such attribute */
 } Member;
 
-#define MEMBER(Name, member) {offsetof(struct cublasLt##Name, member), sizeof((cublasLt##Name##_t)0)->member}
+#define MEMBER(Name, member) {offsetof(Lt##Name, member), sizeof((Lt##Name *)0)->member}
 #define LAYOUT(attribute, member) [CUBLASLT_MATRIX_LAYOUT_##attribute] = MEMBER(MatrixLayout, member)
 #define DESC(attribute, member) [CUBLASLT_MATMUL_DESC_##attribute] = MEMBER(MatmulDesc, member)
 #define PREFERENCE(attribute, member) [CUBLASLT_MATMUL_PREF_##attribute] = MEMBER(MatmulPreference, member)
@@ -55,16 +56,22 @@ static const Member preference_members[] = {
     PREFERENCE(IMPL_MASK, implementations),
 };
 
+enum { SEAL = 0x4c744f62 };
+
+void *lt_object(void *given) {
+    return handle_is_live(given) || (address_is_mapped((uintptr_t)given) && *(uint32_t *)given == SEAL) ? given : NULL;
+}
+
 static cublasStatus_t set_member(void *object, Member member, const void *value, size_t bytes) {
-    if (!handle_is_live(object) || !value || !member.size || bytes != member.size) return CUBLAS_STATUS_INVALID_VALUE;
+    if (!lt_object(object) || !value || !member.size || bytes != member.size) return CUBLAS_STATUS_INVALID_VALUE;
     memcpy((char *)object + member.offset, value, bytes);
     return CUBLAS_STATUS_SUCCESS;
 }
 
 /* With no bytes, it says how many are needed. */
-static cublasStatus_t get_member(const void *object, Member member, void *value, size_t bytes, size_t *written) {
+static cublasStatus_t get_member(void *object, Member member, void *value, size_t bytes, size_t *written) {
     bool has_room = bytes ? value && bytes == member.size : written != NULL;
-    if (!handle_is_live(object) || !member.size || !has_room) return CUBLAS_STATUS_INVALID_VALUE;
+    if (!lt_object(object) || !member.size || !has_room) return CUBLAS_STATUS_INVALID_VALUE;
     if (bytes) memcpy(value, (const char *)object + member.offset, bytes);
     if (written) *written = member.size;
     return CUBLAS_STATUS_SUCCESS;
@@ -89,28 +96,24 @@ OBJECT(MatrixLayout, cublasLtMatrixLayoutAttribute_t, layout_members)
 OBJECT(MatmulDesc, cublasLtMatmulDescAttributes_t, desc_members)
 OBJECT(MatmulPreference, cublasLtMatmulPreferenceAttributes_t, preference_members)
 
-cublasStatus_t cublasLtMatrixLayoutCreate(cublasLtMatrixLayout_t *layout, cudaDataType type, uint64_t rows,
-                                          uint64_t cols, int64_t ld) {
-    if (!layout) return CUBLAS_STATUS_INVALID_VALUE;
-    *layout = handle_new(sizeof **layout);
-    **layout = (struct cublasLtMatrixLayout){.type = type, .rows = rows, .columns = cols, .ld = ld, .batch_count = 1};
-    return CUBLAS_STATUS_SUCCESS;
-}
+#define ALL(...) __VA_ARGS__
+#define MAKERS(Name, object, parameters, ...)                                                                          \
+    _Static_assert(sizeof(Lt##Name) <= sizeof(cublasLt##Name##Opaque_t), "it fits the program's memory");              \
+    cublasStatus_t cublasLt##Name##Create(cublasLt##Name##_t *object ALL parameters) {                                 \
+        if (!object) return CUBLAS_STATUS_INVALID_VALUE;                                                               \
+        *object = handle_new(sizeof **object);                                                                         \
+        *(Lt##Name *)*object = (Lt##Name){.seal = 0, __VA_ARGS__};                                                     \
+        return CUBLAS_STATUS_SUCCESS;                                                                                  \
+    }                                                                                                                  \
+    cublasStatus_t cublasLt##Name##Init(cublasLt##Name##_t object ALL parameters) {                                    \
+        if (!object) return CUBLAS_STATUS_INVALID_VALUE;                                                               \
+        *(Lt##Name *)object = (Lt##Name){.seal = SEAL, __VA_ARGS__};                                                   \
+        return CUBLAS_STATUS_SUCCESS;                                                                                  \
+    }
 
-cublasStatus_t cublasLtMatmulDescCreate(cublasLtMatmulDesc_t *desc, cublasComputeType_t computeType,
-                                        cudaDataType scaleType) {
-    if (!desc) return CUBLAS_STATUS_INVALID_VALUE;
-    *desc = handle_new(sizeof **desc);
-    **desc = (struct cublasLtMatmulDesc){.compute_type = computeType,
-                                         .scale_type = scaleType,
-                                         .epilogue = CUBLASLT_EPILOGUE_DEFAULT,
-                                         .bias_type = TYPE_OF_OUTPUT,
-                                         .auxiliary_type = TYPE_OF_OUTPUT};
-    return CUBLAS_STATUS_SUCCESS;
-}
-
-cublasStatus_t cublasLtMatmulPreferenceCreate(cublasLtMatmulPreference_t *preference) {
-    if (!preference) return CUBLAS_STATUS_INVALID_VALUE;
-    *preference = handle_new(sizeof **preference);
-    return CUBLAS_STATUS_SUCCESS;
-}
+MAKERS(MatrixLayout, layout, (, cudaDataType type, uint64_t rows, uint64_t cols, int64_t ld), .type = type,
+       .rows = rows, .columns = cols, .ld = ld, .batch_count = 1)
+MAKERS(MatmulDesc, desc, (, cublasComputeType_t computeType, cudaDataType scaleType), .compute_type = computeType,
+       .scale_type = scaleType, .epilogue = CUBLASLT_EPILOGUE_DEFAULT, .bias_type = TYPE_OF_OUTPUT,
+       .auxiliary_type = TYPE_OF_OUTPUT)
+MAKERS(MatmulPreference, preference, (), )

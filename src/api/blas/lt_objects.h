@@ -4,17 +4,23 @@
 
 #include "cublasLt.h"
 
-struct cublasLtMatrixLayout {
+/* The descriptor, or NULL unless it is live. One that lies in the program's memory is known by its `seal`, since it
+ * may be copied and is never destroyed. */
+void *lt_object(void *given);
+
+typedef struct {
+    uint32_t seal;
     cudaDataType type;
     cublasLtOrder_t order;
     uint64_t rows, columns;
     int64_t ld, batch_stride;
     int32_t batch_count;
-};
+} LtMatrixLayout;
 
 enum { TYPE_OF_OUTPUT = -1 };
 
-struct cublasLtMatmulDesc {
+typedef struct {
+    uint32_t seal;
     cublasComputeType_t compute_type;
     cudaDataType scale_type;
     cublasLtPointerMode_t pointer_mode;
@@ -25,13 +31,14 @@ struct cublasLtMatmulDesc {
     int32_t bias_type, auxiliary_type; /* or TYPE_OF_OUTPUT */
     int32_t multiprocessors;
     int8_t accumulates_fast;
-};
+} LtMatmulDesc;
 
 /* Kept only to be read back: there is one algorithm. */
-struct cublasLtMatmulPreference {
+typedef struct {
+    uint32_t seal;
     uint32_t search_mode, reduction_schemes, alignments[4];
     uint64_t workspace_bytes, implementations;
     float waves;
-};
+} LtMatmulPreference;
 
 #endif

@@ -40,7 +40,6 @@ cusparseStatus_t cusparseGetProperty(libraryPropertyType type, int *value) {
     return valid_if(give_version_part(type, value, CUSPARSE_VER_MAJOR, CUSPARSE_VER_MINOR, CUSPARSE_VER_PATCH));
 }
 
-/* Only calls that heddle lacks take one, but many programs make it and never use it. */
 struct cusparseMatDescr {
     unsigned Type, FillMode, DiagType, IndexBase;
 };
@@ -64,6 +63,28 @@ TRAIT(Type, cusparseMatrixType_t, CUSPARSE_MATRIX_TYPE_TRIANGULAR)
 TRAIT(FillMode, cusparseFillMode_t, CUSPARSE_FILL_MODE_UPPER)
 TRAIT(DiagType, cusparseDiagType_t, CUSPARSE_DIAG_TYPE_UNIT)
 TRAIT(IndexBase, cusparseIndexBase_t, CUSPARSE_INDEX_BASE_ONE)
+
+/* The last step does all the work, so the earlier ones keep nothing. */
+typedef struct {
+    bool is_prepared;
+} Plan;
+
+cusparseStatus_t plan_create(void **plan) {
+    if (plan) *plan = handle_new(sizeof(Plan));
+    return valid_if(plan);
+}
+
+cusparseStatus_t plan_destroy(void *plan) { return valid_if(!plan || handle_free(plan)); }
+
+cusparseStatus_t plan_advance(cusparseStatus_t status, void *plan, Step step, const char *preparation, const char *name,
+                              const SparseCall *call) {
+    if (status) return status;
+    if (!handle_is_live(plan)) return REFUSE_DESCRIPTOR();
+    Plan *it = plan;
+    it->is_prepared |= step == STEP_PREPARE;
+    if (step == STEP_LAST && !it->is_prepared) return REFUSE(INVALID_VALUE, _("`%s` must come first"), preparation);
+    return CUSPARSE_STATUS_SUCCESS;
+}
 
 /* Programs print these, so they are not translated. */
 #define WORDS(id, meaning) [CUSPARSE_STATUS_##id] = {"CUSPARSE_STATUS_" #id, meaning}
@@ -93,7 +114,7 @@ static void work(const void *arguments) {
     SparseCall call = *(const SparseCall *)arguments;
     /* A GPU often needs no buffer, and programs rely on that. */
     if (call.buffer && !reach_array("externalBuffer", call.buffer, 1, WORKSPACE_SIZE, OPERAND_WRITTEN)) return;
-    if (scalar_fetch(&call.alpha) && scalar_fetch(&call.beta)) call.compute(&call);
+    if (call.compute && scalar_fetch(&call.alpha) && scalar_fetch(&call.beta)) call.compute(&call);
 }
 
 cusparseStatus_t sparse_submit(cusparseStatus_t status, cusparseHandle_t handle, const char *name, SparseCall *call) {
@@ -103,13 +124,28 @@ cusparseStatus_t sparse_submit(cusparseStatus_t status, cusparseHandle_t handle,
         scalar_take_from_host(&call->alpha);
         scalar_take_from_host(&call->beta);
     }
-    LibraryCall queued = {name, handle->stream, work, call, sizeof *call, .waits = call->count != NULL};
+    LibraryCall queued = {name, handle->stream, work, call, sizeof *call, .waits = call->waits};
     return heddle_library_submit(&queued) ? CUSPARSE_STATUS_EXECUTION_FAILED : CUSPARSE_STATUS_SUCCESS;
+}
+
+cusparseStatus_t sparse_submit_count(cusparseStatus_t status, cusparseHandle_t handle, const char *name,
+                                     const SparseCall *call, void *counted) {
+    int64_t count = 0;
+    SparseCall counting = *call;
+    counting.count = &count;
+    counting.waits = true;
+    status = sparse_submit(status, handle, name, &counting);
+    if (!status) ((Descriptor *)counted)->nnz = count;
+    return status;
 }
 
 cusparseStatus_t sparse_buffer_size(cusparseStatus_t status, cusparseHandle_t handle, size_t *bytes) {
     if (bytes) *bytes = WORKSPACE_SIZE;
     return status ? status : usable(handle, bytes);
+}
+
+cusparseStatus_t sparse_use_buffer(cusparseStatus_t status, cusparseHandle_t handle, const char *name, void *buffer) {
+    return sparse_submit(status, handle, name, &(SparseCall){.buffer = buffer});
 }
 
 #define LACKS_IN_SPARSE(name) LIBRARY_LACKS(cusparse##name, CUSPARSE_STATUS_NOT_SUPPORTED)

@@ -37,10 +37,8 @@ static cusparseStatus_t describe(const char *name, SparseCall *call, const void 
     *call = (SparseCall){convert, .arrays = ARRAYS_ALL, .buffer = call->buffer};
     if (!descriptor_copy(to, "matB", &call->c) || !descriptor_copy(from, "matA", &call->a)) return REFUSE_DESCRIPTOR();
     if (algorithm) return REFUSE(INVALID_VALUE, _("`%s` is not one that it takes"), "alg");
-    if (call->a.type != call->c.type)
-        return REFUSE(NOT_SUPPORTED, "%s", _("the types of its operands do not go together"));
-    if (call->a.rows != call->c.rows || call->a.columns != call->c.columns)
-        return REFUSE(INVALID_VALUE, "%s", _("the sizes of its operands differ"));
+    if (call->a.type != call->c.type) return REFUSE_TYPES();
+    if (call->a.rows != call->c.rows || call->a.columns != call->c.columns) return REFUSE_SIZES();
     return CUSPARSE_STATUS_SUCCESS;
 }
 
@@ -58,29 +56,13 @@ CONVERSION(DenseToSparse, _convert)
 
 /* Counts the entries, and writes the offsets if there are any yet. */
 cusparseStatus_t cusparseDenseToSparse_analysis(HEDDLE_SPARSE_DenseToSparse, void *externalBuffer) {
-    int64_t count = 0;
     SparseCall call = {.buffer = externalBuffer};
     cusparseStatus_t status = describe(__func__, &call, matA, matB, alg);
     call.arrays = call.c.format != CUSPARSE_FORMAT_COO && call.c.outer ? ARRAY_OUTER : 0;
-    call.count = &count;
-    status = sparse_submit(status, handle, __func__, &call);
-    if (!status) ((Descriptor *)matB)->nnz = count;
-    return status;
+    return sparse_submit_count(status, handle, __func__, &call, matB);
 }
 
-/* The rest take arrays of int, and no descriptors. */
-#define PLAIN(FORMAT, width, outer_array, ...)                                                                         \
-    {.format = CUSPARSE_FORMAT_##FORMAT,                                                                               \
-     .rows = m,                                                                                                        \
-     .columns = (width),                                                                                               \
-     .nnz = nnz,                                                                                                       \
-     .outer = (void *)(outer_array),                                                                                   \
-     .outer_type = CUSPARSE_INDEX_32I,                                                                                 \
-     .inner_type = CUSPARSE_INDEX_32I,                                                                                 \
-     .base = idxBase,                                                                                                  \
-     __VA_ARGS__}
-
-static cusparseStatus_t validate_plain(const char *name, const SparseCall *call) {
+cusparseStatus_t validate_plain(const char *name, const SparseCall *call) {
     int least = (int)MIN(MIN(call->a.rows, call->a.columns), call->a.nnz);
     if (least < 0) return REFUSE(INVALID_VALUE, _("a size is %d"), least);
     if (call->a.base > CUSPARSE_INDEX_BASE_ONE)
@@ -91,21 +73,22 @@ static cusparseStatus_t validate_plain(const char *name, const SparseCall *call)
 
 cusparseStatus_t cusparseXcoo2csr(cusparseHandle_t handle, const int *cooRowInd, int nnz, int m, int *csrRowPtr,
                                   cusparseIndexBase_t idxBase) {
-    SparseCall call = {convert, .a = PLAIN(COO, 1, cooRowInd, ), .c = PLAIN(CSR, 1, csrRowPtr, ),
+    SparseCall call = {convert, .a = PLAIN(COO, 1, idxBase, cooRowInd, ), .c = PLAIN(CSR, 1, idxBase, csrRowPtr, ),
                        .arrays = ARRAY_OUTER};
     return sparse_submit(validate_plain(__func__, &call), handle, __func__, &call);
 }
 
 cusparseStatus_t cusparseXcsr2coo(cusparseHandle_t handle, const int *csrRowPtr, int nnz, int m, int *cooRowInd,
                                   cusparseIndexBase_t idxBase) {
-    SparseCall call = {convert, .a = PLAIN(CSR, 1, csrRowPtr, ), .c = PLAIN(COO, 1, cooRowInd, ),
+    SparseCall call = {convert, .a = PLAIN(CSR, 1, idxBase, csrRowPtr, ), .c = PLAIN(COO, 1, idxBase, cooRowInd, ),
                        .arrays = ARRAY_OUTER};
     return sparse_submit(validate_plain(__func__, &call), handle, __func__, &call);
 }
 
 #define TRANSPOSITION                                                                                                  \
-    convert, .a = PLAIN(CSR, n, csrRowPtr, .inner = (void *)csrColInd, .values = (void *)csrVal, .type = valType),     \
-        .c = PLAIN(CSC, n, cscColPtr, .inner = cscRowInd, .values = cscVal, .type = valType),                          \
+    convert,                                                                                                           \
+        .a = PLAIN(CSR, n, idxBase, csrRowPtr, .inner = (void *)csrColInd, .values = (void *)csrVal, .type = valType), \
+        .c = PLAIN(CSC, n, idxBase, cscColPtr, .inner = cscRowInd, .values = cscVal, .type = valType),                 \
         .arrays = copyValues ? ARRAYS_ALL : ARRAY_OUTER | ARRAY_INNER
 
 cusparseStatus_t cusparseCsr2cscEx2_bufferSize(HEDDLE_SPARSE_Csr2cscEx2, size_t *bufferSize) {

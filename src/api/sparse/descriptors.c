@@ -1,7 +1,8 @@
-/* descriptors.c - the descriptors of sparse and dense matrices and of dense vectors. */
+/* descriptors.c - the descriptors of sparse and dense matrices and vectors. */
 #include "api/sparse/call.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 bool descriptor_copy(const void *given, const char *name, Descriptor *copy) {
     if (!handle_is_live(given)) return false;
@@ -57,6 +58,8 @@ static cusparseStatus_t create(const char *name, void **descr, bool has_order, c
 CREATE(Coo, SpMat, true, SPARSE(COO, innerType))
 CREATE(Csr, SpMat, true, SPARSE(CSR, outerType))
 CREATE(Csc, SpMat, true, SPARSE(CSC, outerType))
+CREATE(SpVec, SpVec, true, .format = CUSPARSE_FORMAT_VECTOR, .rows = size, .columns = 1, .nnz = nnz,
+       .outer = (void *)indices, .outer_type = idxType, .inner_type = idxType, .base = idxBase)
 CREATE(DnVec, DnVec, true, .rows = size, .columns = 1, .ld = size)
 CREATE(DnMat, DnMat, order == CUSPARSE_ORDER_COL || order == CUSPARSE_ORDER_ROW, .rows = rows, .columns = cols,
        .ld = ld, .is_by_rows = order == CUSPARSE_ORDER_ROW)
@@ -85,6 +88,8 @@ CREATE(DnMat, DnMat, order == CUSPARSE_ORDER_COL || order == CUSPARSE_ORDER_ROW,
 GET(Coo, SpMat, IS(COO), GIVE_SPARSE)
 GET(Csr, SpMat, IS(CSR), GIVE_SPARSE, GIVE(outerType, it->outer_type))
 GET(Csc, SpMat, IS(CSC), GIVE_SPARSE, GIVE(outerType, it->outer_type))
+GET(SpVec, SpVec, true, GIVE(size, it->rows), GIVE(nnz, it->nnz), GIVE(indices, it->outer),
+    GIVE(idxType, it->outer_type), GIVE(idxBase, it->base))
 GET(DnVec, DnVec, true, GIVE(size, it->rows))
 GET(DnMat, DnMat, true, GIVE_SIZES, GIVE(ld, it->ld),
     GIVE(order, it->is_by_rows ? CUSPARSE_ORDER_ROW : CUSPARSE_ORDER_COL))
@@ -97,6 +102,7 @@ GET(DnMat, DnMat, true, GIVE_SIZES, GIVE(ld, it->ld),
            *values = it->values)
 
 KIND(SpMat)
+KIND(SpVec)
 KIND(DnVec)
 KIND(DnMat)
 
@@ -110,12 +116,18 @@ SET_POINTERS(Csc, CSC)
 
 #define IS_BATCH (batchCount > 0 && batchStride >= 0)
 #define SET_BATCH it->batch_count = batchCount, it->batch_stride = batchStride
+#define IS_ATTRIBUTE (attribute < COUNT_OF(it->attributes) && data && dataSize == sizeof *it->attributes)
 
 /* clang-format off */
 ACCESS(SpMatGetSize, (cusparseConstSpMatDescr_t descr, int64_t *rows, int64_t *cols, int64_t *nnz), true,
        GIVE_SIZES, GIVE(nnz, it->nnz))
 ACCESS(SpMatGetFormat, (cusparseConstSpMatDescr_t descr, cusparseFormat_t *format), format, *format = it->format)
 ACCESS(SpMatGetIndexBase, (cusparseConstSpMatDescr_t descr, cusparseIndexBase_t *idxBase), idxBase, *idxBase = it->base)
+ACCESS(SpVecGetIndexBase, (cusparseConstSpVecDescr_t descr, cusparseIndexBase_t *idxBase), idxBase, *idxBase = it->base)
+ACCESS(SpMatGetAttribute, (cusparseConstSpMatDescr_t descr, HEDDLE_SPARSE_ATTRIBUTE), IS_ATTRIBUTE,
+       memcpy(data, &it->attributes[attribute], dataSize))
+ACCESS(SpMatSetAttribute, (cusparseSpMatDescr_t descr, HEDDLE_SPARSE_ATTRIBUTE), IS_ATTRIBUTE && *(uint32_t *)data <= 1,
+       memcpy(&it->attributes[attribute], data, dataSize))
 ACCESS(SpMatGetStridedBatch, (cusparseConstSpMatDescr_t descr, int *batchCount), true, GIVE(batchCount, it->batch_count))
 ACCESS(DnMatGetStridedBatch, (cusparseConstDnMatDescr_t descr, int *batchCount, int64_t *batchStride), true,
        GIVE(batchCount, it->batch_count), GIVE(batchStride, it->batch_stride))

@@ -6,7 +6,8 @@ static const struct {
     const char *outer, *inner, *values;
 } names[] = {[CUSPARSE_FORMAT_CSR] = {"csrRowOffsets", "csrColInd", "csrValues"},
              [CUSPARSE_FORMAT_CSC] = {"cscColOffsets", "cscRowInd", "cscValues"},
-             [CUSPARSE_FORMAT_COO] = {"cooRowInd", "cooColInd", "cooValues"}};
+             [CUSPARSE_FORMAT_COO] = {"cooRowInd", "cooColInd", "cooValues"},
+             [CUSPARSE_FORMAT_VECTOR] = {"indices", NULL, "values"}};
 
 static unsigned index_size(cusparseIndexType_t type) {
     return type == CUSPARSE_INDEX_64I ? sizeof(int64_t) : sizeof(int32_t);
@@ -80,6 +81,9 @@ static void store_index(const Indices *indices, int64_t at, int64_t index) {
         ((int32_t *)indices->data)[at] = (int32_t)(index + indices->base);
 }
 
+static bool has_offsets(const Descriptor *sparse) {
+    return sparse->format == CUSPARSE_FORMAT_CSR || sparse->format == CUSPARSE_FORMAT_CSC;
+}
 static bool is_by_columns(const Descriptor *sparse) { return sparse->format == CUSPARSE_FORMAT_CSC; }
 static int64_t outer_count(const Descriptor *sparse) { return is_by_columns(sparse) ? sparse->columns : sparse->rows; }
 static int64_t outer_of(const Descriptor *sparse, const Entry *entry) {
@@ -106,43 +110,83 @@ static bool read_offsets(const Descriptor *sparse, Entries *entries) {
     return true;
 }
 
+static int64_t used_positions(const Entries *entries) {
+    return entries->list.count ? VEC_LAST(entries->list).position + 1 : 0;
+}
+
+void *reach_values(const Descriptor *sparse, const Entries *entries, OperandUse use) {
+    return reach_array(names[sparse->format].values, sparse->values, element_size(sparse->type),
+                       used_positions(entries), use);
+}
+
 bool entries_read(const Descriptor *sparse, Arrays arrays, Entries *entries) {
     *entries = (Entries){0};
     if (!sparse->nnz) return true;
-    if (!(sparse->format == CUSPARSE_FORMAT_COO ? read_coordinates : read_offsets)(sparse, entries)) return false;
-    int64_t used = entries->list.count ? VEC_LAST(entries->list).position + 1 : 0;
+    if (!(has_offsets(sparse) ? read_offsets : read_coordinates)(sparse, entries)) return false;
     if (arrays & ARRAY_INNER) {
-        Indices inner = reach_indices(sparse, ARRAY_INNER, used, OPERAND_READ);
+        Indices inner = reach_indices(sparse, ARRAY_INNER, used_positions(entries), OPERAND_READ);
         if (!inner.data) return false;
         int64_t most = (is_by_columns(sparse) ? sparse->rows : sparse->columns) - 1;
         FOR_EACH (entry, entries->list)
             if (!load_index(&inner, entry->position, 0, most, is_by_columns(sparse) ? &entry->row : &entry->column))
                 return false;
     }
-    entries->values = reach_array(names[sparse->format].values, sparse->values, element_size(sparse->type),
-                                  arrays & ARRAY_VALUES ? used : 0, OPERAND_READ);
+    if (!(arrays & ARRAY_VALUES)) return true;
+    entries->values = reach_values(sparse, entries, OPERAND_READ);
     return entries->values;
 }
 
+int64_t *entries_offsets(const Descriptor *sparse, const Entries *entries) {
+    int64_t *offsets = xcalloc(outer_count(sparse) + 1, sizeof *offsets);
+    FOR_EACH (entry, entries->list) offsets[outer_of(sparse, entry) + 1]++;
+    for (int64_t line = 0; line < outer_count(sparse); line++) offsets[line + 1] += offsets[line];
+    return offsets;
+}
+
 void entries_write(const Descriptor *sparse, Arrays arrays, const Entries *entries) {
-    int64_t count = (int64_t)entries->list.count, lines = outer_count(sparse);
-    bool is_compressed = sparse->format != CUSPARSE_FORMAT_COO;
+    int64_t count = (int64_t)entries->list.count, outers = has_offsets(sparse) ? outer_count(sparse) + 1 : count;
     unsigned size = element_size(sparse->type);
-    Indices outer = reach_indices(sparse, ARRAY_OUTER, is_compressed ? lines + 1 : count, OPERAND_WRITTEN);
+    Indices outer = reach_indices(sparse, ARRAY_OUTER, arrays & ARRAY_OUTER ? outers : 0, OPERAND_WRITTEN);
     Indices inner = reach_indices(sparse, ARRAY_INNER, arrays & ARRAY_INNER ? count : 0, OPERAND_WRITTEN);
     void *values = reach_array(names[sparse->format].values, sparse->values, size, arrays & ARRAY_VALUES ? count : 0,
                                OPERAND_WRITTEN);
     if (!values) return;
-    int64_t *next = xcalloc(lines + 1, sizeof *next); /* a counting sort */
-    FOR_EACH (entry, entries->list) next[outer_of(sparse, entry) + 1]++;
-    for (int64_t line = 0; line < lines; line++) next[line + 1] += next[line];
-    for (int64_t line = 0; is_compressed && line <= lines; line++) store_index(&outer, line, next[line]);
+    int64_t *next = has_offsets(sparse) ? entries_offsets(sparse, entries) : NULL; /* a counting sort */
+    for (int64_t i = 0; (arrays & ARRAY_OUTER) && i < outers; i++)
+        store_index(&outer, i, next ? next[i] : entries->list.items[i].row);
     FOR_EACH (entry, entries->list) {
-        int64_t at = next[outer_of(sparse, entry)]++;
-        if (!is_compressed) store_index(&outer, at, entry->row);
+        int64_t at = next ? next[outer_of(sparse, entry)]++ : entry - entries->list.items;
         if (arrays & ARRAY_INNER) store_index(&inner, at, is_by_columns(sparse) ? entry->row : entry->column);
         if (arrays & ARRAY_VALUES)
             memcpy(advance(values, at, size), advance(entries->values, entry->position, size), size);
     }
     free(next);
+}
+
+void entries_transpose(Entries *entries) {
+    FOR_EACH (entry, entries->list) *entry = (Entry){entry->column, entry->row, entry->position};
+}
+
+static int compare_entries(const void *left, const void *right) {
+    const Entry *a = left, *b = right;
+    int64_t difference = a->row != b->row         ? a->row - b->row
+                         : a->column != b->column ? a->column - b->column
+                                                  : a->position - b->position;
+    return (difference > 0) - (difference < 0);
+}
+
+void entries_sort(Entries *entries) {
+    if (entries->list.count) qsort(entries->list.items, entries->list.count, sizeof(Entry), compare_entries);
+}
+
+bool *entries_used_rows(const Entries *entries, int64_t count) {
+    bool *is_used = xcalloc(count + 1, sizeof *is_used);
+    FOR_EACH (entry, entries->list) is_used[entry->row] = true;
+    return is_used;
+}
+
+bool *entries_used_columns(const Entries *entries, int64_t count) {
+    bool *is_used = xcalloc(count + 1, sizeof *is_used);
+    FOR_EACH (entry, entries->list) is_used[entry->column] = true;
+    return is_used;
 }

@@ -274,6 +274,24 @@ static void light() {
     EXPECT(bias, run(CUBLASLT_EPILOGUE_BGRADB), N, 1, SUM(K, b(l, i)));
 #endif
     cublasLtMatmulPreferenceDestroy(preference);
+
+    // Descriptors in the program's own memory.
+    cublasLtMatmulDescOpaque_t desc = {};
+    cublasLtMatrixLayoutOpaque_t left, right, result;
+    cublasLtMatmulPreferenceOpaque_t wishes;
+    cublasLtMatmulDescInit(&desc, CUBLAS_COMPUTE_32F, CUDA_R_32F), cublasLtMatmulPreferenceInit(&wishes);
+    cublasLtMatrixLayoutInit(&left, CUDA_R_32F, M, K, LD), cublasLtMatrixLayoutInit(&right, CUDA_R_32F, K, N, LD);
+    cublasLtMatrixLayoutInit(&result, CUDA_R_32F, M, N, LD);
+    cublasLtMatmulPreferenceSetAttribute(&wishes, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &room, sizeof room);
+    cublasLtMatmulHeuristicResult_t best;
+    int found = 0;
+    cublasLtMatmulAlgoGetHeuristic(lt, &desc, &left, &right, &result, &result, &wishes, 1, &best, &found);
+    SAME(found, 1);
+    const float one = 1;
+    EXPECT(d,
+           cublasLtMatmul(lt, &desc, &one, a, &left, b, &right, &one, c, &result, d, &result, &best.algo, workspace,
+                          room, nullptr),
+           M, N, linear(i, j));
     cublasLtDestroy(lt);
     cudaFree(workspace);
 }

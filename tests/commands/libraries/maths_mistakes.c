@@ -62,6 +62,15 @@ static void products(void) {
     SPMV(two_by_three(INTS(0, 2, 1), INTS(0, 1)), x, 0, y); // out-of-bounds
     SPMV(two_by_three(INTS(0, 1), INTS(0, 1)), x, 0, y);    // out-of-bounds
     printf("%d ", SPMV(a, y, 0, x));                        // launch-config
+    cusparseSpVecDescr_t picks;
+    cusparseCreateSpVec(&picks, 2, 2, INTS(0, 2), FLOATS(2, 0), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO,
+                        CUDA_R_32F);
+    cusparseGather(handle, y, picks); // out-of-bounds
+    cusparseSpSVDescr_t plan;
+    cusparseSpSV_createDescr(&plan);
+    cusparseCreateCoo(&a, 2, 2, 2, INTS(0, 1), INTS(0, 1), FLOATS(2, 2), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO,
+                      CUDA_R_32F);
+    cusparseSpSV_solve(handle, 0, &(float){1}, a, y, y, CUDA_R_32F, 0, plan); // launch-config
 }
 
 static void factorisations(void) {

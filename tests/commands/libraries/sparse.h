@@ -85,6 +85,137 @@ static void plain_conversions() {
     NEAR(column_offsets.get(), csc.offsets, 0), NEAR(back.get(), csc.inner, 0), NEAR(moved.get(), csc.values, 0);
 }
 
+template <class T> struct Csr {
+    Compressed host;
+    Array<int> offsets, columns;
+    Array<T> values;
+    cusparseSpMatDescr_t descr;
+    Csr(const Matrix &a, cudaDataType type)
+        : host(by_rows(a, 1)), offsets(host.offsets), columns(host.inner), values(host.values) {
+        OK(cusparseCreateCsr(&descr, a.rows, a.columns, values.count, offsets, columns, values, CUSPARSE_INDEX_32I,
+                             CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ONE, type));
+    }
+    ~Csr() { cusparseDestroySpMat(descr); }
+};
+
+static const auto AS_IS = CUSPARSE_OPERATION_NON_TRANSPOSE;
+
+template <class T> void sparse_vectors(cudaDataType type) {
+    Numbers x = draw<T>(2), y = draw<T>(4);
+    Array<int64_t> indices(Numbers{4, 2});
+    Array<T> values(x), dense(y);
+    cusparseSpVecDescr_t X;
+    cusparseDnVecDescr_t Y;
+    OK(cusparseCreateSpVec(&X, 4, 2, indices, values, CUSPARSE_INDEX_64I, CUSPARSE_INDEX_BASE_ONE, type));
+    cusparseCreateDnVec(&Y, 4, dense, type);
+    T dot, two = make<T>(2), three = make<T>(3);
+    WITH_BUFFER(SpVV, , is_complex<T>() ? CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE : AS_IS, X, Y, &dot, type);
+    NEAR({value(dot)}, {conj(x[0]) * y[3] + conj(x[1]) * y[1]}, slack<T>());
+    OK(cusparseAxpby(sparse, &two, X, &three, Y)), OK(cusparseGather(sparse, Y, X));
+    NEAR(values.get(), {2.0 * x[0] + 3.0 * y[3], 2.0 * x[1] + 3.0 * y[1]}, 0);
+    Array<T> again(x);
+    OK(cusparseSpVecSetValues(X, again)), OK(cusparseScatter(sparse, X, Y));
+    NEAR(dense.get(), {3.0 * y[0], x[1], 3.0 * y[2], x[0]}, 0);
+    OK(cusparseDestroySpVec(X)), cusparseDestroyDnVec(Y);
+}
+
+template <class T> void triangular_systems(cudaDataType type) {
+    const int M = 5, N = 2;
+    Matrix full{M, M, draw<T>(M * M)}, a = MATRIX(M, M, i == j ? 4.0 + full(i, j) : (i + j) % 3 ? full(i, j) : 0);
+    Matrix b{M, N, draw<T>(M * N)};
+    Csr<T> A(a, type);
+    T alpha = make<T>({2, 1});
+    for (int turn = 0; turn < 4 * (2 + is_complex<T>()); turn++) {
+        int is_upper = turn & 1, is_unit = turn >> 1 & 1;
+        auto op = (cusparseOperation_t)(turn / 4);
+        OK(cusparseSpMatSetAttribute(A.descr, CUSPARSE_SPMAT_FILL_MODE, &is_upper, sizeof is_upper));
+        OK(cusparseSpMatSetAttribute(A.descr, CUSPARSE_SPMAT_DIAG_TYPE, &is_unit, sizeof is_unit));
+        Matrix part = MATRIX(M, M, i == j && is_unit ? 1 : i == j || (j > i) == is_upper ? a(i, j) : 0);
+        Matrix left = op == 0 ? part : op == 1 ? transpose(part) : adjoint(part);
+        Array<T> sides(b.at), solved(M * N);
+        cusparseDnMatDescr_t B, C;
+        cusparseCreateDnMat(&B, N, M, M, sides, type, CUSPARSE_ORDER_ROW);
+        cusparseCreateDnMat(&C, M, N, M, solved, type, CUSPARSE_ORDER_COL);
+        cusparseSpSMDescr_t many;
+        OK(cusparseSpSM_createDescr(&many));
+#define SYSTEM op, CUSPARSE_OPERATION_TRANSPOSE, &alpha, A.descr, B, C, type, CUSPARSE_SPSM_ALG_DEFAULT, many
+        WITH_BUFFER(SpSM, _analysis, SYSTEM);
+        OK(cusparseSpSM_solve(sparse, SYSTEM));
+        NEAR((left * Matrix{M, N, solved.get()}).at, MATRIX(M, N, value(alpha) * b(i, j)).at, slack<T>());
+        cusparseDnVecDescr_t X; // solved in place
+        cusparseCreateDnVec(&X, M, sides, type);
+        cusparseSpSVDescr_t one;
+        OK(cusparseSpSV_createDescr(&one));
+#define IN_PLACE op, &alpha, A.descr, X, X, type, CUSPARSE_SPSV_ALG_DEFAULT, one
+        WITH_BUFFER(SpSV, _analysis, IN_PLACE);
+        OK(cusparseSpSV_solve(sparse, IN_PLACE));
+        NEAR((left * Matrix{M, 1, sides.get()}).at, MATRIX(M, 1, value(alpha) * b(i, j)).at, slack<T>());
+        OK(cusparseSpSM_destroyDescr(many)), OK(cusparseSpSV_destroyDescr(one));
+        cusparseDestroyDnMat(B), cusparseDestroyDnMat(C), cusparseDestroyDnVec(X);
+    }
+}
+
+template <class T> void sparse_results(cudaDataType type) {
+    const int M = 4, K = 6, N = 5;
+    Matrix full{K, K, draw<T>(K * K)}; // the factors are positive, so that no sum cancels
+    Matrix a = MATRIX(M, K, i != 1 && (i + j) % 3 == 0 ? 2.0 + full(i, j) : 0);
+    Matrix b = MATRIX(K, N, (i + j) % 4 == 0 ? 2.0 + full(i, j) : 0), product = a * b;
+    T alpha = make<T>({2, 1}), beta = make<T>({-1, 3}), zero = make<T>(0);
+    Csr<T> A(a, type), B(b, type);
+    cusparseSpMatDescr_t C;
+    cusparseCreateCsr(&C, M, N, 0, 0, 0, 0, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ONE, type);
+    cusparseSpGEMMDescr_t plan;
+    OK(cusparseSpGEMM_createDescr(&plan));
+#define FACTORS sparse, AS_IS, AS_IS, &alpha, A.descr, B.descr, &zero, C, type, CUSPARSE_SPGEMM_DEFAULT, plan
+    size_t bytes;
+    OK(cusparseSpGEMM_workEstimation(FACTORS, &bytes, nullptr));
+    Array<char> first(bytes);
+    OK(cusparseSpGEMM_workEstimation(FACTORS, &bytes, first)), OK(cusparseSpGEMM_compute(FACTORS, &bytes, nullptr));
+    Array<char> second(bytes);
+    OK(cusparseSpGEMM_compute(FACTORS, &bytes, second));
+    int64_t rows, columns, count;
+    cusparseSpMatGetSize(C, &rows, &columns, &count);
+    Array<int> offsets(M + 1), inner(count);
+    Array<T> values(count);
+    cusparseCsrSetPointers(C, offsets, inner, values);
+    OK(cusparseSpGEMM_copy(FACTORS)), OK(cusparseSpGEMM_destroyDescr(plan)), cusparseDestroySpMat(C);
+    Compressed wanted = by_rows(MATRIX(M, N, value(alpha) * product(i, j)), 1);
+    NEAR(offsets.get(), wanted.offsets, 0), NEAR(inner.get(), wanted.inner, 0),
+        NEAR(values.get(), wanted.values, slack<T>());
+
+    Matrix left{N, M, draw<T>(N * M)}, right{N, K, draw<T>(N * K)}, dense = transpose(left) * right;
+    Array<T> x(left.at), y(right.at);
+    cusparseDnMatDescr_t X, Y;
+    cusparseCreateDnMat(&X, N, M, N, x, type, CUSPARSE_ORDER_COL),
+        cusparseCreateDnMat(&Y, N, K, N, y, type, CUSPARSE_ORDER_COL);
+    WITH_BUFFER(SDDMM, , CUSPARSE_OPERATION_TRANSPOSE, AS_IS, &alpha, X, Y, &beta, A.descr, type,
+                CUSPARSE_SDDMM_ALG_DEFAULT);
+    Matrix sampled = MATRIX(M, K, a(i, j) == Z(0) ? 0 : value(alpha) * dense(i, j) + value(beta) * a(i, j));
+    NEAR(A.values.get(), by_rows(sampled, 1).values, slack<T>());
+    cusparseDestroyDnMat(X), cusparseDestroyDnMat(Y);
+}
+
+static void sorts() {
+    Array<int> rows(Numbers{2, 0, 2, 0}), columns(Numbers{1, 3, 0, 2}), order(4), offsets(Numbers{0, 2, 2, 4});
+    size_t bytes;
+    OK(cusparseXcoosort_bufferSizeExt(sparse, 3, 4, 4, rows, columns, &bytes));
+    Array<char> buffer(bytes);
+    OK(cusparseCreateIdentityPermutation(sparse, 4, order));
+    OK(cusparseXcoosortByRow(sparse, 3, 4, 4, rows, columns, order, buffer));
+    NEAR(rows.get(), {0, 0, 2, 2}, 0), NEAR(columns.get(), {2, 3, 0, 1}, 0), NEAR(order.get(), {3, 1, 2, 0}, 0);
+    OK(cusparseXcoosortByColumn(sparse, 3, 4, 4, rows, columns, order, buffer));
+    NEAR(rows.get(), {2, 2, 0, 0}, 0), NEAR(columns.get(), {0, 1, 2, 3}, 0), NEAR(order.get(), {2, 0, 3, 1}, 0);
+    cusparseMatDescr_t descr;
+    cusparseCreateMatDescr(&descr);
+    for (bool by_columns : {false, true}) {
+        Array<int> inner(Numbers{3, 1, 0, 2}), moved(Numbers{10, 11, 12, 13});
+        OK((by_columns ? cusparseXcscsort : cusparseXcsrsort)(sparse, 3 + by_columns, 4 - by_columns, 4, descr, offsets,
+                                                              inner, moved, buffer));
+        NEAR(inner.get(), {1, 3, 0, 2}, 0), NEAR(moved.get(), {11, 10, 12, 13}, 0);
+    }
+    cusparseDestroyMatDescr(descr);
+}
+
 static void test_sparse() {
     OK(cusparseCreate(&sparse));
     for (auto format : {CUSPARSE_FORMAT_CSR, CUSPARSE_FORMAT_CSC, CUSPARSE_FORMAT_COO}) {
@@ -92,5 +223,9 @@ static void test_sparse() {
         sparse_routines<cuDoubleComplex, int64_t>(CUDA_C_64F, format, CUSPARSE_INDEX_BASE_ONE);
     }
     plain_conversions();
+    sorts();
+    sparse_vectors<float>(CUDA_R_32F), sparse_vectors<cuDoubleComplex>(CUDA_C_64F);
+    triangular_systems<float>(CUDA_R_32F), triangular_systems<cuDoubleComplex>(CUDA_C_64F);
+    sparse_results<float>(CUDA_R_32F), sparse_results<cuDoubleComplex>(CUDA_C_64F);
     OK(cusparseDestroy(sparse));
 }
