@@ -29,6 +29,33 @@ class Following(KernelCase):
         self.expect_no_trace()
 
     @program("""
+        __global__ void least(float *out, int reader) {
+            __shared__ float values[32];
+            int t = threadIdx.x, where = t;
+            if (t < 8) values[t] = 9 - t % 5;
+            __syncthreads();
+            float v = values[t]; // here
+            for (int d = 4; d; d /= 2) {
+                float other = __shfl_down_sync(~0u, v, d);
+                int place = __shfl_down_sync(~0u, where, d);
+                if (other < v || (other == v && place < where)) where = place;
+                v = other < v ? other : v;
+            }
+            if (t == reader) *out = where;
+        }
+        MAIN {
+            float *out = fresh<float>(1);
+            least<<<1, 32>>>(out, BUG(1, 0));
+            show(out, 1);
+        }
+    """)
+    def test_garbage_that_chooses_between_values_matters_only_where_the_choice_does(self):
+        self.expect("uninitialized-read", twin=4)
+        self.expect_no_trace()
+        self.assertEqual(self.run_program("-DFIXED", env=GPU_EMULATED).findings, [])
+        self.assertEqual(self.run_program(env=GPU_EMULATED).findings, [("uninitialized-read", self.line("// here"))])
+
+    @program("""
         __global__ void wide_tree(const float *in, float *out, int reader) {
             float v = in[id()];
             if (threadIdx.x >= 8) return;

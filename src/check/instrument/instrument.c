@@ -110,11 +110,16 @@ static void append_access(Instrumenter *in, Builder *builder, const Inst *access
 static void instrument_inst(Builder *builder, Inst *inst, void *context) {
     Instrumenter *in = context;
     if (inst == in->function->blocks.items[0].insts.items) anchor_parameters(in, builder);
+    const Block *block = &in->function->blocks.items[in->block];
+    if (inst == block->insts.items) begin_block_of_choices(in, builder);
     if (inst_is(inst, ACCESS))
         append_access(in, builder, inst);
+    else if (inst->op == OP_BRANCH && note_choice(in, builder, inst))
+        VEC_ADD(*builder->insts, *inst);
     else
         append_with_taint(in, builder, *inst);
     update_anchors(in, builder, inst);
+    in->block += inst == block_end(block);
 }
 
 void describe_accesses(Module *module, Function *function) {
@@ -146,6 +151,7 @@ void instrument(Module *module, Function *function, const PassOptions *options) 
     in.roles = xcalloc(count, 1);
     in.is_logarithms_failure = xcalloc(count, sizeof(bool));
     in.local_arrays = xcalloc(module->local_arrays.count, sizeof(Reg));
+    find_choices(&in);
     find_possible_taint(&in);
     for (Reg reg = 1; reg < count; reg++) {
         if (in.provenance[reg].points == POINTS_ANYWHERE) in.anchors[reg] = function_new_reg(function, TY_U64);
@@ -165,6 +171,8 @@ void instrument(Module *module, Function *function, const PassOptions *options) 
         follow_hazards(&in, count);
     if (options->consumer == FOR_GPU && options->checks & CHECK_INIT) follow_unassigned(&in);
     remove_dead_code(function);
+    FOR_EACH (choice, in.choices) VEC_FREE(choice->chosen);
+    VEC_FREE(in.choices);
     void *tables[] = {
         in.provenance,   in.anchors, in.taints, in.possible_taint, in.feeds_address, in.roles, in.is_logarithms_failure,
         in.local_arrays, in.copies};

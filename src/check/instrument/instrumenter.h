@@ -23,6 +23,14 @@ enum {
     ROLE_CONSTANT = 16,  /* an opaque instruction takes even those in registers */
 };
 
+/* See choices.c. */
+typedef struct {
+    uint32_t block, join;
+    uint64_t arms; /* a bit for each block between, counted from `block` */
+    Reg condition, taint;
+    VEC(Reg) chosen;
+} Choice;
+
 typedef struct {
     Module *module;
     Function *function;
@@ -41,6 +49,8 @@ typedef struct {
     Reg *copies;       /* a forest, in which the registers that moves join have one root */
     uint8_t *roles;    /* ROLE_* */
     Reg *local_arrays; /* by the index of OP_LOCAL */
+    VEC(Choice) choices;
+    uint32_t block; /* that is being rewritten */
 } Instrumenter;
 
 /* exemptions.c: sets the flags of the accesses' sites that bear on races. */
@@ -60,10 +70,18 @@ Operand anchor_of(Instrumenter *in, Builder *builder, Operand pointer);
 void anchor_parameters(Instrumenter *in, Builder *builder);
 void update_anchors(Instrumenter *in, Builder *builder, const Inst *inst); /* after the instruction */
 
+/* choices.c */
+void find_choices(Instrumenter *in);
+bool spread_through_choices(Instrumenter *in); /* true if it added to `possible_taint` */
+void begin_block_of_choices(Instrumenter *in, Builder *builder);
+bool note_choice(const Instrumenter *in, Builder *builder, const Inst *branch); /* false if it makes none */
+
 /* taint.c */
 void find_possible_taint(Instrumenter *in);
 bool may_load_unwritten(const Instrumenter *in, const Inst *access); /* and it is followed, with no trace */
 Operand taint_of(const Instrumenter *in, Operand value);
+/* What the result of a choice inherits from it. */
+Operand taint_of_condition(const Instrumenter *in, Builder *builder, const Inst *inst, Operand condition);
 Operand greater_taint(Builder *builder, Operand a, Operand b);
 void set_taint(const Instrumenter *in, Builder *builder, const Inst *inst, Operand taint);
 void use_operand(const Instrumenter *in, Builder *builder, const Inst *user, Operand value);

@@ -217,7 +217,7 @@ void find_possible_taint(Instrumenter *in) {
         }
     }
     for (bool changed = true; changed;) {
-        changed = false;
+        changed = spread_through_choices(in);
         FOR_EACH_INST (inst, in->function) {
             if (inst->op == OP_ST && inst->spaces & SPACE_LOCAL) {
                 unsigned more = possible_in_sources(in, inst) & ~in->stored_in_locals;
@@ -306,6 +306,10 @@ static Operand as_computed(const Instrumenter *in, Builder *builder, const Inst 
     Operand kept = BUILD(builder, typed(OP_AND, TY_B32), taint, immediate(~TAINT_BYTES));
     Operand computed = BUILD(builder, typed(OP_OR, TY_B32), kept, immediate(TAINT_COMPUTED));
     return build_select(builder, TY_U32, has_bits(builder, taint, TAINT_UNDEFINED), computed, if_defined);
+}
+
+Operand taint_of_condition(const Instrumenter *in, Builder *builder, const Inst *inst, Operand condition) {
+    return as_computed(in, builder, inst, taint_of(in, condition), immediate(0));
 }
 
 static bool is_inserted(const Instrumenter *in, Operand part, Operand other) {
@@ -449,8 +453,7 @@ static Operand plain_taint(const Instrumenter *in, Builder *builder, const Inst 
         Operand chosen =
             build_select(builder, TY_U32, inst->sources[2],
                          fails ? own_taint(in, inst) : taint_of(in, inst->sources[0]), taint_of(in, inst->sources[1]));
-        return greater_taint(builder, chosen,
-                             as_computed(in, builder, inst, taint_of(in, inst->sources[2]), immediate(0)));
+        return greater_taint(builder, chosen, taint_of_condition(in, builder, inst, inst->sources[2]));
     }
     Operand taint = unless_decided(in, builder, inst, sources_taint(in, builder, inst));
     switch (inst->op) {
