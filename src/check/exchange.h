@@ -36,9 +36,9 @@ typedef struct {
 enum { MAX_BOUNDED_ORIGINS = 32 }; /* whose objects' bounds the compiled code is given */
 
 /* The bits of the exponent of each number that a stored value may be, then 0. A 64-bit integer may hold two floats. */
-static inline uint64_t possible_exponent(Type type, unsigned i) {
-    if (type == TY_F64) return i ? 0 : DOUBLE_EXPONENT;
-    if (i >= type_bytes(type) / sizeof(float)) return 0;
+static inline uint64_t possible_exponent(const Site *store, unsigned i) {
+    if (store->flags & SITE_STORES_DOUBLES) return i ? 0 : DOUBLE_EXPONENT;
+    if (i >= type_bytes(store->type) / sizeof(float)) return 0;
     return i ? (uint64_t)FLOAT_EXPONENT << 32 : FLOAT_EXPONENT;
 }
 

@@ -159,7 +159,7 @@ void note_nonfinite(Emitter *e, const Inst *store_inst) {
             found = binary(e, LLVMOr, found, resize(e, any, e->lanes, false));
             continue;
         }
-        for (unsigned i = 0; (exponent = possible_exponent(store_inst->type, i)); i++) {
+        for (unsigned i = 0; (exponent = possible_exponent(&e->module->sites.items[store_inst->site], i)); i++) {
             Value lanes =
                 lanes_to_mask(e, compare_with(e, LLVMIntEQ, binary_with(e, LLVMAnd, bits, exponent), exponent));
             found = binary(e, LLVMOr, found, binary(e, LLVMAnd, lanes, mask));

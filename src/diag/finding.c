@@ -8,6 +8,7 @@
 #include "os/i18n.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 
 enum { MAX_FINDINGS_OF_A_KIND = 200 };
@@ -21,6 +22,7 @@ typedef struct {
 static struct {
     pthread_mutex_t lock;
     unsigned checks;
+    atomic_bool has_any;
     Causes shown[KIND_COUNT], suppressed[KIND_COUNT]; /* apart, so that a suppressed finding never hides another */
 } reported = {.lock = PTHREAD_MUTEX_INITIALIZER, .checks = CHECK_ALL};
 
@@ -126,6 +128,7 @@ static bool deliver(const Finding *finding, const json_t *entry) {
 static void enter(const Finding *finding, const char *cause, bool shown) {
     const json_t *suppression = suppression_covering(finding->kind, finding->at, finding->kernel);
     if (!admit(&(suppression ? reported.suppressed : reported.shown)[finding->kind], finding->kind, cause)) return;
+    reported.has_any = true;
     json_t *entry = finding_json(finding);
     if (suppression) json_object_set_new(entry, "suppression", json_deep_copy(suppression));
     bool is_delivered = !suppression && shown && deliver(finding, entry);
@@ -163,6 +166,7 @@ void findings_enable(unsigned checks) {
 }
 
 unsigned findings_reported(bool errors_only) {
+    if (!reported.has_any) return 0; /* each launch asks */
     size_t count = 0;
     unsigned round = inbox_round();
     pthread_mutex_lock(&reported.lock);

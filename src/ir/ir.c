@@ -2,7 +2,6 @@
 
 #include "os/user_files.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum { DYNAMIC_SHARED_ALIGN = 16 };
@@ -191,9 +190,10 @@ Inst *block_pause(const Block *block) {
 }
 
 static Type operand_type(const Inst *inst, const char *letters, unsigned i) {
-    size_t fixed = strcspn(letters, "*");
-    if (i >= fixed && (!letters[fixed] || !fixed)) return TY_NONE;
-    switch (tolower((unsigned char)letters[MIN(i, fixed - 1)])) {
+    unsigned at = 0;
+    while (at < i && letters[at] && letters[at] != '*') at++;
+    if (!letters[at] || (letters[at] == '*' && !at)) return TY_NONE;
+    switch (letters[at - (letters[at] == '*')] | ('a' - 'A')) {
     case 't': return inst->type;
     case 's': return inst->source_type;
     case 'w': return inst->mode == MODE_WIDE ? inst->type + 1 : inst->type;

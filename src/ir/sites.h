@@ -23,17 +23,18 @@ enum {
     SITE_OBSERVES = 256,     /* an atomic whose result is used */
     SITE_UPDATES = 512,      /* one half of a load and then a store of the same bytes, as in `+=` */
     SITE_STORES_CONSTANT = 1024,
-    SITE_SELF_CONTAINED = 2048,   /* a waiting loop with no state but registers, and shared and global memory */
-    SITE_IS_PROVED = 4096,        /* an access that has no guard */
-    SITE_UNCONDITIONAL = 1 << 13, /* an access that no flag decides, so that none can order it after another */
-    SITE_ACCUMULATES = 1 << 14,   /* an atomic whose update a store would wipe out */
-    SITE_SYNCS_SOME = 1 << 15,    /* a __syncwarp whose mask may leave lanes out */
-    SITE_SCATTERS = 1 << 16,      /* an access whose lanes, in some copy of it, may not touch consecutive bytes */
-    SITE_STORES_F16 = 1 << 17,    /* such a result may be one or several halves, */
-    SITE_STORES_BF16 = 1 << 18,   /* or bfloat16s */
-    SITE_IS_LIBRARYS = 1 << 21,   /* an access in the code of Thrust or CUB, and not in a functor of the user */
-    SITE_ENDS_ALONE = 1 << 22,    /* a waiting loop whose number of turns no other thread can change */
-    SITE_AMONG_ATOMICS = 1 << 23, /* between its two barriers, its shared array sees nothing but atomics */
+    SITE_SELF_CONTAINED = 2048,    /* a waiting loop with no state but registers, and shared and global memory */
+    SITE_IS_PROVED = 4096,         /* an access that has no guard */
+    SITE_UNCONDITIONAL = 1 << 13,  /* an access that no flag decides, so that none can order it after another */
+    SITE_ACCUMULATES = 1 << 14,    /* an atomic whose update a store would wipe out */
+    SITE_SYNCS_SOME = 1 << 15,     /* a __syncwarp whose mask may leave lanes out */
+    SITE_SCATTERS = 1 << 16,       /* an access whose lanes, in some copy of it, may not touch consecutive bytes */
+    SITE_STORES_F16 = 1 << 17,     /* such a result may be one or several halves, */
+    SITE_STORES_BF16 = 1 << 18,    /* or bfloat16s */
+    SITE_STORES_DOUBLES = 1 << 19, /* or else, in 64 bits, pairs of floats */
+    SITE_IS_LIBRARYS = 1 << 21,    /* an access in the code of Thrust or CUB, and not in a functor of the user */
+    SITE_ENDS_ALONE = 1 << 22,     /* a waiting loop whose number of turns no other thread can change */
+    SITE_AMONG_ATOMICS = 1 << 23,  /* between its two barriers, its shared array sees nothing but atomics */
     /* What a proof has shown of an access that keeps its guard. See ProvedProperties. */
     SITE_IN_BOUNDS = 1 << 24,
     SITE_READS_WRITTEN = 1 << 25,

@@ -87,6 +87,26 @@ class Following(KernelCase):
         self.expect_no_trace()
 
     @program("""
+        __global__ void as_bits(const double *in, long long *out) {
+            out[id()] = __double_as_longlong(0x1.000007f800000p0 / (in[id()] + BUG(0, 1))); // here
+        }
+        MAIN {
+            double *in = zeros<double>(32);
+            long long *out = fresh<long long>(32);
+            as_bits<<<1, 32>>>(in, out);
+            cudaFree(in), show(out, 32);
+        }
+    """)
+    def test_the_bits_of_a_double_are_not_taken_for_two_floats(self):
+        """The low word of the right quotient would be an infinite float, and the high word of the wrong one a NaN."""
+        for settings in {}, GPU_EMULATED:
+            result = self.run_program(env=settings)
+            self.assertEqual(result.findings, [("nan", self.line("// here"))])
+            self.assertIn("infinity", result.stderr)
+        result = self.run_program("-DFIXED", env={"HEDDLE_PRINT_IR": "instrument", "HEDDLE_HASTY": "0"})
+        self.assertEqual(result.stderr.count("; after instrument"), 1)
+
+    @program("""
         __global__ void masked(const float *in, float *out, float scale) {
             float v = scale / in[id()]; // here
             out[id()] = id() < BUG(0, 1) || id() > 40 ? -INFINITY : v;

@@ -28,6 +28,22 @@ class Proofs(KernelCase):
         self.expect_proof("whole")
 
     @program("""
+        __global__ void follow(int *next, int steps) {
+            if (threadIdx.x >= BUG(2, 1)) return;
+            for (int at = 0; steps--;) at = next[at]++; // here
+        }
+        MAIN {
+            int *next = zeros<int>(64);
+            follow<<<1, 32>>>(next, 3);
+            show(next, 64);
+        }
+    """)
+    def test_a_thread_that_is_alone_cannot_race(self):
+        self.assertEqual({kind for kind, _ in self.run_program().findings}, {"data-race"})
+        self.expect_clean_twin(2)
+        self.expect_proof("bounds of next")
+
+    @program("""
         __global__ void relax(int *out, int turns) {
             __shared__ int ring[64];
             int t = threadIdx.x, mine = t;

@@ -46,7 +46,7 @@ static Holding stored_in_lane(const Site *store, const LaneValues *values, uint3
     uint64_t bits = size == sizeof(double)  ? values->u64[lane]
                     : size == sizeof(float) ? values->u32[lane]
                                             : values->u16[lane];
-    return nonfinite_held(bits, store->type == TY_F64, exponent);
+    return nonfinite_held(bits, store->flags & SITE_STORES_DOUBLES, exponent);
 }
 
 void store_nonfinite(BlockChecker *b, const Access *a, uint32_t element, uint32_t taint, uint32_t lanes) {

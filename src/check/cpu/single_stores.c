@@ -133,7 +133,20 @@ __attribute__((noinline)) static uint32_t add_while_cached(const Toucher *t, con
     return lanes;
 }
 
+/* How many lanes there are, if they fill neighbouring places, as after taking tickets. Else 0. */
+static uint32_t packed_count(const uint64_t *addresses, uint32_t lanes, uint64_t bytes) {
+    uint64_t first = addresses[__builtin_ctz(lanes)], count = 0;
+    FOR_EACH_LANE (lane, lanes)
+        if (addresses[lane] != first + count++ * bytes) return 0;
+    return (uint32_t)count;
+}
+
 void single_stores_add_lanes(const Toucher *t, const uint64_t *addresses, uint32_t lanes) {
+    uint32_t packed = lanes ? packed_count(addresses, lanes, 1ULL << (t->shift + t->width)) : 0;
+    if (packed) {
+        single_stores_add_run(t, addresses[__builtin_ctz(lanes)], packed);
+        return;
+    }
     for (; lanes && (t->width || (lanes = add_while_cached(t, addresses, lanes))); lanes &= lanes - 1)
         single_stores_add_run(t, addresses[__builtin_ctz(lanes)], 1);
 }

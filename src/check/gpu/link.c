@@ -80,7 +80,7 @@ static void define_site_infos(const Lowering *l) {
     FOR_EACH (site, l->module->sites)
         infos[site - l->module->sites.items] |= (site->kind == SITE_COLLECTIVE ? SITE_INFO_COLLECTIVE : 0) |
                                                 (type_is(site->type, T_FLOAT | T_HALF) ? SITE_INFO_FLOAT : 0) |
-                                                (site->type == TY_F64 ? SITE_INFO_DOUBLE : 0) |
+                                                (site->flags & SITE_STORES_DOUBLES ? SITE_INFO_DOUBLE : 0) |
                                                 (uint32_t)stored_half_exponent(site) << SITE_INFO_HALF_SHIFT;
     define_table(l, PREFIX "variant_site_infos", infos, l->module->sites.count * sizeof *infos);
     free(infos);

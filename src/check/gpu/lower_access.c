@@ -274,7 +274,7 @@ static void track_definedness(Guard *g) {
 
 static uint64_t stored_exponent(const Guard *g, unsigned i) {
     uint64_t half = stored_half_exponent(&g->site);
-    return !half ? possible_exponent(g->site.type, i) : i < g->size / sizeof(uint16_t) ? half << 16 * i : 0;
+    return !half ? possible_exponent(&g->site, i) : i < g->size / sizeof(uint16_t) ? half << 16 * i : 0;
 }
 
 static void suspect_value(const Guard *g, Operand value) {

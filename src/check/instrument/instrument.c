@@ -47,6 +47,8 @@ static void number_access(Instrumenter *in, Inst *access) {
     for (unsigned i = 1; i < access->source_count; i++) stored |= in->possible_taint[access->sources[i].reg];
     if (stored & MAY_BE_NONFINITE && !(in->follows & FOLLOW_NONFINITE)) site->flags |= SITE_STORES_RESULT;
     site->flags |= (stored & MAY_HOLD_F16 ? SITE_STORES_F16 : 0) | (stored & MAY_HOLD_BF16 ? SITE_STORES_BF16 : 0);
+    if (type_bits(access->type) == 64 && (access->type == TY_F64 || !(stored & MAY_BE_NARROW)))
+        site->flags |= SITE_STORES_DOUBLES;
     if (access->spaces & SPACE_GLOBAL) note_origins(in->module, address, access);
 }
 

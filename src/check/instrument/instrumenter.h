@@ -11,6 +11,7 @@ enum {
     MAY_HAVE_WRAPPED = 4,
     MAY_HOLD_F16 = 8, /* these two say what may be nonfinite, since nothing else tells a half from an integer */
     MAY_HOLD_BF16 = 16,
+    MAY_BE_NARROW = 32, /* what may be nonfinite need not be a double */
     MAY_HOLD_HALVES = MAY_HOLD_F16 | MAY_HOLD_BF16,
 };
 

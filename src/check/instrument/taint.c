@@ -114,6 +114,7 @@ static unsigned possible_taint_of_result(const Instrumenter *in, const Inst *ins
             nonfinite &= in->stored_in_locals;
         }
         if (!type_is(inst->type, T_FLOAT)) nonfinite |= in->stored_in_locals & MAY_HOLD_HALVES;
+        if (nonfinite && inst->type != TY_F64) nonfinite |= MAY_BE_NARROW;
         return inst->spaces == SPACE_PARAM ? 0 : undefined | (inst->spaces & SPACE_LOCAL ? nonfinite : 0);
     }
     if (inst->op == OP_SHFL) return undefined | in->possible_taint[inst->sources[1].reg];
@@ -122,6 +123,11 @@ static unsigned possible_taint_of_result(const Instrumenter *in, const Inst *ins
     if (!keeps_values(in, inst)) inherited &= MAY_BE_UNDEFINED;
     if (type_is(inst->type, T_FLOAT) || gives_half(inst)) inherited &= ~(unsigned)MAY_HOLD_HALVES;
     if (nonfinite && gives_half(inst)) nonfinite |= inst->type == TY_F16 ? MAY_HOLD_F16 : MAY_HOLD_BF16;
+    if (inst->type == TY_F64)
+        inherited &= ~(unsigned)MAY_BE_NARROW;
+    else if (nonfinite)
+        nonfinite |= MAY_BE_NARROW;
+    if (inst->type == TY_F32 && inherited & MAY_BE_NONFINITE) inherited |= MAY_BE_NARROW;
     if (in->checks & CHECK_MEMORY && can_wrap_index(in, inst)) inherited |= MAY_HAVE_WRAPPED;
     return inherited | (can_make_nonfinite(in, inst) ? nonfinite : 0);
 }

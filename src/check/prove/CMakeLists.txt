@@ -1,2 +1,2 @@
-heddle_library(USES check/faults check/instrument)
+heddle_library(USES check/faults check/instrument xxhash)
 target_compile_options(${target} PRIVATE -fwrapv $<$<NOT:$<CONFIG:Debug>>:-O3>)

@@ -137,6 +137,17 @@ static void add_by_thread(Recording *r, const uint8_t *certainty) {
     r->analysis->steps += added / ACCESSES_PER_STEP;
 }
 
+/* A thread that is alone, as after `if (threadIdx.x == 0)`, cannot meet itself wherever it goes. */
+static void add_anywhere(Recording *r, ByteRange around) {
+    const uint8_t *active = r->scope->active, *first = memchr(active, true, r->scope->threads);
+    unsigned thread = (unsigned)(first - active);
+    uint64_t length = around.end - around.begin;
+    if (length <= UINT32_MAX && !memchr(first + 1, true, r->scope->threads - thread - 1))
+        add_access(r, around.begin, length, (uint32_t)length, thread);
+    else
+        add_access(r, around.begin, length, 0, MAX_BLOCK_THREADS - 1);
+}
+
 /* Sets the bytes of the object that it may access, and says whether it accesses no others. */
 static bool is_in_bounds(const Recording *r, ByteRange *around) {
     const TrackedObject *object = r->object;
@@ -216,6 +227,6 @@ void note_access(Analysis *analysis, const Scope *scope, const Inst *access, con
         memcpy(r.event.slopes, address->slopes + MAX_AXES, sizeof r.event.slopes);
         add_by_thread(&r, certainty);
     } else {
-        add_access(&r, around.begin, around.end - around.begin, 0, MAX_BLOCK_THREADS - 1);
+        add_anywhere(&r, around);
     }
 }

@@ -60,16 +60,8 @@ static bool has_its_input(const TrackedObject *object) {
     return init_map_next(map, object->input.begin, object->input.end, false) == object->input.end;
 }
 
-/* Those that some access finds only at run time. */
-static OriginSet chosen_origins(const Slice *slice) {
-    OriginSet chosen = origin_bit(0);
-    FOR_EACH_INST (inst, slice->function)
-        if (inst_is(inst, ACCESS) && !facts_of(slice, inst)->origin) chosen |= access_origins(inst);
-    return chosen;
-}
-
 static void spread_doubts(const Analysis *analysis, Doubts *doubts) {
-    OriginSet *of = doubts->of, chosen = of[PROPERTY_BOUNDS] ? chosen_origins(analysis->slice) : 0;
+    OriginSet *of = doubts->of, chosen = analysis->slice->chosen;
     for (Doubts before = {0}; memcmp(&before, doubts, sizeof before) != 0;) {
         before = *doubts;
         FOR_EACH (object, analysis->objects) {

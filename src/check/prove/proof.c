@@ -7,27 +7,35 @@
 #include "options/groups.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 enum { MAX_INTERPRETATIONS = 512, MAX_STEPS = 1 << 24, CREDIT_PER_LAUNCH = 64 };
 enum { GUARDED_NANOSECONDS_PER_STEP = 400 }; /* about twice what a step takes */
 enum { MAX_BRIEF_STEPS = 1 << 26 };          /* of a block's warps together: about a tenth of a second on a CPU */
-enum { STEPS_TO_START = 16, REMEMBERED_LAUNCHES = 32 };
+enum { STEPS_TO_START = 16 };
+/* A solver goes through hundreds of different launches, and then through the same again. */
+enum { MIN_REMEMBERED = 32, MAX_REMEMBERED = 1024, MAX_REMEMBERED_RANGES = 1 << 18 };
 
 typedef struct {
     Text key;    /* all that the analysis depends on */
     Text inside; /* see describe_inside */
     Analysis analysis;
-    uint64_t blocks;
+    uint64_t blocks, ranges;
     int64_t exhausted_credit; /* what it had, if that ran low and it left doubts */
     bool is_complete;
 } Remembered;
+
+typedef struct {
+    uint64_t hash; /* of its key */
+    Remembered *launch;
+} Keyed;
 
 struct Prover {
     CheckedKernel kernel;
     ProofBudget budget;
     VEC(Slice *) slices;
-    Remembered launches[REMEMBERED_LAUNCHES];
-    unsigned oldest;
+    VEC(Keyed) launches; /* the latest last */
+    uint64_t ranges;     /* that they hold */
     int64_t credit;
     bool lacked_credit; /* for the last launch */
     Text key;
@@ -47,16 +55,21 @@ Prover *prover_new(const CheckedKernel *kernel, ProofBudget budget) {
 
 Precedents *prover_precedents(Prover *prover) { return prover->precedents; }
 
-static void forget(Remembered *launch) {
+static void forget(Prover *prover, size_t index) {
+    Keyed *all = prover->launches.items;
+    Remembered *launch = all[index].launch;
+    memmove(all + index, all + index + 1, (--prover->launches.count - index) * sizeof *all);
+    prover->ranges -= launch->ranges;
     text_free(&launch->key);
     text_free(&launch->inside);
     free_objects(&launch->analysis);
-    *launch = (Remembered){0};
+    free(launch);
 }
 
 void prover_free(Prover *prover) {
     if (!prover) return;
-    for (unsigned i = 0; i < REMEMBERED_LAUNCHES; i++) forget(&prover->launches[i]);
+    while (prover->launches.count) forget(prover, prover->launches.count - 1);
+    VEC_FREE(prover->launches);
     FOR_EACH (slice, prover->slices) slice_free(*slice);
     VEC_FREE(prover->slices);
     VEC_FREE(prover->proof.buffers);
@@ -120,10 +133,12 @@ static bool is_same_text(const Text *a, const Text *b) {
 
 /* An earlier launch whose blocks did the same but for their global addresses, and left no doubt. */
 static const Remembered *find_same_inside(const Prover *prover, const Remembered *fresh) {
-    for (const Remembered *known = prover->launches; known < prover->launches + REMEMBERED_LAUNCHES; known++)
+    for (size_t i = prover->launches.count, end = i - MIN(i, MIN_REMEMBERED); i-- > end;) {
+        const Remembered *known = prover->launches.items[i].launch;
         if (known->is_complete && is_same_text(&known->inside, &fresh->inside) && !known->analysis.has_lost_order &&
             memcmp(&known->analysis.doubts, &(Doubts){0}, sizeof(Doubts)) == 0)
             return known;
+    }
     return NULL;
 }
 
@@ -137,6 +152,29 @@ static bool analyse_by_strides(const Prover *prover, Remembered *fresh) {
     return true;
 }
 
+/* The launch with the prover's key, unless there is now credit to do better. */
+static Remembered *recall(Prover *prover) {
+    uint64_t hash = XXH3_64bits(prover->key.data, prover->key.length);
+    for (size_t i = prover->launches.count; i--;) {
+        Remembered *known = prover->launches.items[i].launch;
+        if (prover->launches.items[i].hash != hash || !is_same_text(&known->key, &prover->key)) continue;
+        if (!known->exhausted_credit || prover->credit < 2 * known->exhausted_credit) return known;
+        forget(prover, i);
+    }
+    return NULL;
+}
+
+static void remember(Prover *prover, Remembered *fresh) {
+    FOR_EACH (object, fresh->analysis.objects) {
+        const ProvedBuffer *use = &object->use;
+        fresh->ranges += use->read.count + use->written.count + use->updated.count + use->changed.count;
+    }
+    prover->ranges += fresh->ranges;
+    while (prover->launches.count >= (prover->ranges > MAX_REMEMBERED_RANGES ? MIN_REMEMBERED : MAX_REMEMBERED))
+        forget(prover, 0);
+    VEC_ADD(prover->launches, (Keyed){XXH3_64bits(fresh->key.data, fresh->key.length), fresh});
+}
+
 static const Remembered *analyse_launch(Prover *prover, const Slice *slice, const Launch *launch) {
     Analysis analysis = {.kernel = &prover->kernel,
                          .slice = slice,
@@ -146,17 +184,12 @@ static const Remembered *analyse_launch(Prover *prover, const Slice *slice, cons
     analysis.may_assume_apart =
         prover->budget.may_assume_apart && !prover->pointers_meet && launch->checks & CHECK_MEMORY;
     describe_launch(&analysis, &prover->key);
-    for (Remembered *known = prover->launches; known < prover->launches + REMEMBERED_LAUNCHES; known++) {
-        if (!is_same_text(&known->key, &prover->key)) continue;
-        if (known->exhausted_credit && prover->credit >= 2 * known->exhausted_credit) {
-            forget(known);
-            break;
-        }
+    Remembered *known = recall(prover);
+    if (known) {
         relocate_objects(&known->analysis, launch);
         return known;
     }
-    Remembered *fresh = &prover->launches[prover->oldest++ % REMEMBERED_LAUNCHES];
-    forget(fresh);
+    Remembered *fresh = xcalloc(1, sizeof *fresh);
     text_append(&fresh->key, prover->key.data, prover->key.length);
     fresh->analysis = analysis;
     fresh->blocks = dim3_volume(launch->grid);
@@ -166,9 +199,11 @@ static const Remembered *analyse_launch(Prover *prover, const Slice *slice, cons
     bool has_doubts = !fresh->is_complete || memcmp(&fresh->analysis.doubts, &(Doubts){0}, sizeof(Doubts)) != 0;
     if (has_doubts && prover->credit <= MAX(credit / 2, 0)) /* loops are cut short before the credit is gone */
         fresh->exhausted_credit = MAX(credit, prover->budget.credit / 2);
-    if (prover->budget.takes_no_leftovers) return fresh;
-    fresh->is_complete = fresh->is_complete || settle_for_inputs(&fresh->analysis);
-    if (fresh->is_complete) reconsider_buffers(&fresh->analysis);
+    if (!prover->budget.takes_no_leftovers) {
+        fresh->is_complete = fresh->is_complete || settle_for_inputs(&fresh->analysis);
+        if (fresh->is_complete) reconsider_buffers(&fresh->analysis);
+    }
+    remember(prover, fresh);
     return fresh;
 }
 

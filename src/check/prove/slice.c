@@ -89,6 +89,9 @@ Slice *slice_new(const CheckedKernel *kernel, Dim3 block) {
     promote_locals(slice->module, slice->function); /* so that indices are followed through small arrays */
     slice->live = live_registers(slice->function);
     keep_what_matters(slice);
+    slice->chosen = origin_bit(0);
+    FOR_EACH_INST (inst, slice->function)
+        if (inst_is(inst, ACCESS) && !facts_of(slice, inst)->origin) slice->chosen |= access_origins(inst);
     find_what_can_move(slice);
     slice->function = module_keep_only(slice->module, slice->function);
     return slice;

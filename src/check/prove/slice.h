@@ -36,6 +36,7 @@ typedef struct {
     Bitset inevitable; /* a row for each compared store: the blocks after which every path stores to its bytes */
     OriginSet value_origins[MAX_VALUES + 1];
     OriginSet written;
+    OriginSet chosen;               /* some access finds only at run time that it is to these */
     OriginSet used_as_numbers;      /* their addresses count, and not only the offsets from them */
     VEC(Parameter) inner_arguments; /* those that branches, or addresses outside global memory, depend on */
     bool has_inner_grid;            /* they depend on the grid too */
