@@ -4,7 +4,9 @@
 #include "os/source_text.h"
 
 #include <ctype.h>
+#include <pthread.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { LONGEST_NAME = 48, LINES_IN_A_CALL = 4 };
@@ -27,9 +29,27 @@ char *source_path(const char *file) {
     return file[0] == '/' || !start_directory ? xstrdup(file) : format_string("%s/%s", start_directory, file);
 }
 
+/* A mistake in a loop is worded again in every turn, before it is found to be a repeat. So the last file is kept. */
 bool source_text(const char *file, Text *text) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static Text kept, kept_version;
     char *path = source_path(file);
-    bool readable = source_read(path, text, NULL);
+    struct stat status;
+    bool readable = stat(path, &status) == 0;
+    Text version = {0};
+    if (readable)
+        text_printf(&version, "%s %lld %lld.%ld", path, (long long)status.st_size, (long long)status.st_mtim.tv_sec,
+                    status.st_mtim.tv_nsec);
+    pthread_mutex_lock(&lock);
+    if (readable && strcmp(text_string(&version), text_string(&kept_version)) != 0) {
+        text_free(&kept);
+        text_free(&kept_version);
+        readable = source_read(path, &kept, NULL);
+        if (readable) text_append(&kept_version, version.data, version.length);
+    }
+    if (readable) text_append(text, text_string(&kept), kept.length);
+    pthread_mutex_unlock(&lock);
+    text_free(&version);
     free(path);
     return readable;
 }

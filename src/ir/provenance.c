@@ -94,6 +94,10 @@ static Provenance started(Tracer *t, const Inst *inst) {
     return into(t->module, ORIGIN_VARIABLE, inst->index, space == SPACE_CONST ? SPACE_GLOBAL : space);
 }
 
+static bool is_local_array(Provenance pointer) {
+    return pointer.points == POINTS_INTO && pointer.spaces == SPACE_LOCAL;
+}
+
 static Provenance followed(Tracer *t, const Inst *inst) {
     PointerFlow flow = pointer_flow(t->function, inst);
     if (flow == FLOW_NONE) return (Provenance){.points = POINTS_NOWHERE};
@@ -105,6 +109,8 @@ static Provenance followed(Tracer *t, const Inst *inst) {
     if (!a.points || !b.points) return (Provenance){0};
     if (b.points == POINTS_NOWHERE) return a;
     if (flow == FLOW_SUM && a.points == POINTS_NOWHERE) return b;
+    /* What is added to a local's address is an index, even if it was loaded in 64 bits. */
+    if (flow == FLOW_SUM && is_local_array(a) != is_local_array(b)) return is_local_array(a) ? a : b;
     Provenance mixed = either(a, b);
     mixed.points = POINTS_ANYWHERE;
     mixed.origin = 0;

@@ -1,4 +1,4 @@
-"""A clean guarded launch proves the next, until anything that decides its accesses has changed."""
+"""A guarded launch proves the next, until anything that decides its accesses has changed."""
 
 from harness import GPU_EMULATED, SharedFolderCase, line_of
 

@@ -435,8 +435,9 @@ __attribute__((always_inline)) static inline bool enter_lane(const Checker *c, S
 
 /* As in `found = false`, by every thread. */
 static bool is_one_store(const BlockChecker *b, const Access *a, uint32_t lanes) {
-    if (a->site->kind != SITE_STORE || a->site->elements > 1 || a->bytes > sizeof(uint64_t) ||
-        __builtin_popcount(lanes) <= RECORDS_PER_CELL || b->checker->orders_finely || b->checker->checks & CHECK_STRICT)
+    if (!a->repeats || a->site->kind != SITE_STORE || site_is_atomic(a->site) || a->site->elements > 1 ||
+        a->bytes > sizeof(uint64_t) || __builtin_popcount(lanes) <= RECORDS_PER_CELL || b->checker->orders_finely ||
+        b->checker->checks & CHECK_STRICT)
         return false;
     uint32_t lead = (uint32_t)__builtin_ctz(lanes);
     uint64_t value = lane_value(b->exchange->values, a->bytes, lead), differences = 0;
@@ -448,10 +449,9 @@ static bool is_one_store(const BlockChecker *b, const Access *a, uint32_t lanes)
 
 /* If its first two lanes race with nothing, nor do the others. Those before the last would only be evicted. Returns
  * the lanes that are left. */
-static uint32_t enter_one_store(Visit *v, uint32_t lanes, uint32_t granule) {
+static uint32_t enter_one_store(Visit *v, uint32_t lanes, ShadowCell cell, uint32_t granule) {
     BlockChecker *b = v->block;
     uint64_t address = v->access->addresses[__builtin_ctz(lanes)], races = b->races_met;
-    ShadowCell cell = {b->shared_cells + (address - SHARED_WINDOW) / granule, b->checker->shared_cell_stride};
     for (int i = 0; i < 2; i++, lanes &= lanes - 1) visit_lane(v, (uint32_t)__builtin_ctz(lanes), cell, granule);
     if (b->races_met != races) return lanes;
     for (uint64_t at = address; at < address + v->access->bytes; at += granule)
@@ -468,8 +468,10 @@ void detect_shared_races(BlockChecker *b, const Access *a, const Object *object,
     bool is_usual = has_usual_case(c, a, granule), has_spans = is_usual && a->site->run && kind != SITE_ATOMIC;
     Floors floors = floors_of(b, a);
     AccessRecord first = record_of(b, a, 0);
-    if (!has_spans && !site_is_atomic(a->site) && a->repeats && is_one_store(b, a, lanes))
-        lanes = enter_one_store(&v, lanes, granule);
+    if (!has_spans && is_one_store(b, a, lanes)) {
+        AccessRecord *cell = b->shared_cells + ((a->addresses[__builtin_ctz(lanes)] - SHARED_WINDOW) >> shift);
+        lanes = enter_one_store(&v, lanes, (ShadowCell){cell, stride}, granule);
+    }
     while (lanes) {
         uint32_t taken = lanes;
         Span span = has_spans ? take_span(&lanes, a->follows) : (Span){0};
@@ -502,6 +504,10 @@ void detect_global_races(BlockChecker *b, const Access *a, const Object *object,
     bool is_usual = !c->attempt.exact && has_usual_case(c, a, c->global_granule);
     Floors floors = floors_of(b, a);
     AccessRecord first = record_of(b, a, 0);
+    if (needs_cells && !may_be_flag(a->site) && is_one_store(b, a, lanes)) {
+        AccessRecord *cell = global_cells(b, object->allocation, a->addresses[__builtin_ctz(lanes)]);
+        if (cell) lanes = enter_one_store(&v, lanes, (ShadowCell){cell, 1}, c->global_granule);
+    }
     FOR_EACH_LANE (lane, lanes) {
         AccessRecord *cell = needs_cells ? global_cells(b, object->allocation, a->addresses[lane]) : NULL;
         if (!cell || !is_usual || !enter_lane(c, a->site->kind, cell, 1, first + lane, floors))

@@ -41,8 +41,9 @@ bool talks_to_host_memory(const Execution *run) {
     for (const Site *site = code->sites; site < end && !talks; site++) {
         if (!site->elements || !(site->spaces & SPACE_GLOBAL)) continue;
         const Allocation *allocation = allocation_find(address_of(run, code->origins[site->origin]));
-        talks = host_may_watch(allocation, has_system_scope);
-        talks_anywhere |= !allocation && (has_system_fence || site_may_talk_to_host(site));
+        bool may_talk = has_system_fence || site_may_talk_to_host(site);
+        talks = (may_talk || site->flags & SITE_SIGNALS) && host_may_watch(allocation, has_system_scope);
+        talks_anywhere |= !allocation && may_talk;
     }
     Allocations all = talks_anywhere && !talks ? allocations_live() : (Allocations){0};
     FOR_EACH (allocation, all) talks |= host_may_watch(*allocation, has_system_scope);

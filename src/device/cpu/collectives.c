@@ -1,14 +1,15 @@
 /* collectives.c - the warp operations that compiled code hands over: those whose lanes come from different branches or
  * at different times, those with a doubtful mask, and the rarer kinds. */
+#include "base/vectorised.h"
 #include "device/cpu/run.h"
 #include "options/groups.h"
 
 #include <string.h>
 
-static uint32_t lanes_holding(const Warp *warp, uint32_t lanes, uint64_t value) {
+VECTORISED static uint32_t lanes_holding(const Warp *warp, uint32_t lanes, uint64_t value) {
     uint32_t found = 0;
-    FOR_EACH_LANE (lane, lanes) found |= (uint32_t)(warp->values[lane] == value) << lane;
-    return found;
+    for (uint32_t lane = 0; lane < WARP_SIZE; lane++) found |= (uint32_t)(warp->values[lane] == value) << lane;
+    return found & lanes;
 }
 
 static uint32_t reduced(const Warp *warp, const Site *site, uint32_t lanes) {
@@ -95,9 +96,19 @@ static uint32_t paused_lanes(const Resident *r, Warp *warp) {
     return lanes;
 }
 
+static bool all_name_all(const Warp *warp) {
+    uint32_t named = UINT32_MAX;
+    for (uint32_t lane = 0; lane < WARP_SIZE; lane++) named &= warp->members[lane];
+    return named == UINT32_MAX;
+}
+
 bool collective_arrive(Resident *r, uint32_t warp_index, uint32_t site, uint32_t mask, uint32_t elsewhere) {
     if (r->worker->run->code->sites[site].mods & MOD_WAVE) return false;
     Warp *warp = resident_warp(r, warp_index);
+    if (r->worker->run->code->sites[site].op == OP_SYNCWARP && mask == UINT32_MAX && all_name_all(warp)) {
+        if (r->checker) check_syncwarp(r->checker, warp_index, UINT32_MAX);
+        return true;
+    }
     uint32_t named = 0;
     FOR_EACH_LANE (lane, mask) {
         warp->awaited[lane] = warp->members[lane] & elsewhere & ~warp->leaving;
