@@ -27,6 +27,7 @@ enum {
     VARIANT_MASKED = 64,          /* its guards turn faulty lanes away, because the kernel has had some */
     VARIANT_ALIASED = 1 << 10,    /* two of its pointer arguments may lead to one allocation */
     VARIANT_NO_MARGINS = 1 << 11, /* the program has registered memory, beside which nothing need be mapped */
+    VARIANT_RACY = 1 << 14,       /* its proof excuses races, so lanes must stay together as without one */
     VARIANT_ANY_PROOF = 1 << 20,  /* each guard first looks whether the launch's proof covers it */
     VARIANT_PROBED = 1 << 12,     /* shows the observer each access; see check/instrument/probes.h */
     VARIANT_PROFILED = 1 << 13,   /* and each line */

@@ -210,8 +210,9 @@ static void take_cheapest(Emitter *e, const Function *kernel, unsigned fewest) {
 void choose_width(Emitter *e, const Function *kernel) {
     bool is_stressed = e->variant.flags & VARIANT_STRESSED;
     e->divergence = analyse(e, &e->model, kernel);
+    OriginSet race_free = e->variant.flags & VARIANT_RACY ? 0 : e->variant.proved;
     if (e->model.plain || (is_baseline(e) && guards_some_accesses(e->variant) && !is_stressed) ||
-        !lanes_are_independent(e->module, kernel, &e->model, &e->divergence, e->variant.proved))
+        !lanes_are_independent(e->module, kernel, &e->model, &e->divergence, race_free))
         return;
     unsigned fewest = MAX(SHORTEST_RUN, e->target->vector_bits / WORD_BITS);
     if (!is_stressed && !is_baseline(e)) {

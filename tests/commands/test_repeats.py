@@ -20,6 +20,15 @@ __global__ void racy(const int *place, int *out) {
     tile[threadIdx.x] = 2;
     out[place[threadIdx.x]] = tile[N - 1 - threadIdx.x]; // races
 }
+__global__ void in_step(int *out) {
+    __shared__ int tile[N];
+    int t = threadIdx.x;
+    tile[t] = 0;
+    __syncthreads();
+    tile[t] = t;
+    int other = tile[t ^ 31];
+    if (!blockIdx.x) out[t] = other + tile[t ^ 16] * N;
+}
 __global__ void chase(int *next, int *out) {
     int t = threadIdx.x;
     out[t] = next[next[t]];
@@ -56,12 +65,13 @@ int main(int, char **argv) {
         if (kernel == "stacks") stacks<<<1, N>>>(in, stack, out);
         if (kernel == "scatter") scatter<<<1, N>>>(in, out);
         if (kernel == "racy") racy<<<1, N>>>(in, out);
+        if (kernel == "in_step") in_step<<<1400, N>>>(out);
         if (kernel == "chase") chase<<<1, N>>>(in, out);
         if (kernel == "divide") divide<<<1, N>>>(fixed, in, (float *)out);
         if (kernel == "unset") unset<<<1, N>>>(fixed, in, out);
     }
     int last;
-    cudaMemcpy(&last, out + N - 1, sizeof last, cudaMemcpyDeviceToHost);
+    cudaMemcpy(&last, out + (kernel == "in_step" ? 0 : N - 1), sizeof last, cudaMemcpyDeviceToHost);
     printf("%d\n", last);
     cudaDeviceReset();
 }
@@ -97,6 +107,10 @@ class Repeats(SharedFolderCase):
         self.assertEqual(self.analysed("racy"), 2)
         self.assertEqual([kind for kind, _ in self.launch("racy").findings], ["data-race"])
         self.assertIn(("out-of-bounds", line), self.launch("racy", "512").findings)
+
+    def test_lanes_that_race_still_move_together(self):
+        """With so many threads the proof is compiled in, and a warp with no race would run in parts."""
+        self.assertEqual(self.launch("in_step").stdout, f"{31 + 16 * 256}\n")
 
     def test_indices_that_are_raced_on_keep_their_guards(self):
         self.assertEqual(self.analysed("chase"), 6)

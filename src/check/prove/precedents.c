@@ -10,7 +10,7 @@
 
 enum { MAX_PRECEDENTS = 16 };
 /* A launch with no guards needs another variant, which is not worth compiling for less. */
-enum { MIN_GUARDED_NANOSECONDS = 1000000 };
+enum { MIN_GUARDED_NANOSECONDS = 1000000, MIN_NANOSECONDS_PER_INSTRUCTION = 5000 };
 enum { MAX_BRIEF_NANOSECONDS = 1000000000 };  /* with its guards */
 enum { MAX_HASHED_BYTES_PER_NANOSECOND = 2 }; /* of the guarded launch, of which hashing then takes a fifth at most */
 enum { MAX_LAUNCHES_UNHASHED = 256 };
@@ -54,7 +54,7 @@ struct Precedents {
     VEC(Shaped *) shapes;
     VEC(Precedent *) known; /* the one that was used last comes last */
     const Precedent *in_use;
-    uint64_t guarded_nanoseconds;
+    uint64_t unpaid; /* the nanoseconds that guards must still cost before any is kept */
     Hasher *hasher;
     VEC(Hashed) hashed; /* at the moment below */
     Moment hashed_at;
@@ -75,6 +75,9 @@ Precedents *precedents_new(const CheckedKernel *kernel, Hasher *hasher) {
     Precedents *precedents = xcalloc(1, sizeof *precedents);
     precedents->kernel = *kernel;
     precedents->hasher = hasher;
+    FOR_EACH (block, kernel->function->blocks)
+        precedents->unpaid += block->insts.count * MIN_NANOSECONDS_PER_INSTRUCTION;
+    precedents->unpaid = MAX(precedents->unpaid, MIN_GUARDED_NANOSECONDS);
     return precedents;
 }
 
@@ -306,8 +309,8 @@ static bool is_wanted(Precedents *precedents, const Launch *launch, const Launch
         !(conduct->settles_accesses || conduct->settles_values) || conduct->gaps != unchecked_count() ||
         result->status != LAUNCH_OK || result->reads_unseen || result->writes_unseen)
         return false;
-    precedents->guarded_nanoseconds += nanoseconds ? nanoseconds : MIN_GUARDED_NANOSECONDS;
-    return precedents->guarded_nanoseconds >= MIN_GUARDED_NANOSECONDS || usage_asked_for() == USE_ALWAYS;
+    precedents->unpaid -= nanoseconds ? MIN(nanoseconds, precedents->unpaid) : precedents->unpaid;
+    return !precedents->unpaid || usage_asked_for() == USE_ALWAYS;
 }
 
 static void add(Precedents *precedents, const Launch *launch, const LaunchResult *result, uint64_t nanoseconds,
@@ -331,6 +334,7 @@ static void add(Precedents *precedents, const Launch *launch, const LaunchResult
                                .origins = ALL_ORIGINS,
                                .is_brief = shaped->length || was_brief,
                                .barriers_agree = launch->checks & CHECK_SYNC,
+                               .excuses_races = result->conduct.racing || !(launch->checks & CHECK_RACE),
                                .work = (double)shaped->length * (double)dim3_volume(launch->grid) *
                                        (double)dim3_volume(launch->block)};
     if (!add_buffers(precedents, precedent, result) || !has_its_buffers(precedent)) {

@@ -83,6 +83,7 @@ static Variant variant_for(const Execution *run) {
     if ((launch->checks || launch->interruptible) && !(proof && proof->is_brief)) flags |= VARIANT_INTERRUPTIBLE;
     flags |= following_flags(run);
     if (launch->checks && run->kernel->needs_masks && !(flags & VARIANT_TAINT)) flags |= VARIANT_MASKED;
+    if (proof && proof->excuses_races) flags |= VARIANT_RACY;
     if (stress_is_asked()) flags |= VARIANT_STRESSED;
     return (Variant){launch->block,
                      launch->checks,
@@ -151,6 +152,13 @@ static bool is_risky(const Execution *run) {
            (!can_switch(run, earlier) || (has_few_blocks && !earlier->info->longest_path));
 }
 
+/* Whether it is like the last launch, but for its proof, and that took so long with guards that this would be hot. */
+static bool is_hot_at_once(const Execution *run, uint64_t nanoseconds) {
+    const CpuKernel *kernel = run->kernel;
+    return memcmp(&VEC_LAST(kernel->variants)->variant.block, &run->launch->block, sizeof(Dim3)) == 0 &&
+           kernel->block_nanoseconds > nanoseconds * GUARDED_WEIGHT / run->block_count;
+}
+
 /* Most kernels have only one variant, so the first is always compiled for itself. */
 static bool deserves_general_code(const Execution *run, bool is_baseline) {
     if (tier_asked_for() != TIER_AS_NEEDED) return tier_asked_for() != TIER_OPTIMISED;
@@ -162,7 +170,9 @@ static bool deserves_general_code(const Execution *run, bool is_baseline) {
         siblings += is_alike && (is_baseline ? (*other)->has_own_baseline : (*other)->optimised != NULL);
     }
     if (!siblings) return false;
-    return is_baseline ? !demand->has_own_baseline : demand->nanoseconds < siblings * HOT_NANOSECONDS && !is_risky(run);
+    if (is_baseline) return !demand->has_own_baseline;
+    uint64_t hot = siblings * HOT_NANOSECONDS;
+    return demand->nanoseconds < hot && !is_hot_at_once(run, hot) && !is_risky(run);
 }
 
 const Compiled *choose_code(Execution *run, Text *error) {
