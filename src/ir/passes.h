@@ -25,7 +25,7 @@ void read_members(Module *module, Function *function);
 void build_arguments(Builder *builder, const Inst *load, uint32_t offset); /* in place of the load */
 
 /* Where several threads load the same global bytes and a predicate lets only one of them use the value, as in Triton's
- * code, the others no longer load it. */
+ * code, the others no longer load it, nor follow the branches that it decides. */
 void skip_repeated_loads(Module *module, Function *kernel);
 
 /* Turns each call through a pointer into a choice among direct calls. */

@@ -39,6 +39,7 @@ enum {
     SITE_IN_BOUNDS = 1 << 24,
     SITE_READS_WRITTEN = 1 << 25,
     SITE_NEEDS_ONLY_BOUNDS = 1 << 26,
+    SITE_MOVES_ROWS = 1 << 29, /* a probe at which each lane has a row of an 8 by 8 matrix */
 };
 
 /* Only under --strict. */

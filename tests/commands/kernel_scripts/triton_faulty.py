@@ -25,6 +25,13 @@ def shift(values, BLOCK: tl.constexpr):
 
 
 @triton.jit
+def fill_once(flag, values, BLOCK: tl.constexpr):
+    if tl.load(flag) == 0:
+        tl.store(values + tl.arange(0, BLOCK), 1)
+        tl.store(flag, 1)  # expect: data-race
+
+
+@triton.jit
 def add_to(values, total, BLOCK: tl.constexpr):
     places = tl.arange(0, BLOCK)
     old = tl.load(total + places)  # expect: uninitialized-read
@@ -51,6 +58,7 @@ unstable_softmax[(1,)](numbers(128), 128)  # after an error, NaNs are not report
 row_sums[(4,)](numbers(4 * 100), numbers(4), 100, 128)
 accumulate[(4,)](numbers(4 * 128), numbers(1), 128)
 shift[(1,)](numbers(129), 128)
+fill_once[(1,)](numbers(1), numbers(128), 128)
 add_to[(1,)](numbers(16), torch.empty(16, device="cuda"), 16)
 busy = numbers(1)
 with torch.cuda.stream(torch.cuda.Stream()):

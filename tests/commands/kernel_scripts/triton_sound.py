@@ -29,6 +29,33 @@ def small_updates():
 
 
 @triton.jit
+def branch_on_scalars(x):
+    """Every thread loads each scalar, and branches around work that only one of them does."""
+    if tl.load(x) > 42:
+        tl.store(x, 42)
+    turns, total = tl.load(x + 1), 0
+    for turn in range(turns):
+        total += tl.load(x + 4 + turn)
+        if total > 10:
+            tl.store(x + 4 + turn, -1)
+    tl.store(x + 1, total)
+    if tl.load(x + 2) == 0:
+        tl.store(x + 2, 7)
+        return
+    if tl.load(x + 3) > 0:
+        tl.store(x + 3, tl.load(x + 2))
+    else:
+        tl.store(x + 2, 0)
+
+
+def branches():
+    for given, wanted in ([50, 3, 0, 1, 8, 2, 5], [42, 15, 7, 1, 8, 2, -1]), ([9, 0, 6, 1], [9, 0, 6, 6]):
+        x = torch.tensor(given, dtype=torch.int32).cuda()
+        branch_on_scalars[(1,)](x)
+        assert x.tolist() == wanted
+
+
+@triton.jit
 def functions(x, out, N: tl.constexpr):
     places = tl.arange(0, N)
     value = tl.load(x + places)
@@ -124,5 +151,5 @@ def printing():
 
 
 torch.manual_seed(0)
-for case in small_updates, maths, autotuning, locks, attention, printing:
+for case in small_updates, branches, maths, autotuning, locks, attention, printing:
     case()
