@@ -40,7 +40,8 @@ void count_probe(const Trace *trace, uint32_t warp, uint32_t site_id, uint32_t m
     uint32_t shared = lanes_in_window(addresses, mask, SHARED_WINDOW);
     uint32_t global = mask & ~shared & ~lanes_in_window(addresses, mask & ~shared, LOCAL_WINDOW);
     if (shared) {
-        BankUse use = count_bank_use(addresses, shared, site->bytes, site->op == OP_LD);
+        BankUse use = site->flags & SITE_MOVES_ROWS ? count_bank_use_of_rows(addresses, shared, site->bytes)
+                                                    : count_bank_use(addresses, shared, site->bytes, site->op == OP_LD);
         counts[COUNT_SHARED_REQUESTS]++;
         counts[COUNT_BANK_CONFLICTS] += use.conflicts;
         counts[COUNT_WORST_WAYS] = MAX(counts[COUNT_WORST_WAYS], use.ways);

@@ -54,18 +54,28 @@ static bool lanes_pair_up(const uint64_t *addresses, uint32_t lanes, unsigned bi
     return true;
 }
 
-/* A pass serves 128 bytes, so 8-byte accesses go by half-warps and 16-byte ones by quarters. A load whose lanes all
- * pair up goes by parts twice as large. There is a pass for each part, and a busy part can use that of an empty one.
- * tests/unit/observe/bank_timings.txt has the measurements. */
-BankUse count_bank_use(const uint64_t *addresses, uint32_t lanes, uint32_t bytes, bool is_load) {
-    uint32_t part = BANKS * BANK_BYTES / MAX(bytes, BANK_BYTES), passes = 0, ways = 1;
-    if (is_load && part < LANES && (lanes_pair_up(addresses, lanes, 1) || lanes_pair_up(addresses, lanes, 2)))
-        part *= 2;
+static BankUse serve_in_parts(const uint64_t *addresses, uint32_t lanes, uint32_t bytes, uint32_t part,
+                              uint32_t least) {
+    uint32_t passes = 0, ways = 1;
     for (uint32_t first = 0; first < LANES; first += part) {
         uint32_t depth = deepest_bank(addresses, lanes & UINT32_MAX >> (LANES - part) << first, bytes);
         passes += depth;
         ways = MAX(ways, depth);
     }
-    uint32_t least = LANES / part;
     return passes > least ? (BankUse){passes, passes - least, ways} : (BankUse){least, 0, 1};
+}
+
+/* A pass serves 128 bytes, so 8-byte accesses go by half-warps and 16-byte ones by quarters. A load whose lanes all
+ * pair up goes by parts twice as large. There is a pass for each part, and a busy part can use that of an empty one.
+ * tests/unit/observe/bank_timings.txt has the measurements. */
+BankUse count_bank_use(const uint64_t *addresses, uint32_t lanes, uint32_t bytes, bool is_load) {
+    uint32_t part = BANKS * BANK_BYTES / MAX(bytes, BANK_BYTES);
+    if (is_load && part < LANES && (lanes_pair_up(addresses, lanes, 1) || lanes_pair_up(addresses, lanes, 2)))
+        part *= 2;
+    return serve_in_parts(addresses, lanes, bytes, part, LANES / part);
+}
+
+BankUse count_bank_use_of_rows(const uint64_t *addresses, uint32_t lanes, uint32_t bytes) {
+    enum { ROWS = 8 };
+    return serve_in_parts(addresses, lanes, bytes, ROWS, ((uint32_t)__builtin_popcount(lanes) + ROWS - 1) / ROWS);
 }

@@ -19,5 +19,7 @@ typedef struct {
 /* Each lane in `lanes` asks for `bytes` bytes at its address. */
 Sectors count_sectors(const uint64_t *addresses, uint32_t lanes, uint32_t bytes);
 BankUse count_bank_use(const uint64_t *addresses, uint32_t lanes, uint32_t bytes, bool is_load);
+/* The same for ldmatrix and its kin, which serve each matrix of eight rows by itself. */
+BankUse count_bank_use_of_rows(const uint64_t *addresses, uint32_t lanes, uint32_t bytes);
 
 #endif

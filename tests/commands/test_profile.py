@@ -133,6 +133,25 @@ class Profile(Case):
             with self.subTest(statement):
                 self.assertEqual(self.counts(lines, f"// case {n}.", *names), (*expected, int(expected[1] > 0), 0))
 
+    def test_tensor_cores_load_by_tiles(self):
+        """The conflicts are those that Nsight Compute counted on an H100."""
+        cases = {(16, 16): 4, (16, 24): 0, (16, 32): 12, (16, 64): 28, (8, 16): 2, (8, 72): 0}
+        launches = "".join(f"load<{rows}, {stride}><<<1, 32>>>(out);" for rows, stride in cases)
+        source = f"""
+            #include <mma.h>
+            using namespace nvcuda::wmma;
+            template <int ROWS, int STRIDE> __global__ void load(half *out) {{
+                __shared__ __align__(32) half tile[16 * STRIDE];
+                fragment<matrix_a, ROWS, 256 / ROWS, 16, half, row_major> a;
+                load_matrix_sync(a, tile, STRIDE);
+                for (int i = 0; i < a.num_elements; i++) out[32 * i + threadIdx.x] = a.x[i];
+            }}
+            int main() {{ half *out; cudaMalloc(&out, 1024); {launches} cudaFree(out); }}
+        """
+        result = self.run_source(source, "--profile", "--check", "none")
+        got = {line["kernel"]: line["bank_conflicts"] for line in result.report["profile"] if line["shared_requests"]}
+        self.assertEqual(got, {f"load<{rows}, {stride}>": count for (rows, stride), count in cases.items()})
+
     def test_idle_lanes(self):
         """A block of 40 threads is a warp of 32 and one of 8. The 24 lanes that hold no thread do not count."""
         _, lines = self.profile("--check", "none")

@@ -1,9 +1,14 @@
 #include "check/instrument/probes.h"
 
+#include "ir/matrix.h"
 #include "ir/provenance.h"
+
+enum { ROW_BYTES = 16 };
+typedef enum { NO_ROW, START_OF_ROW, REST_OF_ROW } RowPart;
 
 typedef struct {
     Provenance *provenance;
+    RowPart *row_parts; /* by Reg */
     bool marks_lines;
     VEC(Place) marked; /* the lines of this block so far */
 } Prober;
@@ -30,14 +35,33 @@ static void mark_line(Prober *p, Builder *builder, Place place) {
     add_probe(builder, &(Inst){.op = OP_PROBE, .place = place}, NULL);
 }
 
+/* The registers in which ldmatrix, stmatrix and wmma carry a matrix's row to or from memory. */
+static RowPart *find_rows(const Function *function) {
+    RowPart *parts = xcalloc(function->registers.count, sizeof *parts);
+    FOR_EACH_INST (inst, function) {
+        if (inst->op != OP_MATRIX) continue;
+        unsigned action = (MatrixOperation){inst->index}.action;
+        for (uint32_t i = 0; action == MATRIX_FROM_ROWS && i < inst->source_count; i++)
+            parts[inst->sources[i].reg] = i ? REST_OF_ROW : START_OF_ROW;
+        if (action == MATRIX_TO_ROWS) parts[inst->results[0]] = START_OF_ROW;
+    }
+    parts[0] = NO_ROW;
+    return parts;
+}
+
+/* A GPU moves a row at once, even where heddle goes word by word. */
 static void probe_access(const Prober *p, Builder *builder, const Inst *access) {
     uint32_t origin = provenance_of(p->provenance, access->sources[0]).origin;
     Origin from = builder->module->origins.items[origin];
     bool is_argument =
         from.kind == ORIGIN_VARIABLE && builder->module->variables.items[from.index].space == SPACE_PARAM;
-    if (is_argument || !(access->spaces & (SPACE_GLOBAL | SPACE_SHARED))) return;
+    RowPart part = p->row_parts[access->op == OP_LD   ? access->results[0]
+                                : access->op == OP_ST ? access->sources[1].reg
+                                                      : 0];
+    if (is_argument || part == REST_OF_ROW || !(access->spaces & (SPACE_GLOBAL | SPACE_SHARED))) return;
     Site *site = add_probe(builder, access, &access->sources[0]);
-    site->bytes = access_bytes(access);
+    site->bytes = part ? ROW_BYTES : access_bytes(access);
+    site->flags = part ? SITE_MOVES_ROWS : 0;
     site->origin = origin;
 }
 
@@ -56,8 +80,10 @@ static void probe(Builder *builder, Inst *inst, void *context) {
 }
 
 void insert_probes(Module *module, Function *function, bool marks_lines) {
-    Prober p = {.provenance = trace_provenance(module, function), .marks_lines = marks_lines};
+    Prober p = {
+        .provenance = trace_provenance(module, function), .row_parts = find_rows(function), .marks_lines = marks_lines};
     function_rewrite(module, function, probe, &p);
     VEC_FREE(p.marked);
+    free(p.row_parts);
     free(p.provenance);
 }
