@@ -120,16 +120,26 @@ void entry_release(CacheEntry *entry) {
     *entry = (CacheEntry){0};
 }
 
-char *entry_keep_source(const char *name, const char *text) {
-    Text bytes = {.data = (char *)text, .length = strlen(text)};
-    Digest key = digest_of(&bytes);
+char *entry_keep_source(CacheEntry *held, const char *name, const Text *source) {
+    Digest key = digest_of(source);
     CacheEntry entry;
     if (!entry_share(&entry, "sources", &key)) return NULL;
     char *path = format_string("%s/%s", entry.path, name);
-    if (!file_write_whole(path, bytes.data, bytes.length)) {
-        free(path);
-        path = NULL;
-    }
-    entry_release(&entry);
-    return path;
+    /* Built programs go by its time. */
+    bool is_saved = access(path, R_OK) == 0 || file_write_whole(path, text_string(source), source->length);
+    int error = errno;
+    if (held)
+        *held = entry;
+    else
+        entry_release(&entry);
+    if (!is_saved) free(path);
+    errno = error;
+    return is_saved ? path : NULL;
+}
+
+bool is_kept_input(const char *path) {
+    char *folder = starts_with(path_base(path), KEPT_INPUT ".") ? cache_folder("sources") : NULL;
+    bool is_inside = folder && starts_with(path, folder) && path[strlen(folder)] == '/';
+    free(folder);
+    return is_inside;
 }

@@ -24,7 +24,10 @@ void entry_publish(CacheEntry *entry, const Digest *key);
 /* The last to release an entry removes it, unless it is shared or its key still leads to it. */
 void entry_release(CacheEntry *entry);
 
-/* Saves a source that is no lasting file, for findings to quote. The caller frees its path; NULL with errno. */
-char *entry_keep_source(const char *name, const char *text);
+/* Saves a source that is no lasting file, for findings to quote. The caller frees its path; NULL with errno.
+ * Unless `held` is NULL, it gets the entry. */
+char *entry_keep_source(CacheEntry *held, const char *name, const Text *source);
+#define KEPT_INPUT "input" /* what standard input is saved as, before its ending */
+bool is_kept_input(const char *path);
 
 #endif

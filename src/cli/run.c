@@ -20,13 +20,12 @@ static void save_standard_input(Request *request, Text *error) {
         if (strcmp(input->path, "-") != 0) continue;
         static CacheEntry entry; /* held until the run ends */
         Text source = {0};
-        bool is_saved = file_read("/dev/stdin", &source);
-        Digest key = digest_of(&source);
-        is_saved = is_saved && entry_share(&entry, "sources", &key);
-        const char *ending = strstr(text_string(&source), "hip/hip_runtime.h") ? "hip" : "cu";
-        input->path = is_saved ? format_string("%s/input.%s", entry.path, ending) : input->path;
-        if (!is_saved ||
-            (access(input->path, R_OK) != 0 && !file_write_whole(input->path, text_string(&source), source.length)))
+        bool is_read = file_read("/dev/stdin", &source);
+        const char *name = strstr(text_string(&source), "hip/hip_runtime.h") ? KEPT_INPUT ".hip" : KEPT_INPUT ".cu";
+        char *path = is_read ? entry_keep_source(&entry, name, &source) : NULL;
+        if (path)
+            input->path = path;
+        else
             text_printf(error, _("cannot save standard input in heddle's cache: %s"), strerror(errno));
         text_free(&source);
         request_take(request, 1, (char *[]){"-I."}, &(int){0}, error);

@@ -1,1 +1,1 @@
-heddle_library(USES options json)
+heddle_library(USES cache options json)

@@ -131,7 +131,7 @@ static void enter(const Finding *finding, const char *cause, bool shown) {
     reported.has_any = true;
     json_t *entry = finding_json(finding);
     if (suppression) json_object_set_new(entry, "suppression", json_deep_copy(suppression));
-    bool is_delivered = !suppression && shown && deliver(finding, entry);
+    bool is_delivered = !suppression && shown && inbox_is_named() && deliver(finding, entry);
     journal_add(suppression ? "suppressed" : "finding", entry);
     if (suppression || !shown || is_delivered) return;
     Text text = {0};

@@ -28,6 +28,8 @@ unsigned inbox_round(void) {
     return round_number;
 }
 
+bool inbox_is_named(void) { return getenv(INBOX_VARIABLE); }
+
 /* The supervisor shows what is left unread, as when the reader has crashed. */
 bool inbox_add(const json_t *entry, const char *text, bool fails) {
     const char *path = getenv(INBOX_VARIABLE);

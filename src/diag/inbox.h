@@ -13,6 +13,7 @@
 unsigned inbox_round(void);
 void inbox_begin_round(void);
 
+bool inbox_is_named(void);
 /* Adds the entry, with `text` to show and whether it `fails` the run by --fail-on. false if there is no inbox. */
 bool inbox_add(const json_t *entry, const char *text, bool fails);
 

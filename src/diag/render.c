@@ -1,11 +1,12 @@
 /* render.c - a finding as text, in the manner of a compiler's diagnostic. */
+#include "base/path.h"
+#include "cache/entry.h"
 #include "diag/display.h"
 #include "diag/explain.h"
 #include "diag/record.h"
 #include "diag/source.h"
 #include "os/i18n.h"
 
-#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -90,8 +91,8 @@ static void put_fact(const Page *page, const char *topic, const char *text) {
 }
 
 static char *place_text(SrcLoc at) {
-    bool is_standard_input = fnmatch("*/sources/*/input.*", at.file, 0) == 0; /* its folder in the cache says nothing */
-    const char *name = is_standard_input ? strrchr(at.file, '/') + 1 : source_shown_name(at.file);
+    /* Its folder in the cache says nothing. */
+    const char *name = is_kept_input(at.file) ? path_base(at.file) : source_shown_name(at.file);
     return at.line ? format_string("%s:%u", name, at.line) : xstrdup(name);
 }
 

@@ -48,5 +48,5 @@ HEDDLE_API const char *heddle_keep_source(const char *source);
 const char *heddle_keep_source(const char *source) {
     static _Thread_local char *path;
     free(path);
-    return path = entry_keep_source("kernel.cu", source);
+    return path = entry_keep_source(NULL, "kernel.cu", &(Text){.data = (char *)source, .length = strlen(source)});
 }

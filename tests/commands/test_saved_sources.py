@@ -143,6 +143,12 @@ int{NO_BREAK}main() {{
         self.assert_status(plain, 0)
         self.assertNotIn("note", plain.stderr)
 
+    def test_only_standard_input_is_named_without_its_folder(self):
+        source = KERNEL + "int main() { int *v; cudaMalloc(&v, 4); fill<<<1, 2>>>(v); cudaFree(v); }"
+        name = self.save("my/sources/fill/input.cu", source.encode())
+        self.assertIn(f"--> {name}:2:", self.run_file(name).stderr)
+        self.assertIn("--> input.cu:2:", self.heddle("run", "--device", "cpu", "-", stdin=source).stderr)
+
     def test_control_characters_never_reach_the_terminal(self):
         controls = "\x1b]0,title\x07\x1b[2J\x9b\N{RIGHT-TO-LEFT OVERRIDE}"
         source = f"""

@@ -52,7 +52,8 @@ static char *saved_path(const char *file, Sources sources) {
         const char *name = sources.names[i] && *sources.names[i] ? sources.names[i] : "default_program";
         size_t folder = strlen(file) - strlen(name);
         if (ends_with(file, name) && (!folder || file[folder - 1] == '/'))
-            return entry_keep_source(path_base(name), sources.texts[i]);
+            return entry_keep_source(NULL, path_base(name),
+                                     &(Text){.data = (char *)sources.texts[i], .length = strlen(sources.texts[i])});
     }
     return NULL;
 }

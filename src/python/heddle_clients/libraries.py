@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import ctypes
-import os
 
-HOME = os.path.normpath(os.path.join(os.path.dirname(__file__), "../../../.."))
+from heddle.home import HOME
 
 
 def libheddle() -> ctypes.CDLL:

@@ -10,11 +10,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from heddle.home import HOME
+
 from . import numba_notes, ptx_notes
 from .hooks import after_import
-from .libraries import HOME
 
-_LIBEXEC = Path(HOME, "libexec/heddle")
+_LIBEXEC = HOME / "libexec/heddle"
 _LOCAL = 5  # LLVM's address space
 
 
@@ -50,7 +51,7 @@ def _compile_source(source: bytes, path: str | None) -> bytes:
         copy.write_bytes(source)
         flags = ["--device", "cpu", "-ltoir", "-rdc=true", *(f"-I{each}" for each in folders)]
         flags += ["--pre-include=assert.h", "--pre-include=stdio.h"]  # NVRTC has these built in
-        _run(Path(HOME, "bin/heddle"), "cc", *flags, path or copy, "-o", output)
+        _run(HOME / "bin/heddle", "cc", *flags, path or copy, "-o", output)
         return output.read_bytes()
 
 

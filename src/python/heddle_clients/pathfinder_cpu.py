@@ -8,8 +8,9 @@ import os
 import shutil
 from typing import Any
 
+from heddle.home import HOME
+
 from .hooks import after_import
-from .libraries import HOME
 
 _TOOLKIT = f"{HOME}/libexec/heddle/toolkit"
 _LIBRARIES = {"cudart": "libheddle.so"} | {

@@ -9,11 +9,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from heddle.home import HOME
+
 from . import triton_notes  # noqa: F401
 from .hooks import after_import
-from .libraries import HOME
 
-_LIBEXEC = Path(HOME, "libexec/heddle")
+_LIBEXEC = HOME / "libexec/heddle"
 
 
 @after_import("triton.knobs")

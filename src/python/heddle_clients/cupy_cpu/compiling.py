@@ -8,8 +8,9 @@ import re
 from typing import Any
 
 from cupy.cuda import compiler
+from heddle.home import HOME
 
-from ..libraries import HOME, libheddle
+from ..libraries import libheddle
 
 _OWN_KERNEL = re.compile(r"\bvoid\s+cupyx?_")
 

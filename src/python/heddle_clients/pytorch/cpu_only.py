@@ -10,8 +10,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from heddle.home import HOME
+
 from ..hooks import after_import
-from ..libraries import HOME
 from .runtime import library
 
 _SOURCE = Path(__file__).with_name("libtorch_cuda.cpp")
