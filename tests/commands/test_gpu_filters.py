@@ -1,6 +1,6 @@
 """The optimistic variant of a GPU kernel: each fault that its conflict filters must not let through."""
 
-from harness import GPU_EMULATED
+from harness import GPU_EMULATED, Case
 from kernel_cases import KernelCase, program
 
 
@@ -165,6 +165,60 @@ class Filters(KernelCase):
     )
     def test_a_kernel_with_very_many_accesses_is_checked_for_races(self):
         self.expect_race(twin=6)
+
+    @program("""
+        __global__ void brighten(const int *at, unsigned char *pixels) {
+            pixels[at[id()] + 512 * (id() % 2)] += 1; // here
+            if (id() == 127) pixels[at[0] + 2000] = pixels[at[BUG(2, 3)]] + 7; // and here
+        }
+        MAIN {
+            int *at = ramp<int>(128);
+            unsigned char *pixels = zeros<unsigned char>(3 << 20);
+            brighten<<<2, 64>>>(at, pixels);
+            cudaFree(at);
+            show(pixels, 2001, 2000);
+        }
+    """)
+    def test_a_large_buffer_of_bytes_has_only_marks(self):
+        self.expect_race(twin=7)
+
+    @program("""
+        __global__ void revisit(const int *at, unsigned char *bytes) {
+            bytes[at[id()]] += 1; // here
+            __syncthreads();
+            ((short *)bytes)[at[(threadIdx.x ^ 32) + 128 * blockIdx.x]] += 1; // and here
+        }
+        MAIN {
+            int *at = ramp<int>(192);
+            unsigned char *bytes = zeros<unsigned char>(3 << 20);
+            revisit<<<BUG(2, 1), 64>>>(at, bytes);
+            cudaFree(at);
+            show(bytes, 64, 2);
+        }
+    """)
+    def test_marks_leave_ordered_accesses_to_a_second_attempt(self):
+        self.expect_race(twin=2)
+
+
+class Memory(Case):
+    def test_a_buffer_of_bytes_costs_less_than_twice_its_size(self):
+        source = """
+            #include <cstdio>
+            #include <sys/resource.h>
+            __global__ void add(char *bytes, const int *zero) { bytes[threadIdx.x ^ *zero]++; }
+            long peak() { rusage usage; cudaDeviceSynchronize(), getrusage(RUSAGE_SELF, &usage); return usage.ru_maxrss; }
+            int main() {
+                char *bytes, first;
+                int *zero;
+                cudaMalloc(&bytes, 32 << 20), cudaMemset(bytes, 1, 32 << 20), cudaMalloc(&zero, 4), cudaMemset(zero, 0, 4);
+                long before = peak();
+                add<<<1, 64>>>(bytes, zero);
+                cudaMemcpy(&first, bytes, 1, cudaMemcpyDeviceToHost);
+                printf("%d %d", first, peak() - before < 64 << 10);
+                cudaFree(bytes), cudaFree(zero);
+            }
+        """
+        self.assert_prints(self.run_source(source, env=GPU_EMULATED), "2 1")
 
 
 class FiltersOnGpu(Filters):

@@ -22,6 +22,7 @@ typedef struct {
     uint32_t first_sorted;
     OriginSet unresolved, raced, unwritten, sampled, contested, copied;
     Filtering filtering;
+    uint64_t filter_excess; /* bytes, over those of the buffers themselves */
     bool has_everything, writes_anywhere, loads_unwritten, has_untracked_argument, uses_host_memory, lacks_cells;
     /* Offsets, up to the end of what must start as zeroes, and of it all. */
     uint64_t owners, fences, zeroed, slots, bytes;

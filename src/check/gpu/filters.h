@@ -8,6 +8,9 @@
 /* Starts a table's `filtering`. */
 Filtering filtering_for(const TableRequest *request, bool may_repeat);
 /* Gives the object a conflict filter, if it can have one. A shared array's also says which of its bytes are written. */
-bool add_filter(Filtering *filtering, const TableRequest *request, const TableEntry *entry, uint32_t granule_shift);
+bool add_filter(ObjectTable *table, const TableRequest *request, const TableEntry *entry);
+uint64_t global_filter_bytes(const Filtering *filtering, const TableEntry *entry);
+/* An origin goes from marks to words, and from those to access records. */
+void note_suspects(GuardedKernel *kernel, const Filtering *filtering, OriginSet suspects);
 
 #endif

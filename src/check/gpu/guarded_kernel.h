@@ -44,6 +44,7 @@ typedef struct {
 typedef struct {
     uint32_t is_optimistic;
     OriginSet origins;     /* that have a conflict filter */
+    OriginSet marked;      /* of those, whose filter has marks in place of words */
     uint32_t shared_bytes; /* which start with the words that barriers are compared in */
     FilterLayout layouts[8 * sizeof(OriginSet)];
 } Filtering;
@@ -93,7 +94,7 @@ typedef struct {
     bool is_library_kernel;
     bool is_always_traced; /* since a launch of it could not be waited for */
     FollowHistory followed;
-    OriginSet suspects; /* so far */
+    OriginSet suspects, needs_words; /* so far; the second were suspected by their marks */
     VEC(PreparedKernel *) prepared;
     VEC(Lowered *) variants;
 } GuardedKernel;

@@ -1,4 +1,5 @@
 /* launch.c - starts a launch as it was planned, and reads back what it did. */
+#include "check/gpu/filters.h"
 #include "check/gpu/plan.h"
 #include "check/prove/precedents.h"
 #include "diag/unchecked.h"
@@ -280,7 +281,7 @@ void launch_conclude(Pending *pending, bool is_over) {
     if (setup && follows_failure) clear_records(plan->checker, inflight);
     bool wants_trace = setup && (setup->wants_trace || stress_is_asked()) && plan->may_repeat && !setup->is_ending;
     if (setup && !follows_failure && (wants_trace || setup->suspects)) {
-        plan->kernel->suspects |= setup->suspects;
+        note_suspects(plan->kernel, &plan->lowered->variant.filtering, setup->suspects);
         if (wants_trace) follow_everything(plan);
         put_back(plan, inflight);
         attempt(pending, true);

@@ -35,7 +35,7 @@ void plan_filters(Lowering *l, Function *kernel) {
 void update_stamps(const Lowering *l, Builder *builder) {
     const Filters *f = &l->filters;
     OriginSet judged = l->variant.filtering.origins & l->variant.raced, shared = shared_origins(l->module);
-    if (judged & ~shared)
+    if (judged & ~shared & ~l->variant.filtering.marked)
         assign(builder, f->global_stamp, CALL(l, builder, "global_stamp", l->time, member_mask(l), f->times));
     if (judged & shared) assign(builder, f->shared_stamp, CALL(l, builder, "shared_stamp", l->time));
 }
@@ -101,23 +101,36 @@ static unsigned use_in_filter(const Site *site) {
     return site->kind == SITE_LOAD && !site_is_atomic(site) ? FILTER_LOADS : FILTER_STORES;
 }
 
-static void filter_in_global(const Guard *g, ByteRange bytes, uint32_t count) {
+static Operand enter_words(const Guard *g, Operand lanes, Operand granule, uint32_t count, unsigned use) {
     const Lowering *l = g->lowering;
     Builder *b = g->builder;
+    Operand me = binary(b, OP_OR, TY_B32, l->filters.global_stamp, immediate(use));
+    Operand members = member_mask(l), times = l->filters.times;
+    return count > 1 || l->filters.stay_calls
+               ? CALL_IF(l, b, lanes, "heddle_filter_global", g->object, granule, immediate(count), me, members, times)
+               : CALL_IF(l, b, lanes, "filter_global", g->object, granule, me, members, times,
+                         immediate(use == FILTER_STORES));
+}
+
+static Operand enter_marks(const Guard *g, Operand lanes, Operand granule, uint32_t count, unsigned use) {
+    const Lowering *l = g->lowering;
+    return count > 1 || l->filters.stay_calls
+               ? CALL_IF(l, g->builder, lanes, "heddle_mark_global", g->object, granule, immediate(count),
+                         immediate(use))
+               : CALL_IF(l, g->builder, lanes, "mark_global", g->object, granule, immediate(use));
+}
+
+static void filter_in_global(const Guard *g, ByteRange bytes, uint32_t count) {
+    const Filtering *filtering = &g->lowering->variant.filtering;
     unsigned use = use_in_filter(&g->site);
     /* The load of a `+=` stands for its store too, which is then within the thread's last run. */
     if (use == FILTER_LOADS && g->site.flags & SITE_UPDATES) use = FILTER_STORES;
-    Operand is_new = outside_last_run(g, bytes), me = binary(b, OP_OR, TY_B32, l->filters.global_stamp, immediate(use));
-    Operand granule = binary(b, OP_SHR, TY_U64, offset_plus(g, bytes.begin),
-                             immediate(l->variant.filtering.layouts[g->site.origin].granule_shift));
+    Operand is_new = outside_last_run(g, bytes);
+    Operand granule = binary(g->builder, OP_SHR, TY_U64, offset_plus(g, bytes.begin),
+                             immediate(filtering->layouts[g->site.origin].granule_shift));
     if (use == FILTER_STORES) extend_last_run(g, bytes);
-    Operand members = member_mask(l), times = l->filters.times;
-    Operand may_race =
-        count > 1 || l->filters.stay_calls
-            ? CALL_IF(l, b, is_new, "heddle_filter_global", g->object, granule, immediate(count), me, members, times)
-            : CALL_IF(l, b, is_new, "filter_global", g->object, granule, me, members, times,
-                      immediate(use == FILTER_STORES));
-    suspect_if(l, b, may_race, g->origin);
+    Operand may_race = (filtering->marked & g->origin ? enter_marks : enter_words)(g, is_new, granule, count, use);
+    suspect_if(g->lowering, g->builder, may_race, g->origin);
 }
 
 static void filter_in_shared(const Guard *g, ByteRange bytes, uint32_t count, bool judges) {

@@ -178,7 +178,7 @@ static bool gets_filter(ObjectTable *table, const TableRequest *r, const TableEn
     FOR_EACH (site, r->prepared->module->sites)
         if (origin_bit(site->origin) & (table->unresolved | origin_bit(0)) && may_reach(r, table, site, entry))
             return false;
-    return add_filter(&table->filtering, r, entry, entry->shadows.granule_shift);
+    return add_filter(table, r, entry);
 }
 
 static uint64_t granules(const TableEntry *entry) { return (entry->object.size >> entry->shadows.granule_shift) + 1; }
@@ -218,8 +218,9 @@ static void lay_out_allocation(ObjectTable *table, const TableRequest *r, TableE
     table->lacks_cells |= entry->cell_bytes && (!fits || level >= WITHOUT_GLOBAL_CELLS);
     if (entry->cell_bytes && fits && level < WITHOUT_GLOBAL_CELLS) {
         *speculative += entry->origins ? 0 : entry->cell_bytes;
-        uint32_t narrowing = gets_filter(table, r, entry) ? shadows->cell_shift - FILTER_CELL_SHIFT : 0;
-        shadows->cells = take(&table->zeroed, entry->cell_bytes >> narrowing, ALIGNMENT);
+        uint64_t bytes =
+            gets_filter(table, r, entry) ? global_filter_bytes(&table->filtering, entry) : entry->cell_bytes;
+        shadows->cells = take(&table->zeroed, bytes, ALIGNMENT);
     }
     if (entry->is_contested && level < WITHOUT_GLOBAL_CELLS)
         shadows->names = take(&table->zeroed, granules(entry) * sizeof(uint32_t), ALIGNMENT);
@@ -241,6 +242,7 @@ void object_table_lay_out(ObjectTable *table, const TableRequest *request, Shado
     table->slot_bytes = sizeof(SlotHeader);
     table->raced = table->unwritten = table->sampled = table->contested = table->copied = 0;
     table->filtering = filtering_for(request, level == WITH_ALL);
+    table->filter_excess = 0;
     for (TableEntry *entry = table->entries.items + FIRST_SHARED; entry <= &VEC_LAST(table->entries); entry++) {
         DeviceObject *shadows = &entry->shadows;
         shadows->cells = shadows->bits = shadows->taints = shadows->names = 0;

@@ -100,6 +100,29 @@ ROUTINE uint32_t heddle_filter_global(const DeviceObject *object, uint64_t granu
     return may_race;
 }
 
+/* A mark says how a granule was used but not by whom, so even one thread's second store may race. Neighbours are in
+ * different words, since the atomics of a warp would queue for one. */
+INLINE bool enter_mark(const DeviceObject *object, uint64_t granule, uint32_t use) {
+    enum { WORDS = 1 << LANE_BITS };
+    uint32_t *word = global_word(object, granule / MARKS_IN_TILE * WORDS + granule % WORDS);
+    uint32_t shift = (uint32_t)granule % MARKS_IN_TILE / WORDS * MARK_BITS;
+    if (use != FILTER_STORES && (LOAD_CACHED(*word) >> shift & FILTER_STORES) == use) return false;
+    uint32_t old = ATOMIC("or.b", *word, use << shift) >> shift & FILTER_STORES;
+    return old && (old | use) == FILTER_STORES;
+}
+
+ROUTINE uint32_t mark_global(const DeviceObject *object, uint64_t granule, uint32_t use) {
+    return enter_mark(object, granule, use);
+}
+
+ROUTINE uint32_t heddle_mark_global(const DeviceObject *object, uint64_t granule, uint32_t count, uint32_t use) {
+    uint32_t may_race = false;
+#pragma unroll 1
+    do may_race |= enter_mark(object, granule++, use);
+    while (--count);
+    return may_race;
+}
+
 INLINE uint32_t load_shared(uint32_t address) { return PTX("ld.volatile.shared.u32 %0, [%1];", "r"(address)); }
 INLINE void store_shared(uint32_t address, uint32_t value) {
     __asm__ volatile("st.volatile.shared.u32 [%0], %1;" : : "r"(address), "r"(value));

@@ -69,6 +69,8 @@ enum { MANNER_SHIFT = 20 };
 /* Instead of a cell, a granule may have a word of a conflict filter; see filter.c. */
 enum { FILTER_CELL_SHIFT = 2, FILTER_MEMBER_SHIFT = 3 };
 enum { FILTER_LOADS = 1, FILTER_UPDATES = 2, FILTER_STORES = 3 }; /* uses, of which any two join to the last */
+/* Or it may have only a mark, which holds a use. The marks of a tile fill 32 words. */
+enum { MARK_BITS = 2, MARKS_IN_TILE = 512 };
 enum { FILTER_JUDGES = 1, FILTER_READS = 2, FILTER_MARKS = 4, FILTER_REPLACES = 8 }; /* a shared word */
 #define FILTER_WRITTEN (1U << 31)
 /* Of two manners. */
