@@ -8,6 +8,17 @@
 
 #include "cuda_runtime.h"
 
+#ifdef HEDDLE_BARE /* under NVRTC, sources rely on this header for these */
+typedef signed char int8_t;
+typedef unsigned char uint8_t;
+typedef short int16_t;
+typedef unsigned short uint16_t;
+typedef int int32_t;
+typedef unsigned uint32_t;
+typedef long long int64_t;
+typedef unsigned long long uint64_t, uintptr_t;
+#endif
+
 #ifdef HEDDLE_COMPILES_KERNELS
 #define HEDDLE_METHOD __device__ HEDDLE_INLINE
 

@@ -59,11 +59,11 @@ HEDDLE_FP8_FROM(bfloat16raw, __nv_bfloat16_raw, __nv_bfloat162_raw, __nv_bfloat1
     struct One {                                                                                                       \
         __nv_fp8_storage_t __x;                                                                                        \
         One() = default;                                                                                               \
-        template <class _T, class = decltype((double)std::declval<_T>())>                                              \
+        template <class _T, class = decltype((double)__heddle_std::declval<_T>())>                                     \
         HEDDLE_MEMBER explicit One(_T x) : __x(__nv_cvt_double_to_fp8((double)x, __NV_SATFINITE, format)) {}           \
         HEDDLE_MEMBER explicit operator __half() const { return __nv_cvt_fp8_to_halfraw(__x, format); }                \
         HEDDLE_MEMBER explicit operator __nv_bfloat16() const { return (float)*this; }                                 \
-        template <class _T, class = typename std::enable_if<std::is_arithmetic<_T>::value>::type>                      \
+        template <class _T, class = typename __heddle_std::enable_if<__heddle_std::is_arithmetic<_T>::value>::type>    \
         HEDDLE_MEMBER explicit operator _T() const {                                                                   \
             return (_T)__half(__nv_cvt_fp8_to_halfraw(__x, format));                                                   \
         }                                                                                                              \

@@ -53,8 +53,9 @@ template <> struct storage<experimental::precision::b1> {
     typedef unsigned type;
 };
 template <class _T> constexpr bool is_packed() {
-    return std::is_same<_T, experimental::precision::u4>::value ||
-           std::is_same<_T, experimental::precision::s4>::value || std::is_same<_T, experimental::precision::b1>::value;
+    return __heddle_std::is_same<_T, experimental::precision::u4>::value ||
+           __heddle_std::is_same<_T, experimental::precision::s4>::value ||
+           __heddle_std::is_same<_T, experimental::precision::b1>::value;
 }
 
 template <class _T, int... _I> struct indices {};
@@ -65,11 +66,11 @@ template <int _Count> using up_to = __make_integer_seq<indices, int, _Count>;
 /* Where a lane's element lies, with K as the column of both factors. Four lanes share a row, each with a word of it. */
 template <class _Use, int _Rows, class _T> struct layout {
     enum {
-        is_sum = std::is_same<_Use, accumulator>::value,
+        is_sum = __heddle_std::is_same<_Use, accumulator>::value,
         run = is_sum           ? 2
               : sizeof(_T) < 4 ? 4 / sizeof(_T)
                                : 1,
-        stacked = std::is_same<_Use, matrix_b>::value || _Rows < 16 ? 1 : 2
+        stacked = __heddle_std::is_same<_Use, matrix_b>::value || _Rows < 16 ? 1 : 2
     };
     template <int _Columns>
     HEDDLE_DEVICE size_t offset(unsigned i, bool rows_are_lines, unsigned stride, unsigned lane) {
@@ -86,8 +87,8 @@ template <class _Use, int _M, int _N, int _K, class _T, class _Layout = void> st
     typedef typename details::storage<_T>::type storage_element_type;
     typedef storage_element_type element_type;
     enum {
-        __is_b = std::is_same<_Use, matrix_b>::value,
-        __is_sum = std::is_same<_Use, accumulator>::value,
+        __is_b = __heddle_std::is_same<_Use, matrix_b>::value,
+        __is_sum = __heddle_std::is_same<_Use, accumulator>::value,
         __rows = __is_b ? _N : _M,
         __columns = __is_sum ? _N : _K
     };
@@ -136,14 +137,14 @@ HEDDLE_DEVICE void load_tiles(_F &to, const _T *from, unsigned stride, bool is_r
 
 template <class _F, class _T, int... _I>
 HEDDLE_DEVICE void load_elements(_F &to, const _T *from, unsigned stride, bool is_row_major, indices<int, _I...>,
-                                 std::true_type /* as tiles */) {
+                                 __heddle_std::true_type /* as tiles */) {
     HEDDLE_EACH(_I % 8 ? void() : load_tiles<_I / 8 * 8>(to, from, stride, is_row_major));
 }
 
 /* Which lane moves which element is not specified, so the warp's accesses before and after are ordered with these. */
 template <class _F, class _T, int... _I>
 HEDDLE_DEVICE void load_elements(_F &to, const _T *from, unsigned stride, bool is_row_major, indices<int, _I...>,
-                                 std::false_type) {
+                                 __heddle_std::false_type) {
     __syncwarp();
     HEDDLE_EACH(to.x[_I] = from[_F::__offset(_I, is_row_major, stride)]);
 }
@@ -151,7 +152,7 @@ HEDDLE_DEVICE void load_elements(_F &to, const _T *from, unsigned stride, bool i
 template <class _F, class _T, class _All>
 HEDDLE_DEVICE void load(_F &to, const _T *from, unsigned stride, bool is_row_major, _All all) {
     load_elements(to, from, stride, is_row_major, all,
-                  std::integral_constant<bool, sizeof(_T) == 2 && !_F::__is_sum>());
+                  __heddle_std::integral_constant<bool, sizeof(_T) == 2 && !_F::__is_sum>());
 }
 
 template <class _F, class _T, int... _I>
@@ -168,7 +169,7 @@ template <class _T> HEDDLE_DEVICE auto word(const _T *x, int tile) -> decltype(x
     return pair;
 }
 HEDDLE_DEVICE unsigned word(const float *x, int tile) { return __float_as_uint(x[tile]); }
-template <class _T, class = typename std::enable_if<sizeof(_T) == 1>::type>
+template <class _T, class = typename __heddle_std::enable_if<sizeof(_T) == 1>::type>
 HEDDLE_DEVICE unsigned word(const _T *x, int tile) {
     x += 4 * tile;
     return (x[0] & 0xffu) | (x[1] & 0xffu) << 8 | (x[2] & 0xffu) << 16 | (x[3] & 0xffu) << 24;
@@ -225,7 +226,7 @@ template <int _Block, class _D, class _A, class _B, class _C>
 HEDDLE_DEVICE void multiply_block(_D &d, const _A &a, const _B &b, const _C &c, bool saturates) {
     enum { stacked = _D::__rows < 16 ? 1 : 2, across = _D::__columns / 8, first = 2 * stacked * _Block };
     typedef typename _D::element_type Result;
-    sums<typename std::conditional<std::is_class<Result>::value, float, Result>::type> product = {};
+    sums<typename __heddle_std::conditional<__heddle_std::is_class<Result>::value, float, Result>::type> product = {};
     add_product(product, a.x + _Block / across * (stacked * _A::__columns / 4),
                 b.x + _Block % across * (_B::__columns / 4), stacked);
     finish(d.x[first], product.x, c.x[first], saturates);
@@ -243,7 +244,7 @@ HEDDLE_DEVICE void multiply(_D &d, const _A &a, const _B &b, const _C &c, bool s
 } // namespace details
 
 #define HEDDLE_SHAPE int _M, int _N, int _K
-#define HEDDLE_ELEMENTS(of) details::up_to<std::remove_reference<decltype(of)>::type::num_elements>()
+#define HEDDLE_ELEMENTS(of) details::up_to<__heddle_std::remove_reference<decltype(of)>::type::num_elements>()
 
 template <class _Use, HEDDLE_SHAPE, class _T, class _Layout>
 HEDDLE_DEVICE void fill_fragment(fragment<_Use, _M, _N, _K, _T, _Layout> &to,
@@ -254,8 +255,9 @@ HEDDLE_DEVICE void fill_fragment(fragment<_Use, _M, _N, _K, _T, _Layout> &to,
 template <class _Use, HEDDLE_SHAPE, class _T, class _Layout>
 HEDDLE_DEVICE void load_matrix_sync(fragment<_Use, _M, _N, _K, _T, _Layout> &to,
                                     const typename details::storage<_T>::type *from, unsigned stride) {
-    static_assert(!std::is_void<_Layout>::value, "loading an accumulator needs mem_row_major or mem_col_major");
-    details::load(to, from, stride, std::is_same<_Layout, row_major>::value, HEDDLE_ELEMENTS(to));
+    static_assert(!__heddle_std::is_void<_Layout>::value,
+                  "loading an accumulator needs mem_row_major or mem_col_major");
+    details::load(to, from, stride, __heddle_std::is_same<_Layout, row_major>::value, HEDDLE_ELEMENTS(to));
 }
 
 template <HEDDLE_SHAPE, class _T>

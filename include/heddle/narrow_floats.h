@@ -22,10 +22,11 @@ struct __align__(2) HEDDLE_ONE {
 
     HEDDLE_ONE() = default;
     HEDDLE_MEMBER constexpr HEDDLE_ONE(HEDDLE_ONE_RAW raw) : __x(raw.x) {}
-    template <class _Number, class = typename std::enable_if<std::is_arithmetic<_Number>::value>::type>
+    template <class _Number,
+              class = typename __heddle_std::enable_if<__heddle_std::is_arithmetic<_Number>::value>::type>
     HEDDLE_MEMBER HEDDLE_ONE(_Number value) : __x(HEDDLE_FORMAT::nearest(value)) {}
     template <class _Other, class = typename _Other::__narrow_format,
-              class = typename std::enable_if<!std::is_same<_Other, HEDDLE_ONE>::value>::type>
+              class = typename __heddle_std::enable_if<!__heddle_std::is_same<_Other, HEDDLE_ONE>::value>::type>
     HEDDLE_MEMBER explicit HEDDLE_ONE(_Other value) : __x(HEDDLE_FORMAT::nearest((float)value)) {}
     /* From a library's own number, such as cutlass::half_t. heddle's types have two such operators, so do not match. */
     template <class _Class, class = decltype(&_Class::operator float)>
@@ -39,13 +40,13 @@ struct __align__(2) HEDDLE_ONE {
     HEDDLE_MEMBER operator HEDDLE_ONE_RAW() const { return HEDDLE_ONE_RAW{__x}; }
     HEDDLE_MEMBER operator float() const { return HEDDLE_FORMAT::decode(__x); }
     HEDDLE_MEMBER operator float() const volatile { return HEDDLE_FORMAT::decode(__x); }
-    template <class _Integer, class = typename std::enable_if<__heddle_is_short<_Integer>::value>::type>
+    template <class _Integer, class = typename __heddle_std::enable_if<__heddle_is_short<_Integer>::value>::type>
     HEDDLE_MEMBER operator _Integer() const {
         return __heddle_saturated<_Integer>(HEDDLE_FORMAT::decode(__x));
     }
     /* For a call by name, as in `x.operator int()`. */
-    template <class _Integer, typename std::enable_if<std::is_integral<_Integer>::value &&
-                                                      !__heddle_is_short<_Integer>::value>::type * = nullptr>
+    template <class _Integer, typename __heddle_std::enable_if<__heddle_std::is_integral<_Integer>::value &&
+                                                               !__heddle_is_short<_Integer>::value>::type * = nullptr>
     HEDDLE_MEMBER explicit operator _Integer() const {
         return (_Integer)HEDDLE_FORMAT::decode(__x);
     }

@@ -3,8 +3,7 @@
 #define HEDDLE_NARROW_FORMATS_H
 
 #include "qualifiers.h"
-
-#include <type_traits>
+#include "traits.h"
 
 enum __heddle_rounding { __heddle_rn, __heddle_rz, __heddle_ru, __heddle_rd };
 
@@ -44,12 +43,12 @@ HEDDLE_NARROW_BUILTINS(float, f)
 HEDDLE_NARROW_BUILTINS(double, )
 
 /* A narrow value saturates to every type of integer, where a float does only to those of 32 bits and more. */
-template <class _T, bool = std::is_integral<_T>::value && !std::is_same<_T, bool>::value>
-struct __heddle_is_short : std::false_type {};
-template <class _T> struct __heddle_is_short<_T, true> : std::integral_constant<bool, (sizeof(_T) < 4)> {};
+template <class _T, bool = __heddle_std::is_integral<_T>::value && !__heddle_std::is_same<_T, bool>::value>
+struct __heddle_is_short : __heddle_std::false_type {};
+template <class _T> struct __heddle_is_short<_T, true> : __heddle_std::integral_constant<bool, (sizeof(_T) < 4)> {};
 template <class _Integer> HEDDLE_HOST_DEVICE _Integer __heddle_saturated(float x) {
-    constexpr int end = 1 << (8 * sizeof(_Integer) - std::is_signed<_Integer>::value),
-                  least = std::is_signed<_Integer>::value ? -end : 0;
+    constexpr int end = 1 << (8 * sizeof(_Integer) - __heddle_std::is_signed<_Integer>::value),
+                  least = __heddle_std::is_signed<_Integer>::value ? -end : 0;
     return (_Integer)(x >= end ? end - 1 : x <= least ? least : x == x ? (int)x : 0);
 }
 

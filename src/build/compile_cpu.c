@@ -153,6 +153,7 @@ static Words start_command(const Unit *unit, Side side, const char *dependency_l
     WORDS_ADD(&command, standard);
     free(standard);
     add_include_folders(&command, request);
+    if (request->lacks_system_headers) WORDS_ADD(&command, "-nostdlibinc");
     if (unit->shadows) WORDS_ADD(&command, "-I", unit->shadows);
     words_add_all(&command, &request->preprocessor);
     dialect_add_flags(&unit->dialect, &command);

@@ -38,6 +38,7 @@ typedef enum {
     DEVICE_LAMBDAS,
     RELAXED_CONSTEXPR,
     PRECOMPILE,
+    NO_SYSTEM_HEADERS,
     RUN,
     RUN_ARGUMENTS,
     FOR_HOST,
@@ -73,7 +74,8 @@ static const Flag flags[] = {
     {"-cuda", "--cuda", BARE, MAKE_HOST_SOURCE},
     {"-extended-lambda", "--extended-lambda -expt-extended-lambda --expt-extended-lambda", BARE, DEVICE_LAMBDAS},
     {"-expt-relaxed-constexpr", "--expt-relaxed-constexpr", BARE, RELAXED_CONSTEXPR},
-    {"--heddle-precompile", "", BARE, PRECOMPILE}, /* only for heddle's own build */
+    {"--heddle-precompile", "", BARE, PRECOMPILE},               /* only for heddle's own build */
+    {"--heddle-no-system-headers", "", BARE, NO_SYSTEM_HEADERS}, /* and for its NVRTC */
     {"-run", "--run", BARE, RUN},
     {"-run-args", "--run-args", VALUE, RUN_ARGUMENTS},
     {"-ftemplate-depth", "--ftemplate-depth", VALUE, FOR_HOST},
@@ -275,6 +277,7 @@ static bool apply(Request *request, const Flag *flag, const char *value, Text *e
     case RUN_ARGUMENTS: words_split(&request->run_arguments, value, ", "); break;
     case FOR_HOST: words_printf(&request->host, "%s%s%s", flag->name, *value ? "=" : "", value); break;
     case CHARSET: set_charset(request, value); break;
+    case NO_SYSTEM_HEADERS: request->lacks_system_headers = true; break;
     case PRECOMPILE: request->precompiles = true; break;
     case PREPROCESS: request->goal = MAX(request->goal, GOAL_PREPROCESS); break;
     case DEVICE_LINK: request->goal = GOAL_DEVICE_LINK; break;

@@ -50,6 +50,7 @@ typedef struct {
     InputKind language; /* -x */
     bool no_fmad, relocatable, verbose, forwards_unknown, runs;
     bool allows_device_lambdas, relaxes_constexpr; /* always so here, but nvcc must be told */
+    bool lacks_system_headers;
     bool precompiles; /* the output is a precompiled header: for the device with -ptx, for the host with -c */
     bool is_kept;     /* the output may run in another folder, so it names its sources in full */
 } Request;

@@ -37,6 +37,25 @@ class Client(Case):
         places = {(Path(note["file"]).name, note["line"]) for note in result.report["findings"][0]["related"]}
         self.assertIn(("client.py", line_of(CLIENT.read_text(encoding="utf-8"), "status := function")), places)
 
+    def test_a_source_gets_the_c_library_only_by_including_it(self):
+        """NVIDIA's NVRTC of CUDA 13.0 has and lacks the same names."""
+        sources = {
+            "__device__ int64_t x;": 6,
+            "#include <cuda_fp16.h>\n__device__ float f() { return INFINITY; }": 6,
+            "#include <mma.h>\n#if defined M_PI || defined __GLIBC__\n#error\n#endif\ntypedef long long int64_t;": 0,
+            "#include <cooperative_groups.h>\n__device__ uint32_t f(float x) { return copysign(x, 1.); }": 0,
+            "#include <cmath>\n__device__ float f(int x) { return std::sqrt(x) * M_PI; }": 0,
+        }
+        script = """
+            import ctypes as c, sys
+            nvrtc, program = c.CDLL("libnvrtc.so.12"), c.c_void_p()
+            for source in sys.argv[1:]:
+                nvrtc.nvrtcCreateProgram(c.byref(program), source.encode(), b"k.cu", 0, None, None)
+                print(nvrtc.nvrtcCompileProgram(program, 0, None))
+        """
+        result = self.heddle("exec", "--device", "cpu", sys.executable, self.write("compile.py", script), *sources)
+        self.assert_prints(result, "".join(f"{status}\n" for status in sources.values()))
+
     def test_heddles_own_driver_is_no_gpu(self):
         program = self.write("empty.c", "int main(void) {}")
         result = self.heddle("run", "--device", "gpu", program, env={"LD_LIBRARY_PATH": BUILD / "lib" / "heddle"})

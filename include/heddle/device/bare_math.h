@@ -10,13 +10,16 @@ HEDDLE_OVERLOAD_1(float, ceil)  HEDDLE_OVERLOAD_1(float, cos)   HEDDLE_OVERLOAD_
 HEDDLE_OVERLOAD_1(float, exp)   HEDDLE_OVERLOAD_1(float, fabs)  HEDDLE_OVERLOAD_1(float, floor)
 HEDDLE_OVERLOAD_1(float, log)   HEDDLE_OVERLOAD_1(float, log10) HEDDLE_OVERLOAD_1(float, sin)
 HEDDLE_OVERLOAD_1(float, sinh)  HEDDLE_OVERLOAD_1(float, sqrt)  HEDDLE_OVERLOAD_1(float, tan)
-HEDDLE_OVERLOAD_1(float, tanh)
+HEDDLE_OVERLOAD_1(float, tanh)  HEDDLE_OVERLOAD_1(float, j0)    HEDDLE_OVERLOAD_1(float, j1)
+HEDDLE_OVERLOAD_1(float, y0)    HEDDLE_OVERLOAD_1(float, y1)
 HEDDLE_OVERLOAD_2(atan2, float) HEDDLE_OVERLOAD_2(fmod, float)  HEDDLE_OVERLOAD_2(pow, float)
 HEDDLE_OVERLOAD_2(ldexp, int)   HEDDLE_OVERLOAD_2(frexp, int *) HEDDLE_OVERLOAD_2(modf, float *)
 
 HEDDLE_DEVICE float pow(float x, int n) { return powif(x, n); }
 /* clang-format on */
 HEDDLE_DEVICE double pow(double x, int n) { return powi(x, n); }
+HEDDLE_DEVICE double copysign(float x, double y) { return copysign((double)x, y); }
+HEDDLE_DEVICE double copysign(double x, float y) { return copysign(x, (double)y); }
 HEDDLE_DEVICE long abs(long x) { return labs(x); }
 HEDDLE_DEVICE long long abs(long long x) { return llabs(x); }
 

@@ -37,6 +37,9 @@ static const char *const for_device[] = {"-default-device", "-device-as-default-
 
 typedef VEC(const char *) Command;
 
+/* How much a source gets of the C and C++ libraries. */
+typedef enum { NO_LIBRARY, WHAT_IT_INCLUDES, AS_UNDER_NVCC } Library;
+
 static bool is_among(const char *option, const char *const *patterns, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (fnmatch(patterns[i], option + starts_with(option, "--"), 0) == 0) return true;
@@ -133,7 +136,9 @@ static void add_options(Command *command, Command *owned, const char *const *opt
     }
 }
 
-static void add_built_ins(Command *command, const Program *program, bool is_bare) {
+static void add_built_ins(Command *command, const Program *program, Library library) {
+    bool is_bare = library != AS_UNDER_NVCC;
+    if (library == NO_LIBRARY) VEC_ADD(*command, "--heddle-no-system-headers");
     /* Such a macro rules out the precompiled header. */
     if (is_bare || mentions(program, "CC_RTC__"))
         VEC_ADD(*command, program->is_hip ? "-D__HIPCC_RTC__" : "-D__CUDACC_RTC__");
@@ -143,7 +148,7 @@ static void add_built_ins(Command *command, const Program *program, bool is_bare
     if (program->is_hip) VEC_ADD(*command, "--pre-include=hip/hip_runtime.h");
 }
 
-static nvrtcResult run_compiler(Program *program, const char *source, bool is_bare, const char *const *options,
+static nvrtcResult run_compiler(Program *program, const char *source, Library library, const char *const *options,
                                 size_t count) {
     CacheEntry scratch;
     if (!entry_make(&scratch, "sources")) {
@@ -161,7 +166,7 @@ static nvrtcResult run_compiler(Program *program, const char *source, bool is_ba
     VEC_ADD(command,
             *VEC_PUSH(owned, slash ? format_string("-I%.*s/", (int)(slash - program->source.name), program->source.name)
                                    : xstrdup("-I.")));
-    add_built_ins(&command, program, is_bare);
+    add_built_ins(&command, program, library);
     add_options(&command, &owned, options, count);
     VEC_ADD(command, NULL);
     int status = process_run(command.items, &program->log);
@@ -181,18 +186,28 @@ static size_t count_errors(const Text *log) {
     return count;
 }
 
-/* NVRTC has no C library, so a source may use that library's names for things of its own. But CCCL needs one under
- * clang, and the precompiled header has it. So a source goes without it only if it does not compile with it. */
-static nvrtcResult compile_saved(Program *program, const char *source, const char *const *options, size_t count) {
-    nvrtcResult status = run_compiler(program, source, false, options, count);
+/* CCCL needs nvcc's usual headers under clang, but the source's own names may clash with those. */
+static nvrtcResult compile_with_library(Program *program, const char *source, const char *const *options,
+                                        size_t count) {
+    nvrtcResult status = run_compiler(program, source, AS_UNDER_NVCC, options, count);
     if (status != NVRTC_ERROR_COMPILATION || program->is_hip) return status;
     Text first_log = program->log;
     program->log = (Text){0};
-    status = run_compiler(program, source, true, options, count);
+    status = run_compiler(program, source, WHAT_IT_INCLUDES, options, count);
     bool first_says_more = status && count_errors(&first_log) <= count_errors(&program->log);
     text_free(first_says_more ? &program->log : &first_log);
     if (first_says_more) program->log = first_log;
     return status;
+}
+
+/* NVRTC has no C library, so a source gets one only if it includes a header that needs it. */
+static nvrtcResult compile_saved(Program *program, const char *source, const char *const *options, size_t count) {
+    if (!program->is_hip) {
+        nvrtcResult status = run_compiler(program, source, NO_LIBRARY, options, count);
+        if (status != NVRTC_ERROR_COMPILATION || !strstr(text_string(&program->log), "' file not found")) return status;
+        text_free(&program->log);
+    }
+    return compile_with_library(program, source, options, count);
 }
 
 static nvrtcResult compile_in_cache(Program *program, const char *const *options, size_t count) {
