@@ -2,6 +2,7 @@
 #include "check/watch/watch.h"
 #include "core/changes.h"
 #include "os/i18n.h"
+#include "os/workers.h"
 #include "runtime/capture.h"
 #include "runtime/library_work.h"
 #include "runtime/runtime.h"
@@ -10,6 +11,7 @@
 #include <string.h>
 
 enum { SLACK_BYTES = 4096 }; /* are mapped after every buffer of an unchecked run */
+enum { MIN_STEPS_PER_WORKER = 1 << 15 };
 
 /* An OPERATION_LIBRARY's payload. */
 typedef struct {
@@ -21,7 +23,7 @@ typedef struct {
 /* The device's thread owns this. */
 static struct {
     const Operation *operation;
-    bool is_faulty;
+    bool is_faulty, is_shared;
     cudaError_t status;
 } running;
 
@@ -63,6 +65,29 @@ void heddle_library_lacks(const char *name) {
 }
 
 unsigned heddle_library_threads(void) { return runtime.settings.threads; }
+
+typedef struct {
+    RangeWork *work;
+    const void *context;
+    int64_t count, workers;
+} Sharing;
+
+static void run_range(void *context, unsigned index) {
+    const Sharing *s = context;
+    s->work(s->context, s->count * index / s->workers, s->count * (index + 1) / s->workers);
+}
+
+void heddle_library_share(int64_t count, double steps, RangeWork *work, const void *context) {
+    double worth = MIN(steps / MIN_STEPS_PER_WORKER, (double)MIN(count, (int64_t)runtime.settings.threads));
+    if (worth < 2 || running.is_shared) {
+        work(context, 0, count);
+        return;
+    }
+    unsigned workers = workers_available((unsigned)worth);
+    running.is_shared = true;
+    workers_run(workers, run_range, &(Sharing){work, context, count, workers});
+    running.is_shared = false;
+}
 
 static cudaError_t enqueue(const LibraryCall *call, Stream *stream) {
     Operation *operation = operation_new(OPERATION_LIBRARY, sizeof(Work) + call->argument_bytes);

@@ -34,5 +34,9 @@ HEDDLE_API void *heddle_library_operand(const LibraryOperand *operand);
 /* Reports it, and puts the call at fault. */
 HEDDLE_API void heddle_library_bad_index(const BadIndex *index);
 HEDDLE_API unsigned heddle_library_threads(void);
+/* Cuts 0 to `count` into ranges, one for each worker that so many `steps` in all are worth, and returns when they are
+ * done. Within a range, it uses no further workers. */
+typedef void RangeWork(const void *context, int64_t begin, int64_t end);
+HEDDLE_API void heddle_library_share(int64_t count, double steps, RangeWork *work, const void *context);
 
 #endif

@@ -206,11 +206,12 @@ class Memory(Case):
             #include <cstdio>
             #include <sys/resource.h>
             __global__ void add(char *bytes, const int *zero) { bytes[threadIdx.x ^ *zero]++; }
-            long peak() { rusage usage; cudaDeviceSynchronize(), getrusage(RUSAGE_SELF, &usage); return usage.ru_maxrss; }
+            long peak() { rusage used; cudaDeviceSynchronize(), getrusage(RUSAGE_SELF, &used); return used.ru_maxrss; }
             int main() {
                 char *bytes, first;
                 int *zero;
-                cudaMalloc(&bytes, 32 << 20), cudaMemset(bytes, 1, 32 << 20), cudaMalloc(&zero, 4), cudaMemset(zero, 0, 4);
+                cudaMalloc(&bytes, 32 << 20), cudaMemset(bytes, 1, 32 << 20);
+                cudaMalloc(&zero, 4), cudaMemset(zero, 0, 4);
                 long before = peak();
                 add<<<1, 64>>>(bytes, zero);
                 cudaMemcpy(&first, bytes, 1, cudaMemcpyDeviceToHost);

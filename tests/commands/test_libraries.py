@@ -1,5 +1,7 @@
 """cuBLAS, cuRAND, cuFFT, cuSPARSE, cuSOLVER, Thrust, CUB and libcu++."""
 
+import cmath
+import functools
 import re
 import unittest
 from pathlib import Path
@@ -69,6 +71,14 @@ def marked_findings(program):
     return [(found[1], number) for number, line in lines if (found := re.search(r"; +// ([a-z-]+)$", line))]
 
 
+def rows_agree(*rows):
+    """A row is a name, and then real or complex numbers."""
+    names, _, texts = zip(*(row.replace("|", "").partition(": ") for row in rows), strict=True)
+    got, wanted = ([complex(*map(float, word.split(","))) for word in text.split()] for text in texts)
+    near = functools.partial(cmath.isclose, rel_tol=1e-4, abs_tol=1e-4)
+    return names[0] == names[1] and len(got) == len(wanted) and all(map(near, got, wanted))
+
+
 class EitherDevice:
     def assert_clean(self, result, stdout):
         self.assert_prints(result, stdout)
@@ -96,11 +106,17 @@ class OnCpu(EitherDevice, Case):
         self.assertCountEqual(result.findings, marked_findings(PROGRAMS / "mistakes.cu"), result.stderr)
 
     def test_cufft_cusparse_and_cusolver_compute_what_their_manuals_define(self):
-        self.assert_clean(self.run_file(PROGRAMS / "maths.cpp", "-O0", *MATHS), "0 wrong of many\n")
+        self.assert_clean(self.run_file(PROGRAMS / "maths.cpp", "-O0", "--threads", "3", *MATHS), "0 wrong of many\n")
+
+    def test_they_answer_as_nvidias_do(self):
+        result = self.run_file(PROGRAMS / "recorded.cpp", "-O0", "--check", "none", *MATHS)
+        self.assert_status(result, 0)
+        rows = zip(result.stdout.splitlines(), (PROGRAMS / "recorded.out").read_text().splitlines(), strict=True)
+        self.assertEqual([(got, wanted) for got, wanted in rows if not rows_agree(got, wanted)], [])
 
     def test_the_checks_see_through_cufft_cusparse_and_cusolver(self):
         result = self.run_file(PROGRAMS / "maths_mistakes.c", *MATHS)
-        self.assertEqual(result.stdout, "4 8 3 3\n", result.stderr)
+        self.assertEqual(result.stdout, "4 8 3 0\n", result.stderr)
         self.assertCountEqual(result.findings, marked_findings(PROGRAMS / "maths_mistakes.c"), result.stderr)
 
     def test_hip_names_reach_them_and_what_they_lack_is_refused_when_called(self):

@@ -2,6 +2,7 @@
 #include "api/fft/fourier.h"
 
 #include "base/memory.h"
+#include "runtime/library.h"
 
 #include <complex.h>
 #include <math.h>
@@ -37,9 +38,20 @@ static bool has_small_factors(int64_t length) {
     return length == 1;
 }
 
-/* Each of these two makes `count` butterflies, whose inputs are `gap` apart. */
-static void butterflies_of_four(const Number *from, int64_t gap, Number *to, int64_t count, const Number *twiddles) {
-    for (int64_t i = 0; i < count; i++) {
+/* It turns each of `count` sequences into `radix` shorter ones, interleaved so that the result comes out in order. */
+typedef struct {
+    const Number *from, *roots;
+    Number *to;
+    int64_t shorter, count;
+    int64_t step; /* between the roots that it uses */
+    int radix;
+} Pass;
+
+/* Each of these two makes the butterflies of one position in `width` sequences. */
+static void butterflies_of_four(const Pass *pass, const Number *from, Number *to, int64_t width,
+                                const Number *twiddles) {
+    int64_t count = pass->count, gap = pass->shorter * count;
+    for (int64_t i = 0; i < width; i++) {
         Number a = from[i], b = from[i + gap], c = from[i + (2 * gap)], d = from[i + (3 * gap)];
         Number turned = times_minus_i(b - d);
         to[i] = (a + c) + (b + d);
@@ -49,9 +61,11 @@ static void butterflies_of_four(const Number *from, int64_t gap, Number *to, int
     }
 }
 
-static void butterflies(const Number *from, int64_t gap, Number *to, int64_t count, const Number *twiddles, int radix,
+static void butterflies(const Pass *pass, const Number *from, Number *to, int64_t width, const Number *twiddles,
                         const Number *roots) {
-    for (int64_t i = 0; i < count; i++)
+    int64_t count = pass->count, gap = pass->shorter * count;
+    int radix = pass->radix;
+    for (int64_t i = 0; i < width; i++)
         for (int output = 0; output < radix; output++) {
             Number sum = from[i];
             for (int input = 1, power = 0; input < radix; input++) {
@@ -62,29 +76,37 @@ static void butterflies(const Number *from, int64_t gap, Number *to, int64_t cou
         }
 }
 
-/* Each pass turns every sequence into `radix` shorter ones, interleaved so that the result comes out in order. */
+/* Butterflies are numbered by their first input. */
+static void run_pass(const void *context, int64_t begin, int64_t end) {
+    const Pass *pass = context;
+    Number roots[MAX_RADIX], twiddles[MAX_RADIX];
+    for (int i = 0; i < pass->radix; i++) roots[i] = pass->roots[i * pass->shorter * pass->step];
+    for (int64_t at = begin / pass->count; begin < end; at++) {
+        int64_t width = MIN(end, (at + 1) * pass->count) - begin;
+        Number *to = pass->to + begin + (at * (pass->radix - 1) * pass->count);
+        for (int i = 0; i < pass->radix; i++) twiddles[i] = pass->roots[i * at * pass->step];
+        if (pass->radix == 4)
+            butterflies_of_four(pass, pass->from + begin, to, width, twiddles);
+        else
+            butterflies(pass, pass->from + begin, to, width, twiddles, roots);
+        begin += width;
+    }
+}
+
 static void stockham(const Fourier *fourier, Number *data, Number *scratch, int64_t count) {
-    Number *from = data, *to = scratch, roots[MAX_RADIX], twiddles[MAX_RADIX];
+    int64_t total = fourier->length * count;
+    Number *from = data, *to = scratch;
     for (int64_t length = fourier->length, step = 1; length > 1;) {
         int radix = radix_of(length);
-        int64_t shorter = length / radix;
-        for (int i = 0; i < radix; i++) roots[i] = fourier->roots[i * shorter * step];
-        for (int64_t at = 0; at < shorter; at++) {
-            for (int i = 0; i < radix; i++) twiddles[i] = fourier->roots[i * at * step];
-            if (radix == 4)
-                butterflies_of_four(from + (at * count), shorter * count, to + (at * radix * count), count, twiddles);
-            else
-                butterflies(from + (at * count), shorter * count, to + (at * radix * count), count, twiddles, radix,
-                            roots);
-        }
-        length = shorter;
+        length /= radix;
+        heddle_library_share(length * count * step, (double)total, run_pass,
+                             &(Pass){from, fourier->roots, to, length, count * step, step, radix});
         step *= radix;
-        count *= radix;
         Number *done = to;
         to = from;
         from = done;
     }
-    if (from != data) memcpy(data, from, count * sizeof *data);
+    if (from != data) memcpy(data, from, total * sizeof *data);
 }
 
 /* As a convolution with the chirp. The inverse transform is the forward one between conjugations. */

@@ -14,7 +14,7 @@ typedef struct Fourier {
 
 Fourier *fourier_new(int64_t length);
 void fourier_free(Fourier *fourier); /* accepts NULL */
-/* Transforms `count` interleaved sequences in place. `scratch` is as large as `data`. */
+/* Transforms `count` interleaved sequences in place. `scratch` is as large as `data`. For a call's work. */
 void fourier_run(const Fourier *fourier, Number *data, Number *scratch, int64_t count);
 
 #endif

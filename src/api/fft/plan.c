@@ -94,17 +94,17 @@ static int64_t along(const Request *request, const void *array, int axis) {
     return request->is_wide ? ((const long long *)array)[at] : ((const int *)array)[at];
 }
 
-/* The first entry of `embed` is never needed. */
+/* The first entry of `embed` is never needed. The others may be so small that lines overlap. */
 static bool lay_out(const Request *request, const Embedding *given, const Shape *shape, cudaDataType type,
                     Layout *layout) {
-    if (given->stride < 1 || given->distance < 0 || (double)given->distance * (double)shape->batch > MAX_SPAN)
+    if (given->stride < 1 || given->distance < 1 || (double)given->distance * (double)shape->batch > MAX_SPAN)
         return false;
     *layout = (Layout){.distance = given->distance};
     int64_t step = given->stride;
     for (int axis = LAST_AXIS; axis >= AXES - request->rank; axis--) {
         int64_t used = axis == LAST_AXIS ? line_length(shape, type) : shape->sizes[axis];
         int64_t room = axis == AXES - request->rank ? used : along(request, given->embed, axis);
-        if (room < used || (double)step * (double)room > MAX_SPAN) return false;
+        if (room < 0 || (double)step * (double)MAX(room, used) > MAX_SPAN) return false;
         layout->steps[axis] = step;
         step *= room;
     }
@@ -115,11 +115,11 @@ static cufftResult find_shape(const char *name, const Request *request, Shape *s
     if (row_of(request->type) == COUNT_OF(types))
         return REFUSE(CUFFT_INVALID_TYPE, _("`%s` is not one that it takes"), "type");
     if (request->rank < 1 || request->rank > AXES)
-        return REFUSE(CUFFT_INVALID_SIZE, _("`%s` is not one that it takes"), "rank");
+        return REFUSE(CUFFT_INVALID_VALUE, _("`%s` is not one that it takes"), "rank");
     if (!request->sizes) return REFUSE(CUFFT_INVALID_VALUE, _("`%s` is a null pointer"), "n");
-    *shape = (Shape){.type = request->type,
-                     .batch = request->batch,
-                     .has_own_layouts = request->input.embed && request->output.embed};
+    if (!request->input.embed != !request->output.embed)
+        return REFUSE(CUFFT_INVALID_VALUE, _("`%s` is a null pointer"), request->input.embed ? "onembed" : "inembed");
+    *shape = (Shape){.type = request->type, .batch = request->batch, .has_own_layouts = request->input.embed != NULL};
     int64_t least = request->batch;
     double total = (double)request->batch;
     for (int axis = 0; axis < AXES; axis++) {
@@ -133,7 +133,7 @@ static cufftResult find_shape(const char *name, const Request *request, Shape *s
         !(lay_out(request, &request->input, shape, input_type(shape->type), &shape->input) &&
           lay_out(request, &request->output, shape, output_type(shape->type), &shape->output)))
         return REFUSE(CUFFT_INVALID_VALUE, "%s",
-                      _("a stride is not positive, or `inembed` or `onembed` is smaller than the data"));
+                      _("a stride or a distance is not positive, or `inembed` or `onembed` is out of range"));
     return CUFFT_SUCCESS;
 }
 
@@ -150,18 +150,21 @@ static cufftResult measure(const char *name, cufftHandle handle, const Request *
 
 static cufftResult make(const char *name, cufftHandle handle, const Request *request, size_t *bytes) {
     Shape shape;
+    if (!bytes) return REFUSE(CUFFT_INVALID_VALUE, _("`%s` is a null pointer"), "workSize");
     cufftResult status = find_shape(name, request, &shape);
     if (status) return status;
     Plan *plan = hold(handle);
-    if (plan) plan->shape = shape;
+    bool is_made = plan && plan->shape.type;
+    if (plan && !is_made) plan->shape = shape;
     if (release(plan)) return REFUSE(CUFFT_INVALID_PLAN, "%s", DEAD_HANDLE);
-    if (bytes) *bytes = WORKSPACE_SIZE;
+    if (is_made) return REFUSE(CUFFT_INVALID_PLAN, "%s", _("its plan is already made"));
+    *bytes = WORKSPACE_SIZE;
     return CUFFT_SUCCESS;
 }
 
 static cufftResult create_and_make(const char *name, cufftHandle *handle, const Request *request) {
     if (cufftCreate(handle)) return REFUSE(CUFFT_INVALID_VALUE, _("`%s` is a null pointer"), "plan");
-    cufftResult status = make(name, *handle, request, NULL);
+    cufftResult status = make(name, *handle, request, &(size_t){0});
     if (status) cufftDestroy(*handle);
     return status;
 }
@@ -216,7 +219,8 @@ cufftResult cufftXtGetSizeMany(HEDDLE_FFT_TYPED) {
 cufftResult cufftGetSize(cufftHandle plan, size_t *workSize) {
     if (!workSize) return CUFFT_INVALID_VALUE;
     *workSize = WORKSPACE_SIZE;
-    return release(hold(plan));
+    Plan found;
+    return plan_find(plan, &found) && found.shape.type ? CUFFT_SUCCESS : CUFFT_INVALID_PLAN;
 }
 
 cufftResult cufftGetVersion(int *version) {

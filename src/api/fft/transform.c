@@ -7,6 +7,8 @@
 #include <complex.h>
 #include <string.h>
 
+enum { STRIP_WIDTH = 16, ELEMENTS_PER_WORKER = 1 << 15, STEPS_PER_ELEMENT = 4 };
+
 typedef struct {
     Plan plan;
     void *input, *output;
@@ -56,66 +58,103 @@ static int64_t line_start(const Shape *shape, const Layout *layout, int64_t line
 }
 
 /* Programs repeat their transforms, so the device's thread keeps the last one of each axis. */
-static void run_axis(const Shape *shape, int axis, Number *data, Number *scratch, int64_t count) {
+static const Fourier *fourier_of(const Shape *shape, int axis) {
     static Fourier *kept[AXES];
-    if (shape->sizes[axis] == 1) return;
     if (!kept[axis] || kept[axis]->length != shape->sizes[axis]) {
         fourier_free(kept[axis]);
         kept[axis] = fourier_new(shape->sizes[axis]);
     }
-    fourier_run(kept[axis], data, scratch, count);
+    return kept[axis];
 }
 
 typedef struct {
     const Shape *shape;
     bool is_inverse;
     Side input, output;
-    int64_t width; /* of the grid's lines */
-    Number *line, *scratch;
+    Number *grid;
+    int64_t first_line, width; /* of the grid */
+    const Fourier *fourier;    /* along the axis at hand */
+    int64_t step;              /* in the grid, along that axis */
 } Run;
 
 /* The last axis comes first, unless the output is real: only the other axes' transforms make each line symmetric. */
-static void load_line(const Run *run, int64_t number, Number *to) {
+static void load_lines(const void *context, int64_t begin, int64_t end) {
+    const Run *run = context;
     const Side *side = &run->input;
-    int64_t start = line_start(run->shape, &side->layout, number);
-    for (int64_t i = 0; i < side->line_length; i++) {
-        Number value = element_load(side->type, side->data, start + (i * side->layout.steps[LAST_AXIS]));
-        run->line[i] = run->is_inverse ? conj(value) : value;
+    Number *line = xcalloc(2 * run->fourier->length, sizeof *line);
+    for (int64_t number = begin; number < end; number++) {
+        int64_t start = line_start(run->shape, &side->layout, run->first_line + number);
+        for (int64_t i = 0; i < side->line_length; i++) {
+            Number value = element_load(side->type, side->data, start + (i * side->layout.steps[LAST_AXIS]));
+            line[i] = run->is_inverse ? conj(value) : value;
+        }
+        if (element_is_complex(run->output.type)) fourier_run(run->fourier, line, line + run->fourier->length, 1);
+        memcpy(run->grid + (number * run->width), line, run->width * sizeof *line);
     }
-    if (element_is_complex(run->output.type)) run_axis(run->shape, LAST_AXIS, run->line, run->scratch, 1);
-    memcpy(to, run->line, run->width * sizeof *to);
+    free(line);
 }
 
-static void store_line(const Run *run, int64_t number, const Number *from) {
+static void store_lines(const void *context, int64_t begin, int64_t end) {
+    const Run *run = context;
     const Side *side = &run->output;
-    if (!element_is_complex(side->type)) {
-        for (int64_t i = 0; i < side->line_length; i++)
-            run->line[i] = i < run->width ? from[i] : conj(from[side->line_length - i]);
-        run_axis(run->shape, LAST_AXIS, run->line, run->scratch, 1);
-        from = run->line;
+    Number *line = element_is_complex(side->type) ? NULL : xcalloc(2 * side->line_length, sizeof *line);
+    for (int64_t number = begin; number < end; number++) {
+        const Number *from = run->grid + (number * run->width);
+        if (line) {
+            for (int64_t i = 0; i < side->line_length; i++)
+                line[i] = i < run->width ? from[i] : conj(from[side->line_length - i]);
+            fourier_run(run->fourier, line, line + side->line_length, 1);
+            from = line;
+        }
+        int64_t start = line_start(run->shape, &side->layout, run->first_line + number);
+        for (int64_t i = 0; i < side->line_length; i++) /* subtracting, unlike conj, makes no negative zeros */
+            element_store(side->type, side->data, start + (i * side->layout.steps[LAST_AXIS]),
+                          run->is_inverse ? __builtin_complex(creal(from[i]), 0 - cimag(from[i])) : from[i]);
     }
-    int64_t start = line_start(run->shape, &side->layout, number);
-    for (int64_t i = 0; i < side->line_length; i++) /* subtracting, unlike conj, makes no negative zeros */
-        element_store(side->type, side->data, start + (i * side->layout.steps[LAST_AXIS]),
-                      run->is_inverse ? __builtin_complex(creal(from[i]), 0 - cimag(from[i])) : from[i]);
+    free(line);
 }
 
-static void run_batch(Run *run, int64_t entries_at_once) {
-    const Shape *shape = run->shape;
-    int64_t plane = shape->sizes[1] * run->width, entry = shape->sizes[0] * plane;
-    int64_t lines_in_entry = shape->sizes[0] * shape->sizes[1], lines = entries_at_once * lines_in_entry;
-    Number *grid = xcalloc(lines * run->width, sizeof *grid), *end = grid + (lines * run->width);
-    run->line = xcalloc(shape->sizes[LAST_AXIS], sizeof *grid);
-    run->scratch = xcalloc(MAX(entry, shape->sizes[LAST_AXIS]), sizeof *grid);
-    for (int64_t first = 0; first < shape->batch * lines_in_entry; first += lines) {
-        for (int64_t i = 0; i < lines; i++) load_line(run, first + i, grid + (i * run->width));
-        for (Number *at = grid; at < end; at += plane) run_axis(shape, 1, at, run->scratch, run->width);
-        for (Number *at = grid; at < end; at += entry) run_axis(shape, 0, at, run->scratch, plane);
-        for (int64_t i = 0; i < lines; i++) store_line(run, first + i, grid + (i * run->width));
+/* The sequences along another axis than the last. Neighbours are copied out together, so that they stay in the cache.
+ */
+static void transform_columns(const void *context, int64_t begin, int64_t end) {
+    const Run *run = context;
+    int64_t length = run->fourier->length, most = MIN(STRIP_WIDTH, run->step);
+    Number *strip = xcalloc(2 * length * most, sizeof *strip);
+    for (int64_t count; begin < end; begin += count) {
+        count = MIN(MIN(most, end - begin), run->step - (begin % run->step));
+        Number *first = run->grid + (begin / run->step * run->step * length) + (begin % run->step);
+        for (int64_t i = 0; i < length; i++)
+            memcpy(strip + (i * count), first + (i * run->step), count * sizeof *strip);
+        fourier_run(run->fourier, strip, strip + (length * count), count);
+        for (int64_t i = 0; i < length; i++)
+            memcpy(first + (i * run->step), strip + (i * count), count * sizeof *strip);
     }
-    free(run->scratch);
-    free(run->line);
-    free(grid);
+    free(strip);
+}
+
+/* Where there are too few sequences for the workers, those share each one's passes instead. */
+static void along_axis(Run *run, int axis, int64_t sequences, RangeWork *step) {
+    run->fourier = fourier_of(run->shape, axis);
+    double steps = (double)sequences * (double)run->fourier->length * STEPS_PER_ELEMENT;
+    heddle_library_share(sequences, sequences < heddle_library_threads() ? 0 : steps, step, run);
+}
+
+static void run_batch(Run *run, bool all_at_once) {
+    const Shape *shape = run->shape;
+    int64_t lines_in_entry = shape->sizes[0] * shape->sizes[1], all_lines = shape->batch * lines_in_entry;
+    int64_t entries = ((int64_t)heddle_library_threads() * ELEMENTS_PER_WORKER / (lines_in_entry * run->width)) + 1;
+    int64_t most_lines = all_at_once ? all_lines : MIN(entries * lines_in_entry, all_lines);
+    run->grid = xcalloc(most_lines * run->width, sizeof *run->grid);
+    for (; run->first_line < all_lines; run->first_line += most_lines) {
+        int64_t lines = MIN(most_lines, all_lines - run->first_line);
+        along_axis(run, LAST_AXIS, lines, load_lines);
+        run->step = run->width;
+        for (int axis = LAST_AXIS; axis--; run->step *= shape->sizes[axis])
+            if (shape->sizes[axis] > 1)
+                along_axis(run, axis, lines * run->width / shape->sizes[axis], transform_columns);
+        along_axis(run, LAST_AXIS, lines, store_lines);
+    }
+    free(run->grid);
 }
 
 static void work(const void *arguments) {
@@ -126,12 +165,12 @@ static void work(const void *arguments) {
     run.input = reach_side(call, OPERAND_READ);
     run.output = reach_side(call, OPERAND_WRITTEN);
     bool may_overwrite_later_input = shape->has_own_layouts && call->input == call->output;
-    if (run.output.data) run_batch(&run, may_overwrite_later_input ? shape->batch : 1);
+    if (run.output.data) run_batch(&run, may_overwrite_later_input);
 }
 
 #define REFUSE(status, ...) (report_refusal(name, &call, sizeof call, #status, __VA_ARGS__), status)
 
-/* A `type` of 0 is the plan's own. */
+/* A `type` of 0 is the plan's own. With a real output, any direction will do. */
 static cufftResult execute(const char *name, cufftHandle handle, cufftType type, void *input, void *output,
                            int direction) {
     Transform call = {.input = input, .output = output};
@@ -143,7 +182,7 @@ static cufftResult execute(const char *name, cufftHandle handle, cufftType type,
     if (((uintptr_t)input | (uintptr_t)output) % MAX(element_size(from), element_size(to)))
         return REFUSE(CUFFT_INVALID_VALUE, "%s",
                       _("`idata` and `odata` must be aligned as complex numbers are, even if they are real"));
-    if (from == to && direction != CUFFT_FORWARD && direction != CUFFT_INVERSE)
+    if (element_is_complex(to) && direction != CUFFT_FORWARD && (from != to || direction != CUFFT_INVERSE))
         return REFUSE(CUFFT_INVALID_VALUE, _("`%s` is not one that it takes"), "direction");
     if (call.plan.needs_work_area && !call.plan.work_area)
         return REFUSE(CUFFT_NO_WORKSPACE, "%s", _("its plan allocates no work area, and was given none"));
@@ -159,7 +198,7 @@ static cufftResult execute(const char *name, cufftHandle handle, cufftType type,
     }
 #define REAL(type, From, To)                                                                                           \
     cufftResult cufftExec##type(cufftHandle plan, From *idata, To *odata) {                                            \
-        return execute(__func__, plan, CUFFT_##type, idata, odata, 0);                                                 \
+        return execute(__func__, plan, CUFFT_##type, idata, odata, CUFFT_FORWARD);                                     \
     }
 
 COMPLEX(C2C, cufftComplex)

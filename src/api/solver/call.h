@@ -24,6 +24,9 @@ typedef void (*Lapack[CUDA_C_64F + 1])(void);
 
 enum { MAX_ARRAYS = 6, BAD_OPTION = '?' };
 
+/* How a bad argument is told: `devInfo` gets its place among LAPACK's arguments, negated. */
+typedef enum { BY_STATUS_AND_INFO, BY_STATUS_ALONE, LD_BY_INFO_ALONE } Telling;
+
 typedef struct SolverCall {
     /* Does one entry of the batch, with each array where the host can reach it, and returns its `info`. */
     int (*compute)(struct SolverCall *call);
@@ -31,12 +34,16 @@ typedef struct SolverCall {
     const char *signature; /* see solver_lapack */
     cudaDataType type;
     bool has_odd_types;
+    char misfit; /* the letter of a size that does not fit the others, or BAD_OPTION */
+    Telling telling;
     char options[2];
+    bool lacks_second_option; /* among cuSOLVER's own arguments */
     int64_t m, n, k;
     int problem; /* a cusolverEigType_t */
     bool is_batched;
     int batch_count;
     const void *given_pivots; /* on the device */
+    void *jacobi;             /* the object that keeps the outcome */
     union {
         struct {
             Array a, b, c, d, work, info;
@@ -54,5 +61,8 @@ cusolverStatus_t solver_submit(cusolverDnHandle_t handle, const char *name, cons
  * d for an array, and A to D for one with its `ld`; w, r and i for a workspace of elements, reals or integers with its
  * size, and R for gesvd's reals. Only complex routines have the reals. `info` comes last. */
 int solver_lapack(SolverCall *call);
+/* These two are a `compute`. */
+int jacobi_eigen(SolverCall *call);
+int jacobi_svd(SolverCall *call);
 
 #endif

@@ -39,19 +39,14 @@ cusolverStatus_t cusolverGetProperty(libraryPropertyType type, int *value) {
     return status_of(true, give_version_part(type, value, CUSOLVER_VER_MAJOR, CUSOLVER_VER_MINOR, CUSOLVER_VER_PATCH));
 }
 
-/* LAPACK's methods make no sweeps of Jacobi's, and leave nothing off the diagonal. */
-#define JACOBI(Name, name)                                                                                             \
-    OBJECT(Name##Info, name##Info_t, info)                                                                             \
+/* LAPACK's methods always go on to the full precision, and sort their values. */
+#define JACOBI_OPTIONS(name)                                                                                           \
     OPTION(X##name##SetTolerance, (name##Info_t info, double tolerance), info)                                         \
     OPTION(X##name##SetMaxSweeps, (name##Info_t info, int sweeps), info)                                               \
-    OPTION(X##name##SetSortEig, (name##Info_t info, int sorts), info)                                                  \
-    GIVE(DnX##name##GetSweeps, (cusolverDnHandle_t handle, name##Info_t info, int *sweeps), handle_is_live(info),      \
-         sweeps, 0)                                                                                                    \
-    GIVE(DnX##name##GetResidual, (cusolverDnHandle_t handle, name##Info_t info, double *residual),                     \
-         handle_is_live(info), residual, 0)
+    OPTION(X##name##SetSortEig, (name##Info_t info, int sorts), info)
 
-JACOBI(Syevj, syevj)
-JACOBI(Gesvdj, gesvdj)
+JACOBI_OPTIONS(syevj)
+JACOBI_OPTIONS(gesvdj)
 
 #define SIZE(name, ...) GIVE(Dn##name##_bufferSize, (__VA_ARGS__), handle_is_live(handle), lwork, WORKSPACE_SIZE)
 #define SIZES(...) HEDDLE_SOLVER_SIZES(SIZE, __VA_ARGS__)

@@ -4,6 +4,7 @@
 #include "api/solver/call.h"
 
 #include <complex.h>
+#include <math.h>
 #include <string.h>
 
 #define LAPACK(real_name, complex_name)                                                                                \
@@ -85,6 +86,7 @@ static SolverCall lu(cudaDataType type, int64_t m, int64_t n, void *A, int64_t l
                         &getrf,
                         "mnAb",
                         type,
+                        .telling = pivot_size == sizeof(int) ? LD_BY_INFO_ALONE : BY_STATUS_AND_INFO,
                         .m = m,
                         .n = n,
                         .a = {MATRIX(A, lda, m, n, OPERAND_UPDATED)},
@@ -97,6 +99,7 @@ static SolverCall lu_solve(cudaDataType type, cublasOperation_t trans, int64_t n
                         &getrs,
                         "1nkAbC",
                         type,
+                        .telling = BY_STATUS_ALONE,
                         .options = {letter(element_is_complex(type) ? "NTC" : "NTT", trans)},
                         .n = n,
                         .k = nrhs,
@@ -106,11 +109,20 @@ static SolverCall lu_solve(cudaDataType type, cublasOperation_t trans, int64_t n
                         .c = {MATRIX(B, ldb, n, nrhs, OPERAND_UPDATED)}};
 }
 
+/* OpenBLAS takes a NaN for a positive pivot. */
+static int factor_positive(SolverCall *call) {
+    int info = solver_lapack(call);
+    for (int i = 0; i < (info ? info : call->n); i++)
+        if (isnan(creal(element_load(call->type, call->a.data, i * (call->a.ld + 1))))) return i + 1;
+    return info;
+}
+
 /* The factorisation, or the inverse from it. */
 static SolverCall cholesky(const Lapack *routine, cudaDataType type, cublasFillMode_t uplo, int64_t n, void *A,
                            int64_t lda) {
     return (SolverCall){
-        NULL, routine, "1nA", type, .options = {letter("LU", uplo)}, .n = n, .a = {TRIANGLE(A, lda, OPERAND_UPDATED)}};
+        routine == &potrf ? factor_positive : NULL, routine, "1nA", type, .options = {letter("LU", uplo)}, .n = n,
+        .a = {TRIANGLE(A, lda, OPERAND_UPDATED)}};
 }
 
 static SolverCall cholesky_solve(cudaDataType type, cublasFillMode_t uplo, int64_t n, int64_t nrhs, const void *A,
@@ -142,7 +154,9 @@ static SolverCall form_q(cudaDataType type, int m, int n, int k, void *A, int ld
                         &orgqr,
                         "mnkAbw",
                         type,
-                        .options = {m >= n && n >= k ? 0 : BAD_OPTION},
+                        .misfit = (char)(n > m   ? 'n'
+                                         : k > n ? 'k'
+                                                 : 0),
                         .m = m,
                         .n = n,
                         .k = k,
@@ -153,18 +167,18 @@ static SolverCall form_q(cudaDataType type, int m, int n, int k, void *A, int ld
 static SolverCall apply_q(cudaDataType type, cublasSideMode_t side, cublasOperation_t trans, int m, int n, int k,
                           const void *A, int lda, const void *tau, void *C, int ldc) {
     int order = side == CUBLAS_SIDE_LEFT ? m : n;
-    return (SolverCall){
-        NULL,
-        &ormqr,
-        "12mnkAbCw",
-        type,
-        .options = {letter(k <= order ? "LR" : "", side), letter(element_is_complex(type) ? "N?C" : "NTT", trans)},
-        .m = m,
-        .n = n,
-        .k = k,
-        .a = {MATRIX(A, lda, order, k, OPERAND_READ), .reads_reflectors = true},
-        .b = {VECTOR(tau, element_size(type), k, OPERAND_READ)},
-        .c = {MATRIX(C, ldc, m, n, OPERAND_UPDATED)}};
+    return (SolverCall){NULL,
+                        &ormqr,
+                        "12mnkAbCw",
+                        type,
+                        .misfit = k > order ? 'k' : 0,
+                        .options = {letter("LR", side), letter(element_is_complex(type) ? "N?C" : "NT", trans)},
+                        .m = m,
+                        .n = n,
+                        .k = k,
+                        .a = {MATRIX(A, lda, order, k, OPERAND_READ), .reads_reflectors = true},
+                        .b = {VECTOR(tau, element_size(type), k, OPERAND_READ)},
+                        .c = {MATRIX(C, ldc, m, n, OPERAND_UPDATED)}};
 }
 
 static SolverCall eigen(cudaDataType type, cusolverEigMode_t jobz, cublasFillMode_t uplo, int64_t n, void *A,
@@ -188,7 +202,6 @@ static SolverCall eigen_of_pair(cudaDataType type, cusolverEigType_t itype, cuso
     call.signature = "p12nABcwri";
     call.problem = (int)itype;
     call.b = (Array){TRIANGLE(B, ldb, OPERAND_UPDATED)};
-    if (itype < CUSOLVER_EIG_TYPE_1 || itype > CUSOLVER_EIG_TYPE_3) call.options[0] = BAD_OPTION;
     return call;
 }
 
@@ -215,29 +228,22 @@ static SolverCall svd(cudaDataType type, signed char jobu, signed char jobvt, in
                       int64_t lda, void *S, void *U, int64_t ldu, void *VT, int64_t ldvt) {
     SolverCall call = any_svd(type, (char)jobu, (char)jobvt, m, n, A, lda, S, U, ldu);
     if (has_own_array((char)jobvt)) call.d = (Array){MATRIX(VT, ldvt, n, n, OPERAND_WRITTEN)};
-    bool has_jobs = jobu && jobvt && strchr("ASON", jobu) && strchr(jobu == 'O' ? "ASN" : "ASON", jobvt);
-    if (!has_jobs || m < n) call.options[0] = BAD_OPTION;
+    if (!jobu || !strchr("ASON", jobu)) call.options[0] = BAD_OPTION;
+    if (!jobvt || !strchr(jobu == 'O' ? "ASN" : "ASON", jobvt)) call.options[1] = BAD_OPTION;
+    if (m < n) call.misfit = BAD_OPTION;
     return call;
 }
 
-/* LAPACK gives the conjugate transpose of V. */
-static int svd_with_v(SolverCall *call) {
-    Array v = call->d;
-    call->d = (Array){.data = xcalloc((v.rows * v.columns) + 1, element_size(call->type)), .ld = v.columns};
-    int info = solver_lapack(call);
-    for (int64_t column = 0; column < v.columns; column++)
-        for (int64_t row = 0; row < v.rows; row++)
-            element_store(call->type, v.data, row + (column * v.ld),
-                          conj(element_load(call->type, call->d.data, column + (row * v.columns))));
-    free(call->d.data);
-    return info;
+static SolverCall by_jacobi(int (*compute)(SolverCall *), void *params, SolverCall call) {
+    call.compute = compute;
+    call.jacobi = params;
+    return call;
 }
 
-static SolverCall jacobi_svd(cudaDataType type, cusolverEigMode_t jobz, int econ, int m, int n, void *A, int lda,
+static SolverCall svd_with_v(cudaDataType type, cusolverEigMode_t jobz, int econ, int m, int n, void *A, int lda,
                              void *S, void *U, int ldu, void *V, int ldv) {
     char job = letter(econ ? "NS" : "NA", jobz);
     SolverCall call = any_svd(type, job, job, m, n, A, lda, S, U, ldu);
-    call.compute = svd_with_v;
     if (has_own_array(job)) call.d = (Array){MATRIX(V, ldv, n, econ ? MIN(m, n) : n, OPERAND_WRITTEN)};
     return call;
 }
@@ -246,6 +252,13 @@ static SolverCall batch(int count, SolverCall call) {
     call.is_batched = true;
     call.batch_count = count;
     return call;
+}
+
+static SolverCall small_svds(int count, SolverCall call) {
+    enum { MAX_SIZE = 32 };
+    call.misfit = (char)(call.m > MAX_SIZE ? 'm' : call.n > MAX_SIZE ? 'n' : 0);
+    call.lacks_second_option = true;
+    return batch(count, call);
 }
 
 /* A batch by arrays of pointers. One that solves has a single `devInfo`. */
@@ -299,19 +312,20 @@ static cusolverStatus_t submit(cusolverDnHandle_t handle, const char *name, Solv
             apply_q(TYPE_OF(T), side, trans, m, n, k, A, lda, tau, C, ldc)) \
     ROUTINE(s##evd, (HEDDLE_SOLVER_SYEV(T, R), HEDDLE_SOLVER_WORK(T)), WORK, eigen(TYPE_OF(T), jobz, uplo, n, A, lda, W)) \
     ROUTINE(s##evj, (HEDDLE_SOLVER_SYEV(T, R), HEDDLE_SOLVER_WORK(T), syevjInfo_t params), WORK, \
-            eigen(TYPE_OF(T), jobz, uplo, n, A, lda, W)) \
+            by_jacobi(jacobi_eigen, params, eigen(TYPE_OF(T), jobz, uplo, n, A, lda, W))) \
     ROUTINE(s##evjBatched, (HEDDLE_SOLVER_SYEV(T, R), HEDDLE_SOLVER_WORK(T), syevjInfo_t params, int batchSize), WORK, \
-            batch(batchSize, eigen(TYPE_OF(T), jobz, uplo, n, A, lda, W))) \
+            by_jacobi(jacobi_eigen, params, batch(batchSize, eigen(TYPE_OF(T), jobz, uplo, n, A, lda, W)))) \
     ROUTINE(s##gvd, (HEDDLE_SOLVER_SYGV(T, R), HEDDLE_SOLVER_WORK(T)), WORK, \
             eigen_of_pair(TYPE_OF(T), itype, jobz, uplo, n, A, lda, B, ldb, W)) \
     ROUTINE(s##gvj, (HEDDLE_SOLVER_SYGV(T, R), HEDDLE_SOLVER_WORK(T), syevjInfo_t params), WORK, \
-            eigen_of_pair(TYPE_OF(T), itype, jobz, uplo, n, A, lda, B, ldb, W)) \
+            by_jacobi(jacobi_eigen, params, eigen_of_pair(TYPE_OF(T), itype, jobz, uplo, n, A, lda, B, ldb, W))) \
     ROUTINE(P##gesvd, (HEDDLE_SOLVER_GESVD(T, R), T *work, int lwork, R *rwork, int *devInfo), WORK, \
             svd(TYPE_OF(T), jobu, jobvt, m, n, A, lda, S, U, ldu, V, ldv)) \
     ROUTINE(P##gesvdj, (HEDDLE_SOLVER_GESVDJ(T, R), HEDDLE_SOLVER_WORK(T), gesvdjInfo_t params), WORK, \
-            jacobi_svd(TYPE_OF(T), jobz, econ, m, n, A, lda, S, U, ldu, V, ldv)) \
+            by_jacobi(jacobi_svd, params, svd_with_v(TYPE_OF(T), jobz, econ, m, n, A, lda, S, U, ldu, V, ldv))) \
     ROUTINE(P##gesvdjBatched, (HEDDLE_SOLVER_GESVDJ_BATCHED(T, R), HEDDLE_SOLVER_WORK(T), gesvdjInfo_t params, int batchSize), \
-            WORK, batch(batchSize, jacobi_svd(TYPE_OF(T), jobz, false, m, n, A, lda, S, U, ldu, V, ldv)))
+            WORK, by_jacobi(jacobi_svd, params, \
+                            small_svds(batchSize, svd_with_v(TYPE_OF(T), jobz, false, m, n, A, lda, S, U, ldu, V, ldv))))
 
 HEDDLE_SOLVER_EACH(ROUTINES)
 

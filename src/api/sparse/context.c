@@ -6,7 +6,7 @@ static cusparseStatus_t valid_if(bool is_valid) {
 }
 
 static cusparseStatus_t usable(const void *handle, bool is_valid) {
-    return handle_is_live(handle) ? valid_if(is_valid) : CUSPARSE_STATUS_NOT_INITIALIZED;
+    return !handle || handle_is_live(handle) ? valid_if(handle && is_valid) : CUSPARSE_STATUS_NOT_INITIALIZED;
 }
 
 cusparseStatus_t cusparseCreate(cusparseHandle_t *handle) {
@@ -15,7 +15,7 @@ cusparseStatus_t cusparseCreate(cusparseHandle_t *handle) {
 }
 
 cusparseStatus_t cusparseDestroy(cusparseHandle_t handle) {
-    return handle_free(handle) ? CUSPARSE_STATUS_SUCCESS : CUSPARSE_STATUS_NOT_INITIALIZED;
+    return !handle || handle_free(handle) ? CUSPARSE_STATUS_SUCCESS : CUSPARSE_STATUS_NOT_INITIALIZED;
 }
 
 #define SETTING(Name, Type, member, parameter, is_valid)                                                               \
@@ -119,6 +119,7 @@ static void work(const void *arguments) {
 
 cusparseStatus_t sparse_submit(cusparseStatus_t status, cusparseHandle_t handle, const char *name, SparseCall *call) {
     if (status) return status;
+    if (!handle) return REFUSE(INVALID_VALUE, _("`%s` is a null pointer"), "handle");
     if (!handle_is_live(handle)) return REFUSE(NOT_INITIALIZED, "%s", DEAD_HANDLE);
     if (handle->pointer_mode == CUSPARSE_POINTER_MODE_HOST) {
         scalar_take_from_host(&call->alpha);

@@ -22,6 +22,13 @@ static cusparseStatus_t validate(const char *name, const Descriptor *call) {
         if (!is_index_type(call->outer_type) || !is_index_type(call->inner_type) ||
             call->base > CUSPARSE_INDEX_BASE_ONE)
             return REFUSE(INVALID_VALUE, "%s", _("the type or the base of its indices is not one that it takes"));
+        if (call->outer_type != call->inner_type)
+            return REFUSE(NOT_SUPPORTED, "%s", _("the types of its operands do not go together"));
+        if (call->inner_type == CUSPARSE_INDEX_32I &&
+            MAX(MAX(call->rows, call->columns), call->nnz) > INT32_MAX - (int)call->base)
+            return REFUSE(INVALID_VALUE, "%s", _("its sizes are too large"));
+        if ((double)call->nnz > (double)call->rows * (double)call->columns)
+            return REFUSE(INVALID_VALUE, "%s", _("`nnz` is more than the matrix has elements"));
         return CUSPARSE_STATUS_SUCCESS;
     }
     int64_t run = call->is_by_rows ? call->columns : call->rows, runs = call->is_by_rows ? call->rows : call->columns;
@@ -95,7 +102,9 @@ GET(DnMat, DnMat, true, GIVE_SIZES, GIVE(ld, it->ld),
     GIVE(order, it->is_by_rows ? CUSPARSE_ORDER_ROW : CUSPARSE_ORDER_COL))
 
 #define KIND(Kind)                                                                                                     \
-    ACCESS(Destroy##Kind, (cusparseConst##Kind##Descr_t descr), true, handle_free(it))                                 \
+    cusparseStatus_t cusparseDestroy##Kind(cusparseConst##Kind##Descr_t descr) {                                       \
+        return !descr || handle_free((void *)descr) ? CUSPARSE_STATUS_SUCCESS : CUSPARSE_STATUS_INVALID_VALUE;         \
+    }                                                                                                                  \
     ACCESS(Kind##SetValues, (cusparse##Kind##Descr_t descr, void *values), true, it->values = values)                  \
     ACCESS(Kind##GetValues, (cusparse##Kind##Descr_t descr, void **values), values, *values = it->values)              \
     ACCESS(Const##Kind##GetValues, (cusparseConst##Kind##Descr_t descr, const void **values), values,                  \
@@ -131,7 +140,8 @@ ACCESS(SpMatSetAttribute, (cusparseSpMatDescr_t descr, HEDDLE_SPARSE_ATTRIBUTE),
 ACCESS(SpMatGetStridedBatch, (cusparseConstSpMatDescr_t descr, int *batchCount), true, GIVE(batchCount, it->batch_count))
 ACCESS(DnMatGetStridedBatch, (cusparseConstDnMatDescr_t descr, int *batchCount, int64_t *batchStride), true,
        GIVE(batchCount, it->batch_count), GIVE(batchStride, it->batch_stride))
-ACCESS(DnMatSetStridedBatch, (cusparseDnMatDescr_t descr, int batchCount, int64_t batchStride), IS_BATCH, SET_BATCH)
+ACCESS(DnMatSetStridedBatch, (cusparseDnMatDescr_t descr, int batchCount, int64_t batchStride),
+       IS_BATCH && (batchCount == 1 || !batchStride || batchStride >= it->ld * (it->is_by_rows ? it->rows : it->columns)), SET_BATCH)
 ACCESS(CooSetStridedBatch, (cusparseSpMatDescr_t descr, int batchCount, int64_t batchStride), IS(COO) && IS_BATCH,
        SET_BATCH, it->offsets_stride = batchStride)
 ACCESS(CsrSetStridedBatch, (cusparseSpMatDescr_t descr, int batchCount, int64_t offsetsStride, int64_t batchStride),

@@ -1,5 +1,6 @@
 #include "api/sparse/entries.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 static const struct {
@@ -44,14 +45,6 @@ void *reach_dense(const Descriptor *dense, const bool *used_rows, OperandUse use
                       bytes, use);
 }
 
-typedef struct {
-    const char *name;
-    const void *address;
-    unsigned size;
-    int64_t base;
-    void *data;
-} Indices;
-
 static Indices reach_indices(const Descriptor *sparse, Arrays which, int64_t count, OperandUse use) {
     Indices indices = which == ARRAY_OUTER ? (Indices){names[sparse->format].outer, sparse->outer,
                                                        index_size(sparse->outer_type), .base = sparse->base}
@@ -61,17 +54,45 @@ static Indices reach_indices(const Descriptor *sparse, Arrays which, int64_t cou
     return indices;
 }
 
-/* Counted from 0, as `least` and `most` are. */
-static bool load_index(const Indices *indices, int64_t at, int64_t least, int64_t most, int64_t *index) {
-    int64_t given =
-        indices->size == sizeof(int64_t) ? ((const int64_t *)indices->data)[at] : ((const int32_t *)indices->data)[at];
-    if (given < least + indices->base || given - indices->base > most) {
-        heddle_library_bad_index(
-            &(BadIndex){indices->name, indices->address, at, given, least + indices->base, most + indices->base});
-        return false;
+typedef struct {
+    const Indices *indices;
+    int64_t first, most;
+    bool are_offsets; /* and so never fall */
+    bool *used;
+    _Atomic int64_t *first_bad;
+} Inspection;
+
+static int64_t least_at(const Inspection *inspection, int64_t at) {
+    return inspection->are_offsets && at ? index_at(inspection->indices, at - 1) : 0;
+}
+
+static void inspect(const void *context, int64_t begin, int64_t end) {
+    const Inspection *in = context;
+    for (int64_t at = in->first + begin; at < in->first + end; at++) {
+        int64_t index = index_at(in->indices, at);
+        if (index < least_at(in, at) || index > in->most) {
+            int64_t known = *in->first_bad;
+            while (at < known && !atomic_compare_exchange_weak(in->first_bad, &known, at)) continue;
+            return;
+        }
+        if (in->used && !__atomic_load_n(&in->used[index], __ATOMIC_RELAXED))
+            __atomic_store_n(&in->used[index], true, __ATOMIC_RELAXED);
     }
-    *index = given - indices->base;
-    return true;
+}
+
+/* Reports the first index before `end` that is out of range. */
+static bool are_in_range(Inspection inspection, int64_t end) {
+    const Indices *indices = inspection.indices;
+    if (!indices->data) return false;
+    _Atomic int64_t first_bad = end;
+    inspection.first_bad = &first_bad;
+    heddle_library_share(end - inspection.first, (double)(end - inspection.first), inspect, &inspection);
+    int64_t at = first_bad;
+    if (at < end)
+        heddle_library_bad_index(
+            &(BadIndex){indices->name, indices->address, at, (int64_t)((uint64_t)index_at(indices, at) + indices->base),
+                        least_at(&inspection, at) + indices->base, inspection.most + indices->base});
+    return at == end;
 }
 
 static void store_index(const Indices *indices, int64_t at, int64_t index) {
@@ -90,24 +111,26 @@ static int64_t outer_of(const Descriptor *sparse, const Entry *entry) {
     return is_by_columns(sparse) ? entry->column : entry->row;
 }
 
-static bool read_coordinates(const Descriptor *sparse, Entries *entries) {
-    Indices rows = reach_indices(sparse, ARRAY_OUTER, sparse->nnz, OPERAND_READ);
-    for (int64_t at = 0; rows.data && at < sparse->nnz; at++)
-        if (!load_index(&rows, at, 0, sparse->rows - 1, &VEC_PUSH(entries->list, (Entry){.position = at})->row))
-            return false;
-    return rows.data;
-}
-
-static bool read_offsets(const Descriptor *sparse, Entries *entries) {
-    Indices offsets = reach_indices(sparse, ARRAY_OUTER, outer_count(sparse) + 1, OPERAND_READ);
-    int64_t at, end;
-    if (!offsets.data || !load_index(&offsets, 0, 0, sparse->nnz, &at)) return false;
-    for (int64_t outer = 0; outer < outer_count(sparse); outer++) {
-        if (!load_index(&offsets, outer + 1, at, sparse->nnz, &end)) return false;
-        for (; at < end; at++)
-            VEC_ADD(entries->list, (Entry){outer * !is_by_columns(sparse), outer * is_by_columns(sparse), at});
+bool entries_reach(const Descriptor *sparse, Arrays arrays, Stored *stored, bool *used) {
+    *stored = (Stored){0};
+    if (!sparse->nnz) return true;
+    bool is_compressed = has_offsets(sparse);
+    int64_t lines = outer_count(sparse), count = is_compressed ? lines + 1 : sparse->nnz;
+    *stored = (Stored){reach_indices(sparse, ARRAY_OUTER, count, OPERAND_READ), .lines = lines,
+                       .is_compressed = is_compressed};
+    Inspection outer = {&stored->outer, .most = is_compressed ? sparse->nnz : lines - 1, .are_offsets = is_compressed};
+    if (!are_in_range(outer, count)) return false;
+    stored->begin = is_compressed ? index_at(&stored->outer, 0) : 0;
+    stored->end = is_compressed ? index_at(&stored->outer, lines) : sparse->nnz;
+    int64_t reached = stored->begin < stored->end ? stored->end : 0;
+    if (arrays & ARRAY_INNER) {
+        stored->inner = reach_indices(sparse, ARRAY_INNER, reached, OPERAND_READ);
+        int64_t most = (is_by_columns(sparse) ? sparse->rows : sparse->columns) - 1;
+        if (!are_in_range((Inspection){&stored->inner, stored->begin, most, .used = used}, stored->end)) return false;
     }
-    return true;
+    stored->values = reach_array(names[sparse->format].values, sparse->values, element_size(sparse->type),
+                                 arrays & ARRAY_VALUES ? reached : 0, OPERAND_READ);
+    return stored->values;
 }
 
 static int64_t used_positions(const Entries *entries) {
@@ -120,20 +143,16 @@ void *reach_values(const Descriptor *sparse, const Entries *entries, OperandUse 
 }
 
 bool entries_read(const Descriptor *sparse, Arrays arrays, Entries *entries) {
+    Stored stored;
     *entries = (Entries){0};
-    if (!sparse->nnz) return true;
-    if (!(has_offsets(sparse) ? read_offsets : read_coordinates)(sparse, entries)) return false;
-    if (arrays & ARRAY_INNER) {
-        Indices inner = reach_indices(sparse, ARRAY_INNER, used_positions(entries), OPERAND_READ);
-        if (!inner.data) return false;
-        int64_t most = (is_by_columns(sparse) ? sparse->rows : sparse->columns) - 1;
-        FOR_EACH (entry, entries->list)
-            if (!load_index(&inner, entry->position, 0, most, is_by_columns(sparse) ? &entry->row : &entry->column))
-                return false;
+    if (!entries_reach(sparse, arrays, &stored, NULL)) return false;
+    entries->values = stored.values;
+    for (int64_t at = stored.begin, line = 0; at < stored.end; at++) {
+        line = line_of_entry(&stored, at, line);
+        int64_t inner = arrays & ARRAY_INNER ? index_at(&stored.inner, at) : 0;
+        VEC_ADD(entries->list, is_by_columns(sparse) ? (Entry){inner, line, at} : (Entry){line, inner, at});
     }
-    if (!(arrays & ARRAY_VALUES)) return true;
-    entries->values = reach_values(sparse, entries, OPERAND_READ);
-    return entries->values;
+    return true;
 }
 
 int64_t *entries_offsets(const Descriptor *sparse, const Entries *entries) {

@@ -15,7 +15,39 @@ typedef struct {
     const void *values;
 } Entries;
 
-/* Checks every index. An array that is left out reads as zeroes. The caller frees the list, even after a failure. */
+typedef struct {
+    const char *name;
+    const void *address;
+    unsigned size;
+    int64_t base;
+    void *data;
+} Indices;
+
+/* Counted from 0. */
+static inline int64_t index_at(const Indices *indices, int64_t at) {
+    int64_t given =
+        indices->size == sizeof(int64_t) ? ((const int64_t *)indices->data)[at] : ((const int32_t *)indices->data)[at];
+    return (int64_t)((uint64_t)given - indices->base);
+}
+
+/* A sparse matrix's own arrays. A line is a row, or in CSC a column. */
+typedef struct {
+    Indices outer, inner;
+    const void *values;
+    int64_t lines, begin, end; /* the last two are positions */
+    bool is_compressed;
+} Stored;
+
+/* `earlier` is the line of some earlier entry, or 0. */
+static inline int64_t line_of_entry(const Stored *stored, int64_t position, int64_t earlier) {
+    if (!stored->is_compressed) return index_at(&stored->outer, position);
+    while (index_at(&stored->outer, earlier + 1) <= position) earlier++;
+    return earlier;
+}
+
+/* Checks every index in those arrays. If `used` is given, it gets a flag for each inner index that occurs. */
+bool entries_reach(const Descriptor *sparse, Arrays arrays, Stored *stored, bool *used);
+/* The same as a list, which the caller frees even after a failure. An array that is left out reads as zeroes. */
 bool entries_read(const Descriptor *sparse, Arrays arrays, Entries *entries);
 /* Those of one row, or of one column in CSC, keep their order. In COO all do. */
 void entries_write(const Descriptor *sparse, Arrays arrays, const Entries *entries);

@@ -18,6 +18,8 @@ static inline void transpose_dense(Descriptor *dense) {
 }
 
 static inline Number load_factor(cudaDataType type, const void *values, int64_t position, cusparseOperation_t op) {
+    if (type == CUDA_R_32F) return ((const float *)values)[position];
+    if (type == CUDA_R_64F) return ((const double *)values)[position];
     Number value = element_load(type, values, position);
     return op == CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE ? conj(value) : value;
 }

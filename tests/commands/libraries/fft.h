@@ -78,6 +78,25 @@ static void advanced_layout() {
     cufftDestroy(plan), cudaGraphExecDestroy(ready), cudaGraphDestroy(graph), cudaStreamDestroy(stream);
 }
 
+// Large enough for several workers: a few waves, each of which is one peak of the spectrum.
+static void shared_among_workers(int rank, Box box, int batch) {
+    Numbers waves, peaks(box.size() * batch);
+    for (int entry = 0; entry < batch; entry++) {
+        int k[] = {(entry + 2) % box.n[0], (entry + 5) % box.n[1], (entry + 11) % box.n[2]};
+        peaks[entry * box.size() + (k[0] * box.n[1] + k[1]) * box.n[2] + k[2]] = box.size();
+        for (int i = 0; i < box.size(); i++)
+            waves.push_back(std::polar(1.0, 2 * M_PI *
+                                                (1.0 * k[0] * (i / box.n[2] / box.n[1]) / box.n[0] +
+                                                 1.0 * k[1] * (i / box.n[2] % box.n[1]) / box.n[1] +
+                                                 1.0 * k[2] * (i % box.n[2]) / box.n[2])));
+    }
+    Array<cufftDoubleComplex> data(waves);
+    cufftHandle plan;
+    OK(cufftPlanMany(&plan, rank, box.n + 3 - rank, nullptr, 0, 0, nullptr, 0, 0, CUFFT_Z2Z, batch));
+    OK(cufftExecZ2Z(plan, data, data, CUFFT_FORWARD)), OK(cufftDestroy(plan));
+    NEAR(data.get(), peaks, 1e-7);
+}
+
 static void test_fft() {
     const std::pair<int, Box> shapes[] = {{1, {{1, 1, 2}}},  {1, {{1, 1, 128}}}, {1, {{1, 1, 105}}}, {1, {{1, 1, 74}}},
                                           {2, {{1, 37, 6}}}, {2, {{1, 8, 5}}},   {3, {{3, 4, 10}}}};
@@ -86,4 +105,5 @@ static void test_fft() {
         basic_transforms<double, cufftDoubleComplex>(CUFFT_Z2Z, CUFFT_D2Z, CUFFT_Z2D, shape.first, shape.second);
     }
     advanced_layout();
+    shared_among_workers(1, {{1, 1, 100000}}, 1), shared_among_workers(3, {{10, 37, 21}}, 17);
 }

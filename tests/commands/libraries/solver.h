@@ -94,6 +94,31 @@ static void wide_sizes_and_batches() {
     NEAR(infos.get(), {0, 2}, 0), NEAR({good.get()[1], good.get()[3]}, {1, 3}, 1e-12);
 }
 
+// In single precision it is far enough from 0 to be compared with one computed here.
+static void jacobi_residuals() {
+    Problem<cuComplex> p;
+    const int M = p.M, N = p.N;
+    syevjInfo_t eigen;
+    gesvdjInfo_t svd;
+    double told;
+    auto is_norm_of = [&](const Matrix &a, const Matrix &b) {
+        double sum = 0;
+        for (size_t i = 0; i < a.at.size(); i++) sum += norm(a.at[i] - b.at[i]);
+        return told > 0 && fabs(told / sqrt(sum) - 1) < 1e-3;
+    };
+    Array<cuComplex> x(p.gram.at), a(p.tall.at), again(p.tall.at), u(M * N), v(N * N);
+    Array<float> w(N);
+    cusolverDnCreateSyevjInfo(&eigen), cusolverDnCreateGesvdjInfo(&svd);
+    OK(cusolverDnCheevj(solver, VECTORS, UPPER, N, x, N, w, WORK, eigen));
+    OK(cusolverDnXsyevjGetResidual(solver, eigen, &told));
+    expect(__LINE__, is_norm_of(p.gram * Matrix{N, N, x.get()}, Matrix{N, N, x.get()} * diagonal(N, N, w.get())));
+    OK(cusolverDnCgesvdj(solver, VECTORS, 1, M, N, a, M, w, u, M, v, N, WORK, svd));
+    OK(cusolverDnCgesvdj(solver, CUSOLVER_EIG_MODE_NOVECTOR, 1, M, N, again, M, w, u, M, v, N, WORK, svd));
+    OK(cusolverDnXgesvdjGetResidual(solver, svd, &told));
+    expect(__LINE__, is_norm_of(p.tall * Matrix{N, N, v.get()}, Matrix{M, N, u.get()} * diagonal(N, N, w.get())));
+    cusolverDnDestroySyevjInfo(eigen), cusolverDnDestroyGesvdjInfo(svd);
+}
+
 static void test_solver() {
     gesvdjInfo_t jacobi;
     OK(cusolverDnCreate(&solver)), OK(cusolverDnCreateGesvdjInfo(&jacobi));
@@ -102,5 +127,6 @@ static void test_solver() {
     SOLVERS(C, cuComplex, float, Cun, Che)
     SOLVERS(Z, cuDoubleComplex, double, Zun, Zhe)
     wide_sizes_and_batches();
+    jacobi_residuals();
     OK(cusolverDnDestroyGesvdjInfo(jacobi)), OK(cusolverDnDestroy(solver));
 }

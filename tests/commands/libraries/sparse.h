@@ -216,6 +216,31 @@ static void sorts() {
     cusparseDestroyMatDescr(descr);
 }
 
+// Large enough for several workers. Every third row is empty, and the others have two entries.
+static void shared_among_workers(cusparseOperation_t op) {
+    const int N = 60000;
+    Numbers offsets{0}, columns, x = draw<float>(N), want(N);
+    for (int row = 0; row < N; row++) {
+        for (int column : {row / 2, N - 1 - row / 3}) {
+            if (row % 3 == 0) continue;
+            columns.push_back(column);
+            want[op ? column : row] += x[op ? row : column];
+        }
+        offsets.push_back(columns.size());
+    }
+    Array<int> outer(offsets), inner(columns);
+    Array<float> values(Numbers(columns.size(), 1)), from(x), to(N);
+    cusparseSpMatDescr_t A;
+    cusparseDnVecDescr_t X, Y;
+    float one = 1, zero = 0;
+    cusparseCreateCsr(&A, N, N, columns.size(), outer, inner, values, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
+                      CUSPARSE_INDEX_BASE_ZERO, CUDA_R_32F);
+    cusparseCreateDnVec(&X, N, from, CUDA_R_32F), cusparseCreateDnVec(&Y, N, to, CUDA_R_32F);
+    WITH_BUFFER(SpMV, , op, &one, A, X, &zero, Y, CUDA_R_32F, CUSPARSE_SPMV_ALG_DEFAULT);
+    NEAR(to.get(), want, 0);
+    cusparseDestroySpMat(A), cusparseDestroyDnVec(X), cusparseDestroyDnVec(Y);
+}
+
 static void test_sparse() {
     OK(cusparseCreate(&sparse));
     for (auto format : {CUSPARSE_FORMAT_CSR, CUSPARSE_FORMAT_CSC, CUSPARSE_FORMAT_COO}) {
@@ -227,5 +252,6 @@ static void test_sparse() {
     sparse_vectors<float>(CUDA_R_32F), sparse_vectors<cuDoubleComplex>(CUDA_C_64F);
     triangular_systems<float>(CUDA_R_32F), triangular_systems<cuDoubleComplex>(CUDA_C_64F);
     sparse_results<float>(CUDA_R_32F), sparse_results<cuDoubleComplex>(CUDA_C_64F);
+    shared_among_workers(CUSPARSE_OPERATION_NON_TRANSPOSE), shared_among_workers(CUSPARSE_OPERATION_TRANSPOSE);
     OK(cusparseDestroy(sparse));
 }
