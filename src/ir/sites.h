@@ -32,6 +32,7 @@ enum {
     SITE_STORES_F16 = 1 << 17,     /* such a result may be one or several halves, */
     SITE_STORES_BF16 = 1 << 18,    /* or bfloat16s */
     SITE_STORES_DOUBLES = 1 << 19, /* or else, in 64 bits, pairs of floats */
+    SITE_MOVES_ROWS = 1 << 20,     /* a probe at which each lane has a row of an 8 by 8 matrix */
     SITE_IS_LIBRARYS = 1 << 21,    /* an access in the code of Thrust or CUB, and not in a functor of the user */
     SITE_ENDS_ALONE = 1 << 22,     /* a waiting loop whose number of turns no other thread can change */
     SITE_AMONG_ATOMICS = 1 << 23,  /* between its two barriers, its shared array sees nothing but atomics */
@@ -39,7 +40,6 @@ enum {
     SITE_IN_BOUNDS = 1 << 24,
     SITE_READS_WRITTEN = 1 << 25,
     SITE_NEEDS_ONLY_BOUNDS = 1 << 26,
-    SITE_MOVES_ROWS = 1 << 29, /* a probe at which each lane has a row of an 8 by 8 matrix */
 };
 
 /* Only under --strict. */
