@@ -1,4 +1,4 @@
-"""Rewrites the table of functions in docs/compatibility.md from what the built libraries export.
+"""Rewrites the table of functions in docs/functions.md from what the built libraries export.
 
 python3 tests/commands/api_table.py
 """
@@ -9,7 +9,7 @@ from collections import defaultdict
 
 from harness import BUILD, ROOT
 
-PAGE = ROOT / "docs/compatibility.md"
+PAGE = ROOT / "docs/functions.md"
 HEADING = "| prefix | area | functions |\n"
 PREFIXES = ["cuda", "hip", "cu", "nvrtc", "hiprtc", "cublas", "cublasLt", "curand"]
 # The first pattern that matches gives the area.
