@@ -96,6 +96,22 @@ static bool is_half_of_rotation(LLVMValueRef shift) {
            are_written_alike(LLVMGetOperand(shift, 0), LLVMGetOperand(other, 0), DEEPEST_COMPARISON);
 }
 
+static bool is_constant(LLVMValueRef value, long long number) {
+    return LLVMIsAConstantInt(value) && LLVMConstIntGetSExtValue(value) == number;
+}
+
+/* `bits & (bits - 1)`, `bits & -bits` and `votes & ((1 << lane) - 1)` mean to wrap when the top bit is the only one. */
+static bool only_makes_mask(LLVMValueRef sum) {
+    if (opcode_of(sum) != LLVMSub ||
+        !(is_constant(LLVMGetOperand(sum, 1), 1) || is_constant(LLVMGetOperand(sum, 0), 0)))
+        return false;
+    for (LLVMUseRef use = LLVMGetFirstUse(sum); use; use = LLVMGetNextUse(use)) {
+        LLVMOpcode op = opcode_of(LLVMGetUser(use));
+        if (op != LLVMAnd && op != LLVMOr && op != LLVMXor) return false;
+    }
+    return true;
+}
+
 /* Instruction selection would fold it, and make anything of the result. */
 static bool is_certainly_bad(LLVMValueRef instruction) {
     if (!LLVMIsABinaryOperator(instruction) || !LLVMIsAConstantInt(LLVMGetOperand(instruction, 1))) return false;
@@ -114,6 +130,7 @@ static bool is_certainly_bad(LLVMValueRef instruction) {
 
 static bool needs_note(LLVMValueRef instruction, const char *words) {
     if (starts_with(words, "offset")) return may_form_address(instruction);
+    if (starts_with(words, "sum")) return !only_makes_mask(instruction);
     if (starts_with(words, "shift") && is_half_of_rotation(instruction)) return false;
     if (!starts_with(words, "shift") && !starts_with(words, "division")) return true;
     return !LLVMIsConstant(LLVMGetOperand(instruction, 1)) || is_certainly_bad(instruction);

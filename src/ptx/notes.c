@@ -111,15 +111,18 @@ static void parse_index_note(Parser *p, bool is_member) {
     copy->index = add_range(p->build.module, range);
 }
 
-/* Instruction selection may have folded the operation away, and then the value comes from another place. */
+/* Instruction selection may have folded the operation away, and then the value comes from another place. Else the
+ * operation stands shortly before its note, so a long block need not be searched to its start. */
 static void parse_hazard_note(Parser *p) {
+    enum { FURTHEST_OPERATION = 512 };
     Token kind = parser_take(p);
     const char *word = arena_strndup(&p->build.module->arena, kind.text, kind.length);
     Type type = token_type(parser_take(p));
     Name name = {0};
     if (!p->build.insts || !parser_find(p, parser_take(p), p->scope, &name) || name.kind != NAME_REGISTER) return;
     Reg value = name.index;
-    for (size_t n = p->build.insts->count; n-- && value;) {
+    size_t count = p->build.insts->count;
+    for (size_t n = count; n-- && value && count - n <= FURTHEST_OPERATION;) {
         Inst *inst = &p->build.insts->items[n];
         if (inst->result_count != 1 || inst->results[0] != value) continue;
         value = inst->op == OP_MOV ? inst->sources[0].reg : 0;

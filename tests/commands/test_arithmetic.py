@@ -48,6 +48,7 @@ K(offset) { out[T] = in[(unsigned)in[6] * in[6] + T]; } // finds: wraps
 
 #define ROTATED(x, n) ((x) << (n) | (x) >> (32 - (n)))
 K(rotates) { unsigned v = in[T]; out[T] = ROTATED(v, T) ^ ROTATED((unsigned)in[T], T); }
+K(lowest_bits) { int v = 1 << (T + 24); out[T] = (v & (v - 1)) ^ (v & -v) ^ (in[T] & ((1 << (T + 24)) - 1)); }
 K(unchosen) { int s = in[T] + 1, q = n / in[T]; out[T] = (in[T] == INT_MAX ? 0 : s) ^ (in[T] ? q : 0); }
 K(masked) { unsigned k = T + 25; out[T] = ((1u << k) & -(k < 32)) ^ (n / in[T]) * (in[T] != 0); }
 K(clamps) { int v = f[T]; if (v > 255) v = 255; out[T] = (v < 0 ? 0 : v) * (T != 5) + max(min((int)f[T & 3], 9), -9); }
@@ -82,7 +83,8 @@ int main() {
         sum, difference, negation, square, scaling, wide, helper, recursion, uniform, by_place, loop, midpoint,
         through_array, printed, to_float, larger, quotient, least, modulo, left, right, narrow_one, by_shape, huge,
         not_a_number, byte, negative, offset, rotates, unchosen, masked, clamps, fits, hashes, intrinsics, assembly,
-        overwritten, idle_lanes, backwards, shorts, constants, whole_width, moved_and_clamped, moved_inwards};
+        overwritten, idle_lanes, backwards, shorts, constants, whole_width, moved_and_clamped, moved_inwards,
+        lowest_bits};
     for (auto k : kernels)
         k<<<1, 8>>>(in, out, f, 8);
     cudaMemcpy(h, out, sizeof h, cudaMemcpyDeviceToHost);
