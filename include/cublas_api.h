@@ -10,6 +10,7 @@
 
 #include "cuda_bf16.h"
 #include "cuda_fp16.h"
+#include "heddle/api/blas_lacking.h"
 #include "heddle/api/blas_routines.h"
 
 #include <stdint.h>
@@ -128,5 +129,9 @@ cublasStatus_t cublasGemmBatchedEx HEDDLE_BLAS_GEMM_BATCHED_EX(cudaDataType) __a
 cublasStatus_t
     cublasGemmStridedBatchedEx HEDDLE_BLAS_GEMM_STRIDED_EX(cudaDataType) __asm__("heddle_cublasGemmStridedBatchedEx");
 #endif
+
+#define HEDDLE_BLAS_LACKS(name) HEDDLE_BLAS(name)(HEDDLE_UNREAD);
+HEDDLE_BLAS_LACKING(HEDDLE_BLAS_LACKS)
+HEDDLE_BLAS_LACKING_ALONE(HEDDLE_BLAS_LACKS)
 
 #endif

@@ -48,6 +48,11 @@ typedef cuDoubleComplex hipblasDoubleComplex;
                               HEDDLE_HALVES(B), ldb, strideB, HEDDLE_HALVES(beta), HEDDLE_HALVES(C), ldc, strideC,     \
                               count)
 
+#ifdef HEDDLE_BLAS_LACKING
+#define HEDDLE_HIPBLAS_LACKS(name) HEDDLE_API cublasStatus_t hipblas##name(HEDDLE_UNREAD) __asm__("cublas" #name);
+HEDDLE_BLAS_LACKING(HEDDLE_HIPBLAS_LACKS)
+#endif
+
 static inline const char *hipblasStatusToString(hipblasStatus_t status) {
     switch (status) {
 #define HEDDLE_STATUS(name)                                                                                            \

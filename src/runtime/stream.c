@@ -67,7 +67,7 @@ static unsigned free_lane(const Clock *past) {
         if (!order.lane_users.items[lane] && (clock_covers(&order.host, last) || clock_covers(past, last))) break;
     }
     if (lane == MAX_LANES) {
-        if (runtime.checks & CHECK_RACE) unchecked_note(NULL, _("races among more than 4,096 streams at once"));
+        if (runtime.checks & CHECK_RACE) unchecked_note(NULL, _("races among more than 4,095 streams at once"));
         lane = 1 + (unsigned)(order.last_number % (MAX_LANES - 1));
     }
     return lane;

@@ -100,6 +100,11 @@ static const char *why_nothing_was_checked(const Summary *summary) {
     return NULL;
 }
 
+/* Those fail, and the program goes on. */
+static bool only_lacked_calls(const Summary *summary) {
+    return json_object_get(summary->journal, "lacking") && !json_object_get(summary->journal, "cannot-run");
+}
+
 char *summary_closing_line(const Summary *summary) {
     Text line = {0};
     const char *reason = why_nothing_was_checked(summary);
@@ -124,6 +129,8 @@ char *summary_closing_line(const Summary *summary) {
 
     if (summary->outcome == OUTCOME_TIMEOUT)
         text_printf(&line, _("; stopped at the time limit"));
+    else if (summary->outcome == OUTCOME_CANNOT_RUN && only_lacked_calls(summary))
+        text_printf(&line, _("; it made a call that heddle lacks"));
     else if (summary->outcome == OUTCOME_CANNOT_RUN && !summary->is_out_of_sight)
         text_printf(&line, _("; stopped before the end"));
     else if (summary->signal)

@@ -43,6 +43,23 @@ class FromC(Case):
         self.assertEqual(result.stdout, "cudaErrorNotSupported " * 2)
         said = f"program.cu:{line_of(source, '// here')}: cudaIpcGetMemHandle is not supported"
         self.assertEqual(result.stderr.count(said), 1, result.stderr)
+        self.assertIn("; it made a call that heddle lacks", result.stderr)
+
+    def test_a_routine_that_cublas_lacks_is_refused_only_when_it_is_called(self):
+        source = """
+            #include <cstdio>
+            #include <hipblas/hipblas.h>
+            int main(int count, char **) {
+                float a = 3, b = 4, c, s;
+                puts("started"), fflush(stdout);
+                if (count > 1) cublasSgemm_64(nullptr);
+                hipblasSrotg(nullptr, &a, &b, &c, &s);
+            }
+        """
+        result = self.run_source(source, "-lcublas")
+        self.assert_status(result, 125)
+        self.assertEqual(result.stdout, "started\n")
+        self.assertIn("cublasSrotg", result.stderr)
 
     def test_hip_has_contexts_and_virtual_memory_and_names_what_it_lacks(self):
         source = """

@@ -117,3 +117,7 @@ static cublasStatus_t move(const char *name, cudaMemcpyKind kind, const cudaStre
 
 MOVES(Set, cudaMemcpyHostToDevice)
 MOVES(Get, cudaMemcpyDeviceToHost)
+
+#define LACKS_IN_BLAS(name) LIBRARY_LACKS(cublas##name, CUBLAS_STATUS_NOT_SUPPORTED)
+HEDDLE_BLAS_LACKING(LACKS_IN_BLAS)
+HEDDLE_BLAS_LACKING_ALONE(LACKS_IN_BLAS)
