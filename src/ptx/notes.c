@@ -121,8 +121,8 @@ static void parse_hazard_note(Parser *p) {
     Name name = {0};
     if (!p->build.insts || !parser_find(p, parser_take(p), p->scope, &name) || name.kind != NAME_REGISTER) return;
     Reg value = name.index;
-    size_t count = p->build.insts->count;
-    for (size_t n = count; n-- && value && count - n <= FURTHEST_OPERATION;) {
+    size_t count = p->build.insts->count, first = count - MIN(count, FURTHEST_OPERATION);
+    for (size_t n = count; n-- > first && value;) {
         Inst *inst = &p->build.insts->items[n];
         if (inst->result_count != 1 || inst->results[0] != value) continue;
         value = inst->op == OP_MOV ? inst->sources[0].reg : 0;
