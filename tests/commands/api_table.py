@@ -33,6 +33,15 @@ def exported_functions():
     return {re.sub(r"(_v\d|_pt[ds][sz])+$", "", name) for name in re.findall(r" [TW] (\w+)", listing.stdout)}
 
 
+def lacking_in_cublas():
+    listed = (ROOT / "include/heddle/api/blas_lacking.h").read_text(encoding="utf-8")
+    names = re.findall(r" X\((\w+)", listed)
+    names += [
+        letter + name for letters, name in re.findall(r"HEDDLE_([SDCZ]+)\(X, (\w+)", listed) for letter in letters
+    ]
+    return {f"cublas{name}" for name in names}
+
+
 def refused_functions():
     """These are there only so that programs link. A call of one is refused."""
     sources = [path.read_text(encoding="utf-8") for path in (ROOT / "src").rglob("*.c")]
@@ -41,6 +50,7 @@ def refused_functions():
     )
     return (
         UNDOCUMENTED
+        | lacking_in_cublas()
         | {f"hip{name}" for name in re.findall(r" X\((\w+)", listed)}
         | set(re.findall(r"\bLACKS\((\w+)", "".join(sources), re.MULTILINE))
     )
