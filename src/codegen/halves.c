@@ -15,9 +15,12 @@ static LLVMTypeRef halves_like(const Emitter *e, Value model) {
 Value half_to_float(Emitter *e, Value bits, Type type) {
     Value wide = resize(e, bits, 32, false);
     if (type == TY_BF16) return as_type(e, binary_with(e, LLVMShl, wide, 16), TY_F32);
-    if (has_instruction(e))
-        return LLVMBuildFPExt(e->builder, LLVMBuildBitCast(e->builder, bits, halves_like(e, bits), ""),
-                              shaped_like(bits, scalar_type(e, TY_F32)), "");
+    if (has_instruction(e)) {
+        Value real = LLVMBuildFPExt(e->builder, LLVMBuildBitCast(e->builder, bits, halves_like(e, bits), ""),
+                                    shaped_like(bits, scalar_type(e, TY_F32)), "");
+        /* Else LLVM compares the halves themselves, which x86 does lane by lane. */
+        return LLVMIsConstant(real) ? real : call_on_first(e, "llvm.arithmetic.fence", &real, 1);
+    }
     Value size = binary_with(e, LLVMAnd, wide, HALF_SIGN - 1), moved = binary_with(e, LLVMShl, size, DROPPED_BITS);
     Value units = LLVMBuildSIToFP(e->builder, size, shaped_like(bits, scalar_type(e, TY_F32)), "");
     Value result = choose(e, compare_with(e, LLVMIntULT, size, HALF_INFINITY), binary_with(e, LLVMAdd, moved, REBIAS),

@@ -13,7 +13,7 @@ typedef enum { SITE_OTHER, SITE_LOAD, SITE_STORE, SITE_ATOMIC, SITE_BARRIER, SIT
 
 enum {
     SITE_POLLS = 1,          /* a load that watches a flag or seeds a compare-and-swap, and so counts as atomic */
-    SITE_CANNOT_RACE = 2,    /* its object is proved to have none, or it is a load whose races would show elsewhere */
+    SITE_CANNOT_RACE = 2,    /* its object is proved to have none, or the code shows that this access adds none */
     SITE_HAS_ANCHOR = 4,     /* the guard is told at run time where the pointer came from */
     SITE_STORES_RESULT = 8,  /* what it stores may be the result of floating-point arithmetic */
     SITE_ONLY_WAITS = 16,    /* a loop that can end only if another thread changes memory */

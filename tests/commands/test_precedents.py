@@ -51,6 +51,8 @@ template <int WAY> __global__ void halo(const int *keep, const float *in, float 
     if (WAY == 1)
         asm("{.reg .pred p; setp.ne.s32 p, %2, 0; selp.b32 %0, %1, 0, p;}" : "=r"(value) : "r"(next), "r"(wanted));
     if (WAY == 2) value = next * wanted;
+    int own[2] = {0, 0};
+    if (WAY == 3) own[t % 2] = next, value = own[(t + 1 - wanted) % 2];
     out[t] = value + 1;
 }
 __global__ void copied(const int *place, const int *keep, const float *in, float *out) {
@@ -98,13 +100,14 @@ int main(int, char **argv) {
         else if (how == "halo" || how == "branch") halo<0><<<1, N>>>(keep, in, out);
         else if (how == "select") halo<1><<<1, N>>>(keep, in, out);
         else if (how == "product") halo<2><<<1, N>>>(keep, in, out);
+        else if (how == "local" || how == "index") halo<3><<<1, N>>>(keep, in, out);
         else if (how == "copied" || how == "commit" || how == "wait") copied<<<1, N>>>(place, keep, in, out);
         else if (how == "drift") drift<<<1, 1>>>(place + 219, out);
         else if (how == "ticket") ticket<<<1, N / 3>>>(place, out);
         else scatter<<<blocks, N / 2>>>(place, in, out, shift, round + 1);
         if (how == "stream" && round == 3) cudaMemsetAsync(out + 9, 0, 4, stream); // other stream
         cudaDeviceSynchronize();
-        if (how == "same" || how == "halo") set<<<1, 1>>>((int *)in, 0x3f800000);
+        if (how == "same" || how == "halo" || how == "local") set<<<1, 1>>>((int *)in, 0x3f800000);
         if (round != 2) continue;
         float zero = 0;
         if (how == "copy" || how == "staged") cudaMemcpy(place + 5, &wrong, 4, cudaMemcpyHostToDevice);
@@ -128,7 +131,7 @@ int main(int, char **argv) {
         if (how == "symbol") cudaMemcpyToSymbol(fixed, &wrong, 4);
         if (how == "chosen") set<<<1, 1>>>(flags + 5, 1 << 10);
         if (how == "agree" || how == "block" || how == "infinite") cudaMemcpy(in + 5, &zero, 4, cudaMemcpyHostToDevice);
-        if (how == "branch" || how == "select" || how == "product") set<<<1, 1>>>(keep + N - 1, 1);
+        if (how == "branch" || how == "select" || how == "product" || how == "index") set<<<1, 1>>>(keep + N - 1, 1);
         if (how == "commit" || how == "wait") set<<<1, 1>>>(keep + (how == "wait"), 0);
         if (how == "argument") shift = 1;
         if (how == "grid") blocks = 3;
@@ -228,8 +231,13 @@ class IgnoredBytes(SharedFolderCase):
         self.assert_prints(result, "2\n")
         self.assertEqual(result.stderr.count("proof of halo<0>: written bytes of tile"), 1, result.stderr)
 
+    def test_nor_a_trace_if_they_pass_through_a_local_array(self):
+        result = self.launch("local", HEDDLE_PRINT_PROOFS="1")
+        self.assert_prints(result, "2\n")
+        self.assertEqual(result.stderr.count("proof of halo<3>: written bytes of tile"), 1, result.stderr)
+
     def test_other_data_may_make_them_count(self):
-        for how in ("branch", "select", "product"):
+        for how in ("branch", "select", "product", "index"):
             with self.subTest(how):
                 self.assertEqual(self.launch(how).findings, [("uninitialized-read", line_of(PROGRAM, "// halo"))])
 

@@ -23,12 +23,13 @@ static OriginSet origins_at(const Checker *c, const Object *object) {
 }
 
 static void judge_fault(const Checker *c, const Fault *fault, Conduct *conduct) {
+    if (fault->kind >= FAULT_UNWRITTEN) return; /* no fault by itself */
     conduct->has_findings = true;
     if (fault->kind == FAULT_RACE)
         conduct->racing |= origins_at(c, &fault->object);
     else if (fault->kind < FAULT_UNDEFINED_USE)
         conduct->settles_accesses = conduct->settles_values = false;
-    else if (fault->kind != FAULT_NONFINITE && fault->kind != FAULT_ARITHMETIC) /* those are followed under any proof */
+    else if (fault->kind == FAULT_UNDEFINED_USE) /* the other kinds of value are followed under any proof */
         conduct->settles_accesses = false;
 }
 
@@ -47,7 +48,7 @@ static void judge_buffer(const Checker *c, Allocation *buffer, Conduct *conduct)
 void checker_judge_conduct(const Checker *checker, Conduct *conduct) {
     const Checker *c = checker;
     if (!c->attempts || c->wants_trace || c->is_superseded) return;
-    conduct->settles_accesses = !c->attempt.tracks_taint;
+    conduct->settles_accesses = true;
     conduct->settles_values = c->attempt.tracks_taint || c->attempt.follows;
     conduct->skipped_accesses = c->met_undefined_address;
     conduct->ignores_unwritten = follows_unwritten(c);

@@ -75,7 +75,7 @@ static bool stops_whole_block(const Block *block) {
 
 /* Sets of shared variables. */
 typedef struct {
-    uint64_t written, plainly_used;
+    uint64_t written, plainly_used, observed; /* the last, by anything but an atomic whose result is dropped */
 } PhaseUses;
 
 /* The shared variables that asynchronous copies may still be writing. */
@@ -122,6 +122,11 @@ static uint64_t copied_past_barriers(const Instrumenter *in) {
     return found;
 }
 
+/* Among only such, it is no flag either: whoever reads the word has passed a barrier. */
+static bool only_updates(const Inst *inst) {
+    return inst->op == OP_ATOM && !(inst->result_count && inst->results[0]) && !(inst->mods & MOD_MBARRIER);
+}
+
 /* Adds to each block that can run between `start` and the next barrier what any of them uses. */
 static void spread_uses(const Instrumenter *in, uint32_t start, Bitset phase, PhaseUses *uses, uint64_t in_flight) {
     const Block *blocks = in->function->blocks.items;
@@ -133,16 +138,18 @@ static void spread_uses(const Instrumenter *in, uint32_t start, Bitset phase, Ph
             for (unsigned i = 0; i < blocks[b].next_count && !stops_whole_block(&blocks[b]); i++)
                 grew |= bitset_add(phase, blocks[b].next[i]);
     }
-    PhaseUses all = {in_flight, in_flight};
+    PhaseUses all = {in_flight, in_flight, in_flight};
     FOR_EACH_BIT (b, phase) {
         FOR_EACH (inst, blocks[b].insts) {
             uint64_t objects = inst->op == OP_CALL ? UINT64_MAX : inst_is(inst, ACCESS) ? shared_objects(in, inst) : 0;
             all.written |= inst->op != OP_LD ? objects : 0;
             all.plainly_used |= inst->op != OP_ATOM ? objects : 0;
+            all.observed |= only_updates(inst) ? 0 : objects;
         }
     }
     FOR_EACH_BIT (b, phase)
-        uses[b] = (PhaseUses){uses[b].written | all.written, uses[b].plainly_used | all.plainly_used};
+        uses[b] = (PhaseUses){uses[b].written | all.written, uses[b].plainly_used | all.plainly_used,
+                              uses[b].observed | all.observed};
 }
 
 static void mark_by_phases(const Instrumenter *in, Bitset scratch) {
@@ -157,6 +164,7 @@ static void mark_by_phases(const Instrumenter *in, Bitset scratch) {
             if (!inst_is(inst, ACCESS) || inst->spaces != SPACE_SHARED) continue;
             if (inst->op == OP_LD && !(shared_objects(in, inst) & uses[b].written)) flag(in, inst, SITE_CANNOT_RACE);
             if (!(shared_objects(in, inst) & uses[b].plainly_used)) flag(in, inst, SITE_AMONG_ATOMICS);
+            if (!(shared_objects(in, inst) & uses[b].observed)) flag(in, inst, SITE_CANNOT_RACE);
         }
     }
     free(uses);

@@ -181,7 +181,8 @@ void find_access_facts(Slice *slice) {
         facts->origin = address.points == POINTS_INTO ? address.origin : 0;
         facts->rivals = site->rivals;
         if (site->flags & SITE_POLLS) facts->op = OP_ATOM;
-        facts->is_flag = has_flags && (may_be_flag(site) || inst->mods & (MOD_ACQUIRE | MOD_RELEASE));
+        bool only_updates = inst->op == OP_ATOM && site->flags & SITE_CANNOT_RACE;
+        facts->is_flag = has_flags && !only_updates && (may_be_flag(site) || inst->mods & (MOD_ACQUIRE | MOD_RELEASE));
         facts->is_signal = inst->mods & (MOD_VOLATILE | MOD_ATOMIC | MOD_SYSTEM_SCOPE | MOD_POLLS);
         if (inst->op != OP_LD) slice->written |= access_origins(inst);
     }

@@ -12,7 +12,7 @@ typedef struct {
     OriginSet stored; /* see Sameness */
     bool has_grown;
     Bitset needed, tainted; /* the latter may hold unwritten bytes */
-    unsigned loaded_spaces;
+    unsigned loaded_spaces, tainted_spaces;
     OriginSet dynamic_shared; /* these are all one array */
     Determinants found;
 } Slicer;
@@ -110,12 +110,16 @@ static bool reads_taint(const Slicer *s, const Inst *inst) {
 }
 
 static void find_tainted(Slicer *s) {
+    s->tainted_spaces = SPACE_SHARED;
     for (bool grew = true; grew;) {
         grew = false;
         FOR_EACH_INST (inst, s->function) {
-            bool taints = inst_is(inst, ACCESS) ? inst->spaces & SPACE_SHARED : reads_taint(s, inst);
+            bool taints = inst_is(inst, ACCESS) ? inst->spaces & s->tainted_spaces : reads_taint(s, inst);
             for (unsigned i = 0; i < inst->result_count && taints; i++)
                 grew |= inst->results[i] && bitset_add(s->tainted, inst->results[i]);
+            unsigned stored = inst->op == OP_ST && reads_taint(s, inst) ? inst->spaces & SPACE_LOCAL : 0;
+            grew |= stored & ~s->tainted_spaces;
+            s->tainted_spaces |= stored;
         }
     }
 }

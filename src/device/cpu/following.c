@@ -9,7 +9,8 @@ void start_following(Execution *run) {
     if (run->follows & FOLLOW_NUMBERS && findings_reported(true)) run->follows &= ~(unsigned)FOLLOW_NUMBERS;
     if (stress_is_asked()) run->follows &= ~(unsigned)FOLLOW_ALL;
     if (run->follows & FOLLOW_UNWRITTEN && prove_by_precedent(prover_precedents(run->kernel->prover), run->launch))
-        run->follows &= ~(unsigned)(FOLLOW_UNWRITTEN | FOLLOW_COPIES); /* it has shown that they come to nothing */
+        run->follows &=
+            ~(unsigned)(FOLLOW_UNWRITTEN | FOLLOW_COPIES | FOLLOW_ALL); /* it has shown that they come to nothing */
 }
 
 /* Plain code is the reference, and an observer is shown where each taint arose. */
