@@ -71,10 +71,10 @@ static void complete(Resident *r, uint32_t index, uint32_t site_id, uint32_t mas
     if (r->checker && r->worker->run->launch->checks & CHECK_SYNC) check_masks(r, index, site_id, mask, present);
     uint32_t ayes = site->op == OP_VOTE ? lanes_holding(warp, present, true) : 0, synced = 0;
     FOR_EACH_LANE (lane, mask) {
-        uint32_t members = (warp->members[lane] & present) | 1U << lane;
+        uint32_t named = warp->members[lane] & present, members = named | 1U << lane;
         switch (site->op) {
         case OP_SHFL: shuffle(r, index, site_id, lane, mask, present); break;
-        case OP_VOTE: warp->results[lane] = voted(site->mode, ayes & members, members); break;
+        case OP_VOTE: warp->results[lane] = voted(site->mode, ayes & named, named); break;
         case OP_REDUX: warp->results[lane] = reduced(warp, site, members); break;
         case OP_MATCH: {
             uint32_t alike = lanes_holding(warp, members, warp->values[lane]);
