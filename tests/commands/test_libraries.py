@@ -126,6 +126,16 @@ class OnCpu(EitherDevice, Case):
         self.assert_status(result, 125)
         self.assertRegex(result.stderr, rf"program.cpp:{line_of(HIP_MATHS, 'Csrilu')}\b.*hipsparseCreateCsrilu02Info")
 
+    def test_nvidias_profiling_library_is_no_gap_though_its_other_libraries_are(self):
+        library = "int cuGetExportTable(void *, void *);\nint ask(void) { return cuGetExportTable(0, 0) + 1; }\n"
+        self.write("asks.c", library)
+        self.write("main.c", "int ask(void);\nint main(void) { ask(); }\n")
+        for name in "libcupti.so.13", "libcudnn.so.9":
+            script = f"cc -shared -fPIC asks.c -lcuda -o {name} && cc main.c ./{name} && ./a.out"
+            result = self.heddle("exec", "--device", "cpu", "sh", "-c", script)
+            self.assert_status(result, 125 if "cudnn" in name else 0)
+            self.assertEqual(f"the kernels of {name}" in result.stderr, "cudnn" in name, result.stderr)
+
     def test_a_finding_uses_the_name_that_a_hip_program_called(self):
         result = self.run_source(HIP_PROGRAM, "-DCOUNT=3", "-lhipblas", "-lhiprand", name="program.cpp")
         self.assertEqual(result.findings, [("out-of-bounds", line_of(HIP_PROGRAM, "hipblasSasum"))])

@@ -2,6 +2,7 @@
 
 #include "api/cuda/copies.h"
 #include "api/cuda/runtime_calls.h"
+#include "base/text.h"
 #include "diag/record.h"
 #include "runtime/kernel_launch.h"
 #include "runtime/runtime.h"
@@ -25,6 +26,8 @@ void heddle_note_foreign_runtime(const void *code) {
     Dl_info about;
     struct link_map *object;
     if (!dladdr1(code, &about, (void **)&object, RTLD_DL_LINKMAP)) return;
+    /* Profilers, such as PyTorch's, load this one. It runs none of the program's kernels. */
+    if (starts_with(basename(about.dli_fname), "libcupti.so")) return;
     bool is_program = !*object->l_name;
     journal_add("foreign", json_pack("{sosb}", "name", json_text(basename(about.dli_fname)), "is_program", is_program));
 }
