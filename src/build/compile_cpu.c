@@ -173,6 +173,10 @@ static Words host_command(const Unit *unit, const char *dependency_list, const c
     }
     if (request->optimisation) words_printf(&command, "-O%s", request->optimisation);
     words_add_all(&command, &request->host);
+    /* In C++, g++ does not count a change of sign under -Wconversion. */
+    if (request->driver == DRIVER_NVCC && unit->input->kind != INPUT_C &&
+        words_contain(&request->host, "-Wconversion") && !words_contain(&request->host, "-Wsign-conversion"))
+        WORDS_ADD(&command, "-Wno-sign-conversion");
     /* A build file's -Werror is meant for g++, and clang warns of other things. */
     if (request->driver == DRIVER_NVCC) WORDS_ADD(&command, "-Wno-error");
     if (request->goal == GOAL_HOST_SOURCE) WORDS_ADD(&command, "-S", "-g0", "-fno-integrated-as");

@@ -4,34 +4,48 @@
 #include "front/steps.h"
 
 #include <stdio.h>
+#include <string.h>
 
-enum { STRETCH = 16, MIN_DEEP_HEIGHT = 48 };
+enum { STRETCH = 16, MIN_DEEP_HEIGHT = 48, MANY_LOCALS = 8192 };
 
-/* The longest chain of calls that starts in a function, itself included. */
-static const char height_key[] = "heddle-height";
+/* The longest chain of calls that starts in a function, itself included; and its locals once all is inlined. */
+static const char height_key[] = "heddle-height", locals_key[] = "heddle-locals";
 
-static unsigned known_height(LLVMValueRef function) {
-    LLVMAttributeRef height =
-        LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, height_key, sizeof height_key - 1);
-    return height ? (unsigned)strtoul(LLVMGetStringAttributeValue(height, &(unsigned){0}), NULL, 10) : 0;
+static unsigned known(LLVMValueRef function, const char *key) {
+    LLVMAttributeRef number =
+        LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, (unsigned)strlen(key));
+    return number ? (unsigned)strtoul(LLVMGetStringAttributeValue(number, &(unsigned){0}), NULL, 10) : 0;
 }
 
-static void set_height(LLVMValueRef function, unsigned height) {
+static void remember(LLVMValueRef function, const char *key, unsigned number) {
     char digits[16];
-    snprintf(digits, sizeof digits, "%u", height);
-    LLVMAddTargetDependentFunctionAttr(function, height_key, digits);
+    snprintf(digits, sizeof digits, "%u", number);
+    LLVMAddTargetDependentFunctionAttr(function, key, digits);
 }
 
 static unsigned height_of(LLVMValueRef function) {
-    if (LLVMIsDeclaration(function) || known_height(function)) return known_height(function);
-    unsigned height = 1;
-    set_height(function, height); /* which a recursive call sees */
+    if (LLVMIsDeclaration(function) || known(function, height_key)) return known(function, height_key);
+    unsigned height = 1, locals = 0;
+    remember(function, height_key, height); /* which a recursive call sees */
     for (LLVMValueRef at = NULL; (at = next_instruction(function, at));) {
-        unsigned below = *callee_name(at) ? height_of(LLVMGetCalledValue(at)) : 0;
+        locals += LLVMIsAAllocaInst(at) != NULL;
+        if (!*callee_name(at)) continue;
+        unsigned below = height_of(LLVMGetCalledValue(at));
         height = MAX(height, below + 1);
+        locals = MIN(locals + known(LLVMGetCalledValue(at), locals_key), MANY_LOCALS);
     }
-    set_height(function, height);
+    remember(function, height_key, height);
+    remember(function, locals_key, locals);
     return height;
+}
+
+/* Promoting N locals in one function costs N * N as well, and a template library brings tens of thousands. Then each
+ * function's are promoted before it is copied. */
+const char *inlining_passes(LLVMModuleRef module) {
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function))
+        if (height_of(function) && known(function, locals_key) >= MANY_LOCALS)
+            return "cgscc(inline<only-mandatory>,function(sroa<preserve-cfg>)),always-inline,globaldce";
+    return "always-inline,globaldce";
 }
 
 bool inlining_plan_round(LLVMModuleRef module, unsigned round) {
@@ -44,7 +58,7 @@ bool inlining_plan_round(LLVMModuleRef module, unsigned round) {
     bool is_deep = tallest >= MAX(period, MIN_DEEP_HEIGHT);
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function)) {
         if (LLVMIsDeclaration(function) || is_kernel(function)) continue;
-        if (is_deep && known_height(function) % period == 0)
+        if (is_deep && known(function, height_key) % period == 0)
             LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute_kind("alwaysinline"));
         else
             add_attribute(function, "alwaysinline"); /* LLVM leaves a recursive function alone */

@@ -86,9 +86,9 @@ static int translate(LLVMModuleRef module, LLVMTargetMachineRef target, Text *pt
     /* Inlining folds the branches on constant arguments once the callee's variables are in registers. */
     run_passes(module, target, "function(lower-expect,lower-constant-intrinsics,mem2reg)");
     lifetimes_mark(module);
-    for (unsigned round = 0; inlining_plan_round(module, round); round++)
-        run_passes(module, target, "always-inline,globaldce");
-    run_passes(module, target, "always-inline,globaldce");
+    const char *inlining = inlining_passes(module);
+    for (unsigned round = 0; inlining_plan_round(module, round); round++) run_passes(module, target, inlining);
+    run_passes(module, target, inlining);
     members_test(module);
     run_passes(module, target, "function(sroa<preserve-cfg>)");
     if (lifetimes_test(module)) run_passes(module, target, "function(sroa<preserve-cfg>)");

@@ -82,6 +82,7 @@ bool calls_all_resolve(LLVMModuleRef module, Text *errors);
 
 /* inlining.c: marks the functions that this round is to inline, counting from 0. false if that is all the rest. */
 bool inlining_plan_round(LLVMModuleRef module, unsigned round);
+const char *inlining_passes(LLVMModuleRef module); /* for every round */
 
 /* lines.c: replaces the debug information with bare lines, each from the innermost frame in the user's code. */
 void lines_move_to_user(LLVMModuleRef module);
