@@ -133,7 +133,7 @@ static double plan_range(Planner *p, ScalarRange range, const Loop *inner) {
     const Emitter *e = p->e;
     size_t planned = p->ranges.count;
     double saved = 0, as_vector = 0, as_scalars = 0;
-    for (uint32_t from = range.first; inner < p->function->loops.items + p->function->loops.count; inner++) {
+    for (uint32_t from = range.first; inner && inner < p->function->loops.items + p->function->loops.count; inner++) {
         if (inner->header < from || inner->latch > range.last) continue;
         saved += plan_range(p, blocks_of(*inner), inner + 1);
         from = inner->latch + 1;

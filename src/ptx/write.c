@@ -156,9 +156,13 @@ void ptx_write(const Module *module, const Function *kernel, const char *preambl
     w.mentions[kernel - module->functions.items] = true;
     write_definitions(&w, &variables, &functions);
 
-    const char *debug = strstr(module->target, ", debug"); /* that would promise sections which are gone */
-    int target_length = (int)(debug ? (size_t)(debug - module->target) : strlen(module->target));
-    text_printf(out, ".version %s\n.target %.*s\n.address_size 64\n\n", module->version, target_length, module->target);
+    if (module->version) text_printf(out, ".version %s\n", module->version);
+    if (module->target) {
+        const char *debug = strstr(module->target, ", debug"); /* that would promise sections which are gone */
+        int length = (int)(debug ? (size_t)(debug - module->target) : strlen(module->target));
+        text_printf(out, ".target %.*s\n", length, module->target);
+    }
+    text_printf(out, ".address_size 64\n\n");
     for (size_t i = 0; i < module->functions.count; i++) {
         if (!w.mentions[i] || module->functions.items[i].is_kernel) continue;
         write_heading(&w, &module->functions.items[i], out);

@@ -12,6 +12,6 @@ endfunction()
 
 heddle_fuzz_target(flags LIBRARIES heddle_cli WRAP file_read setenv)
 if(HEDDLE_HAVE_LLVM)
-  heddle_fuzz_target(ptx SOURCES arena_gaps.c MUTATOR ptx_mutator.c
-                     LIBRARIES heddle_codegen WRAP arena_alloc target_write)
+  heddle_fuzz_target(ptx SOURCES arena_gaps.c ../gpu/rewriting.c MUTATOR ptx_mutator.c
+                     LIBRARIES heddle_codegen heddle_check_gpu heddle_device_gpu WRAP arena_alloc target_write)
 endif()

@@ -1,7 +1,9 @@
 /* ptx.c - any text is refused with a reason, or goes through the parser, the verifier and every pass, and ends as code
- * that LLVM's verifier accepts. A first line such as `//3` picks the variant. */
+ * that LLVM's verifier accepts. A first line such as `//3` picks the variant. The text also goes through the GPU's
+ * lowering and the writer, whose output must be read back. */
 #include "target.h"
 
+#include "../gpu/rewriting.h"
 #include "codegen/kernel.h"
 #include "options/groups.h"
 #include "ptx/parse.h"
@@ -58,11 +60,26 @@ static Function *last_kernel(const Module *module) {
     return kernel;
 }
 
+static void expect_readable(size_t index, const char *form, const char *ptx, const char *problem) {
+    (void)index, (void)form, (void)ptx;
+    PROMISE(!*problem, problem);
+}
+
+/* Lowering reads all the checker's routines again, which takes long. So only one text in eight gets that far. */
+static void rewrite_for_gpu(const char *text, size_t size) {
+    Text said = {0};
+    Module *module = ptx_parse(text, &said);
+    if (module) rewrite_kernels(module, size % 8 == 0, expect_readable, &said);
+    module_free(module);
+    text_free(&said);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     bool is_module = memmem(data, size, ".entry", strlen(".entry"));
     char *text =
         format_string("%s%.*s%s", is_module ? "" : opening, (int)size, (const char *)data, is_module ? "" : closing);
     size_t choice = size > 2 ? data[2] % COUNT_OF(choices) : 0;
+    rewrite_for_gpu(text, size);
     Text error = {0};
     Module *module = ptx_parse(text, &error);
     free(text);

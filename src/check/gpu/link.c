@@ -165,9 +165,11 @@ static bool is_inlined(const Lowering *l, uint32_t function) {
 static Operand *name_registers(Function *caller, const Function *routine, const Inst *call) {
     Operand *names = xcalloc(routine->registers.count, sizeof *names);
     FOR_EACH_INST (inst, routine)
-        for (const Reg *result = inst->results; result < inst->results + inst->result_count; result++)
-            if (*result && !names[*result].reg)
-                names[*result].reg = function_new_reg(caller, routine->registers.items[*result]);
+        for (unsigned i = 0; i < inst->result_count; i++) {
+            Reg result = inst->results[i];
+            if (result && !names[result].reg)
+                names[result].reg = function_new_reg(caller, routine->registers.items[result]);
+        }
     for (size_t i = 0; i < routine->parameters.count; i++) names[routine->parameters.items[i].reg] = call->sources[i];
     return names;
 }

@@ -9,7 +9,7 @@
 
 static Operand stored_value(const Guard *g, unsigned i) { return g->guard->sources[GUARD_VALUES + 2 * i]; }
 static Operand stored_taint(const Guard *g, unsigned i) { return g->guard->sources[GUARD_VALUES + 2 * i + 1]; }
-static uint32_t bits_for(uint32_t bytes) { return (1U << bytes) - 1; }
+static uint32_t bits_for(uint32_t bytes) { return (uint32_t)truncate_bits(UINT32_MAX, bytes); }
 static unsigned use_of(const Site *site) {
     return site->kind == SITE_LOAD ? USE_LOADED : site->kind == SITE_STORE ? USE_STORED : USE_UPDATED;
 }

@@ -19,9 +19,10 @@ void plan_filters(Lowering *l, Function *kernel) {
     for (size_t i = 0; i < COUNT_OF(words); i++) words[i]->reg = function_new_reg(kernel, TY_U32);
     size_t count = 0;
     FOR_EACH_INST (inst, kernel) {
+        if (inst->op != OP_GUARD) continue;
         const Site *site = &l->module->sites.items[inst->site];
-        count += inst->op == OP_GUARD && l->variant.filtering.origins & origin_bit(site->origin) &&
-                 (site->kind != SITE_LOAD || site_may_race(site));
+        count +=
+            l->variant.filtering.origins & origin_bit(site->origin) && (site->kind != SITE_LOAD || site_may_race(site));
     }
     f->stay_calls = count > MAX_INLINED_FILTERS;
     f->variable = (uint32_t)l->module->variables.count;

@@ -44,7 +44,7 @@ typedef struct {
 } Sources;
 
 static Sources followed_sources(const Inst *inst) {
-    const Operand *all = inst->sources, *end = all + inst->source_count;
+    const Operand *all = inst->sources, *end = all ? all + inst->source_count : NULL;
     if (inst->op == OP_SELP) return (Sources){all, all + 2};
     if (accumulates(inst)) return (Sources){end - inst->result_count, end};
     return (Sources){all, inst->op == OP_MOV || is_arithmetic(inst) ? end : all};

@@ -10,7 +10,7 @@ heddle_unit_test(test_affine SOURCES test_affine.c fixture.c
 heddle_unit_test(test_domains SOURCES test_domains.c LIBRARIES heddle_check_prove)
 
 # For commands/test_gpu_lowering.
-add_executable(rewrite_ptx ${PROJECT_SOURCE_DIR}/tests/gpu/rewrite_ptx.c)
+add_executable(rewrite_ptx ${PROJECT_SOURCE_DIR}/tests/gpu/rewrite_ptx.c ${PROJECT_SOURCE_DIR}/tests/gpu/rewriting.c)
 set_target_properties(rewrite_ptx PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 target_link_libraries(rewrite_ptx PRIVATE heddle_check_gpu heddle_device_gpu)
 add_library(idle_driver SHARED ${PROJECT_SOURCE_DIR}/tests/gpu/idle_driver.c)
