@@ -1,8 +1,10 @@
 // GFLOP/s of products on tensor cores, beside cublasSgemm, which on the CPU is OpenBLAS: products.cu [N]
+// Build it with -arch=sm_90a -lcuda -lcublas.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <cublas_v2.h>
+#include <cuda.h>
 #include <mma.h>
 #include <vector>
 
@@ -64,6 +66,56 @@ __global__ void mma_tiled(const half *a, const half *b, float *c, int n) {
     }
 }
 
+#define SHARED(pointer) (unsigned)__cvta_generic_to_shared(pointer)
+#define PTX(text, ...) asm volatile(text : : __VA_ARGS__ : "memory")
+#define SUMS8(i) "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3]), "+f"(d[i + 4]), "+f"(d[i + 5]), "+f"(d[i + 6]), "+f"(d[i + 7])
+#define SUMS SUMS8(0), SUMS8(8), SUMS8(16), SUMS8(24), SUMS8(32), SUMS8(40), SUMS8(48), SUMS8(56)
+#define TEN(n) "%" #n "0,%" #n "1,%" #n "2,%" #n "3,%" #n "4,%" #n "5,%" #n "6,%" #n "7,%" #n "8,%" #n "9,"
+
+struct Stages { half left[2][128 * 64], right[2][128 * 64]; uint64_t full[2], empty[2]; };
+
+__device__ void wait_for(uint64_t *barrier, int parity) {
+    PTX("{ .reg .pred p; Again: mbarrier.try_wait.parity.shared.b64 p, [%0], %1; @!p bra Again; }", "r"(SHARED(barrier)), "r"(parity));
+}
+
+__device__ void fetch(half *to, const CUtensorMap *map, int k, int row, uint64_t *barrier) {
+    PTX("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4];",
+        "r"(SHARED(to)), "l"(map), "r"(k), "r"(row), "r"(SHARED(barrier)));
+}
+
+__device__ uint64_t describe(const half *tile) { return SHARED(tile) >> 4 | 1ull << 16 | 64ull << 32 | 1ull << 62; }
+
+// As on Hopper: one warp fetches swizzled 128x64 tiles, and two warpgroups take 64x128 each.
+__global__ void wgmma_tiled(const __grid_constant__ CUtensorMap map, float *c, int n) {
+    extern __shared__ char dynamic[];
+    Stages &s = *(Stages *)(dynamic + -SHARED(dynamic) % 1024);
+    int t = threadIdx.x;
+    if (t < 2)
+        PTX("mbarrier.init.shared.b64 [%0], 1; mbarrier.init.shared.b64 [%1], 256; fence.proxy.async;", "r"(SHARED(s.full + t)), "r"(SHARED(s.empty + t)));
+    __syncthreads();
+    for (int step = 0; t == 256 && step < n / 64; step++) {
+        wait_for(s.empty + step % 2, step / 2 % 2 ^ 1);
+        PTX("mbarrier.arrive.expect_tx.shared.b64 _, [%0], 32768;", "r"(SHARED(s.full + step % 2)));
+        fetch(s.left[step % 2], &map, step * 64, blockIdx.y * 128, s.full + step % 2);
+        fetch(s.right[step % 2], &map, step * 64, n + blockIdx.x * 128, s.full + step % 2);
+    }
+    if (t >= 256) return;
+    float d[64] = {};
+    for (int step = 0; step < n / 64; step++) {
+        wait_for(s.full + step % 2, step / 2 % 2);
+        asm volatile("wgmma.fence.sync.aligned;" : : : "memory");
+#pragma unroll
+        for (int k = 0; k < 64; k += 16)
+            asm volatile("wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {" TEN() TEN(1) TEN(2) TEN(3) TEN(4) TEN(5) "%60,%61,%62,%63}, %64, %65, 1, 1, 1, 0, 0;"
+                         : SUMS : "l"(describe(s.left[step % 2] + t / 128 * 4096 + k)), "l"(describe(s.right[step % 2] + k)));
+        asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" : SUMS : : "memory");
+        PTX("mbarrier.arrive.shared.b64 _, [%0];", "r"(SHARED(s.empty + step % 2)));
+    }
+#pragma unroll
+    for (int i = 0; i < 64; i++)
+        c[(blockIdx.y * 128 + t / 32 * 16 + i / 2 % 2 * 8 + t % 32 / 4) * n + blockIdx.x * 128 + i / 4 * 8 + t % 4 * 2 + i % 2] = d[i];
+}
+
 template <class T> T *on_device(const std::vector<T> &host) {
     T *copy;
     cudaMalloc(&copy, host.size() * sizeof(T));
@@ -91,11 +143,17 @@ int main(int argc, char **argv) {
         cudaMemcpy(result.data(), c, n * n * sizeof(float), cudaMemcpyDeviceToHost);
         if (!peer) peer = least, expected = result;
         wrong += result != expected;
-        printf("%-10s %6.1f GFLOP/s, %.2f of sgemm%s\n", name, 2e-9 * n * n * n / least, peer / least, result == expected ? "" : ", wrong");
+        printf("%-11s %6.1f GFLOP/s, %.2f of sgemm%s\n", name, 2e-9 * n * n * n / least, peer / least, result == expected ? "" : ", wrong");
     };
     measure("sgemm", [&] { cublasSgemm(blas, CUBLAS_OP_T, CUBLAS_OP_N, n, n, n, &one, floats + n * n, n, floats, n, &zero, c, n); });
     measure("wmma_plain", [&] { wmma_plain<<<dim3(n / 64, n / 16), 128>>>(a, b, c, n); });
     measure("mma_tiled", [&] { mma_tiled<<<dim3(n / 128, n / 128), 128>>>(a, b, c, n); });
+    CUtensorMap map; // of A, with B below it
+    cuuint64_t extents[] = {(cuuint64_t)n, 2ull * n}, pitch = n * sizeof(half);
+    cuuint32_t box[] = {64, 128}, steps[] = {1, 1};
+    cuTensorMapEncodeTiled(&map, CU_TENSOR_MAP_DATA_TYPE_FLOAT16, 2, a, extents, &pitch, box, steps, {}, CU_TENSOR_MAP_SWIZZLE_128B, {}, {});
+    cudaFuncSetAttribute(wgmma_tiled, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(Stages) + 1024);
+    measure("wgmma_tiled", [&] { wgmma_tiled<<<dim3(n / 128, n / 128), 288, sizeof(Stages) + 1024>>>(map, c, n); });
     cublasDestroy(blas), cudaFree(floats), cudaFree(a), cudaFree(c);
     return wrong;
 }

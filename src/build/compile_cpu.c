@@ -174,7 +174,7 @@ static Words host_command(const Unit *unit, const char *dependency_list, const c
     if (request->optimisation) words_printf(&command, "-O%s", request->optimisation);
     words_add_all(&command, &request->host);
     /* In C++, g++ does not count a change of sign under -Wconversion. */
-    if (request->driver == DRIVER_NVCC && unit->input->kind != INPUT_C &&
+    if (request->driver != DRIVER_HIPCC && unit->input->kind != INPUT_C &&
         words_contain(&request->host, "-Wconversion") && !words_contain(&request->host, "-Wsign-conversion"))
         WORDS_ADD(&command, "-Wno-sign-conversion");
     /* A build file's -Werror is meant for g++, and clang warns of other things. */

@@ -26,14 +26,16 @@ typedef enum {
     FAULT_MASK_OMITS,    /* `detail` is the mask */
     FAULT_MASK_ABSENTEE, /* `detail` is the mask, and above 32 bits the live lanes that did not come */
     FAULT_DEADLOCK,
-    FAULT_RACE,           /* `detail` may be RACE_WITH_COPY_IN_FLIGHT */
-    FAULT_NO_PROXY_FENCE, /* an asynchronous access, after the ordinary store at `other_site` */
-    FAULT_PEER_ABSENT,    /* the block of `other_thread` may have exited; or with `detail`, not have started */
-    FAULT_ALIASING,       /* `other_site` is the store */
-    FAULT_UNDEFINED_USE,  /* at `other_site`, of a value from `site` */
-    FAULT_NONFINITE,      /* likewise stored; `detail` says whether it is a NaN */
-    FAULT_ARITHMETIC,     /* likewise used; the site is that of a hazard */
-    FAULT_UNWRITTEN,      /* these two are no fault until the value is used */
+    FAULT_RACE,              /* `detail` may be RACE_WITH_COPY_IN_FLIGHT */
+    FAULT_NO_PROXY_FENCE,    /* an asynchronous access, after the ordinary one at `other_site` */
+    FAULT_WEAK_ARRIVAL,      /* only an arrival that does not release comes after the access at `other_site` */
+    FAULT_PRODUCT_REGISTERS, /* of the wgmma at `other_site`; or else of the one at `site`, which has no fence */
+    FAULT_PEER_ABSENT,       /* the block of `other_thread` may have exited; or with `detail`, not have started */
+    FAULT_ALIASING,          /* `other_site` is the store */
+    FAULT_UNDEFINED_USE,     /* at `other_site`, of a value from `site` */
+    FAULT_NONFINITE,         /* likewise stored; `detail` says whether it is a NaN */
+    FAULT_ARITHMETIC,        /* likewise used; the site is that of a hazard */
+    FAULT_UNWRITTEN,         /* these two are no fault until the value is used */
     FAULT_ABSENT_SOURCE,
 } FaultKind;
 

@@ -57,6 +57,7 @@ typedef struct {
     Hazard hazard;
     bool is_read_only; /* a load by `__ldg` or `.nc` */
     bool tests_index;  /* see check/instrument/index_tests.h */
+    bool accumulates;  /* a step of a wgmma, which adds its product to its registers */
     /* Its name and modifiers in the PTX, or the symbol that it calls: for messages and the writer, never for a pass. */
     const char *text;
     const struct Statement *statement; /* of an OP_OPAQUE that was parsed; see ptx/parser.h */

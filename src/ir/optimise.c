@@ -26,6 +26,7 @@ void optimise(Module *module, Function *function, Dim3 block) {
             hoist_gathers(module, function, block)));
     free(tables);
     if (unroll_row_walks(module, function, block)) tidy(module, function);
+    add_sums_in_place(module, function);
     mark_frame_spans(module, function);
     separate_loop_results(module, function); /* its earlier copies were folded */
 }

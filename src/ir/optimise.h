@@ -47,6 +47,10 @@ bool make_selects(Module *module, Function *function, Dim3 block);
 /* Moves the gathers whose values a loop does not change in front of it. LLVM does that only for simpler loads. */
 bool hoist_gathers(Module *module, Function *function, Dim3 block);
 
+/* Where the accumulators of a wgmma are a local array, loads and stores each just as its product is added. Otherwise
+ * all of them would be copied aside, before and after. */
+void add_sums_in_place(Module *module, Function *function);
+
 static inline bool is_plain_load(const Inst *inst) { return inst->op == OP_LD && !inst->mods; }
 
 /* Its lanes may touch neither the same bytes nor consecutive ones. */

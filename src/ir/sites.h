@@ -40,6 +40,7 @@ enum {
     SITE_IN_BOUNDS = 1 << 24,
     SITE_READS_WRITTEN = 1 << 25,
     SITE_NEEDS_ONLY_BOUNDS = 1 << 26,
+    SITE_READS_MAP = 1 << 27, /* a tensor copy's read of its map */
 };
 
 /* Only under --strict. */

@@ -34,4 +34,5 @@ void describe_unit_accesses(Module *module, Inst *inst) {
     add_access(module, inst, row.kind, row.target, row.bytes,
                row.target == SPACE_SHARED && row.has_barrier ? MOD_ASYNC : 0);
     add_access(module, inst, SITE_LOAD, has_map ? SPACE_GLOBAL : 0, PIECE_BYTES, 0);
+    if (has_map) VEC_LAST(module->sites).flags |= SITE_READS_MAP;
 }

@@ -15,11 +15,11 @@
     X(CLUSTER_REGISTER, 0, 0, OTHER, 0, false) /* a ClusterRegister, an axis */                                        \
     X(MAP_ADDRESS, 0, 0, OTHER, 0, false)      /* an address, a rank */                                                \
     X(RANK_OF_ADDRESS, 0, 0, OTHER, 0, false)                                                                          \
-    X(CLUSTER_ARRIVE, 0, 0, OTHER, 0, false)                                                                           \
+    X(CLUSTER_ARRIVE, 0, 0, OTHER, 0, false) /* an Ordering */                                                         \
     X(CLUSTER_TEST, 0, 0, OTHER, 0, false)                                                                             \
     X(BARRIER_INIT, 0, SPACE_SHARED, STORE, 8, false) /* an mbarrier, its count */                                     \
-    X(BARRIER_UPDATE, 0, 0, OTHER, 0, true)           /* an mbarrier, arrivals, more bytes to expect, drops */         \
-    X(BARRIER_TEST, 0, 0, OTHER, 0, true)             /* an mbarrier, a parity */                                      \
+    X(BARRIER_UPDATE, 0, 0, OTHER, 0, true)           /* an mbarrier, arrivals, more bytes, drops, an Ordering */      \
+    X(BARRIER_TEST, 0, 0, OTHER, 0, true)             /* an mbarrier, a parity, an Ordering */                         \
     X(BARRIER_TIE, 0, 0, OTHER, 0, false)             /* its phase covers the thread's cp.async so far */              \
     X(BULK_LOAD, SPACE_GLOBAL, SPACE_SHARED, STORE, 16, true)                                                          \
     X(BULK_STORE, SPACE_SHARED, SPACE_GLOBAL, STORE, 16, false)                                                        \
@@ -35,8 +35,8 @@
     X(REDUCE_DOUBLE, 0, SPACE_SHARED, ATOMIC, 8, true)                                                                 \
     X(PRODUCT, SPACE_SHARED, 0, OTHER, 0, false) /* a ProductForm, B's descriptor, and A's or its registers */         \
     X(COMMIT, 0, 0, OTHER, 0, false)             /* a GroupQueue */                                                    \
-    X(WAIT, 0, 0, OTHER, 0, false)               /* a GroupQueue, the groups to leave */                               \
-    X(PROXY_FENCE, 0, 0, OTHER, 0, false)                                                                              \
+    X(WAIT, 0, 0, OTHER, 0, false)               /* a GroupQueue, the groups to leave, whether only for reads */       \
+    X(FENCE, 0, 0, OTHER, 0, false)              /* FENCE_* bits */                                                    \
     X(GRID_WAIT, 0, 0, OTHER, 0, false)
 
 #define AS_UNIT(id, ...) UNIT_##id,
@@ -50,6 +50,20 @@ enum { UNIT_SITE_BARRIER, UNIT_SITE_SOURCE, UNIT_SITE_TARGET, UNIT_SITE_MAP };
 
 /* A thread counts its groups of each kind apart. */
 typedef enum { QUEUE_COPIES, QUEUE_BULK_COPIES, QUEUE_PRODUCTS, QUEUE_COUNT } GroupQueue;
+
+/* For which threads an arrival releases, or a wait acquires. */
+typedef enum { ORDERING_RELAXED, ORDERING_BLOCK, ORDERING_CLUSTER } Ordering;
+
+enum {
+    FENCE_SHARED_PROXY = 1,
+    FENCE_GLOBAL_PROXY = 2,
+    FENCE_RELEASES_MAP = 4,
+    FENCE_ACQUIRES_MAP = 8,
+    FENCE_PRODUCTS = 16,
+};
+
+/* The `index` of a site that tells the checker what becomes of a wgmma's registers. See check/instrument/products.h. */
+typedef enum { KEEPS_SUM, KEEPS_FACTOR, USES_SUM, CHANGES_FACTOR, CHANGES_FACTOR_AGAIN } RegisterEvent;
 
 typedef enum {
     CLUSTER_ID,

@@ -63,7 +63,12 @@ static bool has_cache_policy(const Inst *inst) {
            strstr(inst->text, ".L2::cache_hint");
 }
 
-static void replace(Parser *p, Inst inst) { expand(p, inst.statement); }
+static void replace(Parser *p, Inst inst) {
+    size_t first = p->build.insts->count;
+    expand(p, inst.statement);
+    for (size_t i = first; inst.accumulates && i < p->build.insts->count; i++)
+        p->build.insts->items[i].accumulates = true;
+}
 
 typedef struct {
     bool (*applies)(const Inst *inst);

@@ -146,7 +146,8 @@ static void arrive_when_copied(Compound *c) {
     if (targets_hopper(c->parser->build.module)) {
         Operand barrier = unit_address(c, 0, *space);
         UNIT_CALL(c, UNIT_BARRIER_TIE, barrier);
-        UNIT_CALL(c, UNIT_BARRIER_UPDATE, barrier, immediate(compound_take(c, "noinc")), immediate(0), immediate(0));
+        UNIT_CALL(c, UNIT_BARRIER_UPDATE, barrier, immediate(compound_take(c, "noinc")), immediate(0), immediate(0),
+                  immediate(ORDERING_BLOCK));
         return;
     }
     compound_emit(c, "ld.heddle::async.heddle::mbarrier.relaxed.cta%s.u64 $lnow, [#0];", space);

@@ -2,35 +2,41 @@
  * proxy fences and dependent launches. */
 #include "ptx/unit_calls.h"
 
-static void arrive(Compound *c, bool is_shared, bool drops) {
+static Operand take_ordering(Compound *c, Ordering by_default) {
+    bool is_relaxed = strcmp(compound_choose(c, "acquire release relaxed"), "relaxed") == 0;
+    bool is_wide = strcmp(compound_choose(c, "cta cluster"), "cluster") == 0;
+    return immediate(is_relaxed ? ORDERING_RELAXED : is_wide ? ORDERING_CLUSTER : by_default);
+}
+
+static void arrive(Compound *c, bool is_shared, bool drops, Operand ordering) {
     bool expects = compound_take(c, "expect_tx");
     compound_take(c, "noComplete");
     Operand address = unit_address(c, 1, is_shared), last = c->argument_count > 2 ? unit_operand(c, 2) : immediate(1);
     Operand count = expects ? immediate(1) : last;
     unit_assign(c, UNIT_CALL(c, UNIT_BARRIER_UPDATE, address, count, expects ? last : immediate(0),
-                             drops ? count : immediate(0)));
+                             drops ? count : immediate(0), ordering));
 }
 
 static void count_bytes(Compound *c, bool is_shared, bool have_come) {
     Operand bytes = unit_operand(c, 1);
     if (have_come) bytes = BUILD(&c->parser->build, typed(OP_NEG, TY_S64), bytes);
-    UNIT_CALL(c, UNIT_BARRIER_UPDATE, unit_address(c, 0, is_shared), immediate(0), bytes, immediate(0));
+    UNIT_CALL(c, UNIT_BARRIER_UPDATE, unit_address(c, 0, is_shared), immediate(0), bytes, immediate(0),
+              immediate(ORDERING_RELAXED));
 }
 
-static void test_phase(Compound *c, bool is_shared) {
+static void test_phase(Compound *c, bool is_shared, Operand ordering) {
     Operand parity = unit_operand(c, 2);
     if (!compound_take(c, "parity")) parity = BUILD(&c->parser->build, typed(OP_SHR, TY_U64), parity, immediate(63));
-    unit_assign(c, UNIT_CALL(c, UNIT_BARRIER_TEST, unit_address(c, 1, is_shared), parity));
+    unit_assign(c, UNIT_CALL(c, UNIT_BARRIER_TEST, unit_address(c, 1, is_shared), parity, ordering));
 }
 
 void expand_hoppers_mbarrier(Compound *c) {
     bool is_shared = *compound_choose(c, "shared shared::cta shared::cluster");
     const char *arrival = compound_choose(c, "arrive arrive_drop");
     compound_require(c, compound_take(c, "b64"));
-    compound_choose(c, "acquire release relaxed");
-    compound_choose(c, "cta cluster");
+    Operand ordering = take_ordering(c, ORDERING_BLOCK);
     if (*arrival)
-        arrive(c, is_shared, ends_with(arrival, "drop"));
+        arrive(c, is_shared, ends_with(arrival, "drop"), ordering);
     else if (compound_take(c, "init"))
         UNIT_CALL(c, UNIT_BARRIER_INIT, unit_address(c, 0, is_shared), unit_operand(c, 1));
     else if (compound_take(c, "expect_tx"))
@@ -38,16 +44,16 @@ void expand_hoppers_mbarrier(Compound *c) {
     else if (compound_take(c, "complete_tx"))
         count_bytes(c, is_shared, true);
     else if (*compound_choose(c, "test_wait try_wait"))
-        test_phase(c, is_shared);
+        test_phase(c, is_shared, ordering);
     else
         expand_mbarrier_state(c);
 }
 
 void expand_cluster_barrier(Compound *c) {
     compound_take(c, "aligned");
-    compound_choose(c, "acquire release relaxed");
+    Operand ordering = take_ordering(c, ORDERING_CLUSTER);
     if (compound_take(c, "arrive")) {
-        unit_call(c, UNIT_CLUSTER_ARRIVE, 0, NULL);
+        UNIT_CALL(c, UNIT_CLUSTER_ARRIVE, ordering);
     } else if (compound_require(c, compound_take(c, "wait") && targets_hopper(c->parser->build.module))) {
         compound_emit(c, "$Again:");
         Reg is_over = compound_result(c, compound_text(c, "$l"));
@@ -56,22 +62,27 @@ void expand_cluster_barrier(Compound *c) {
     }
 }
 
-/* Only the asynchronous proxy is told from the generic one. An arrival at a barrier always releases here, so the
- * fences that stand in for that have nothing to do. */
+static unsigned take_proxies(Compound *c, bool acquires) {
+    const char *proxy = compound_choose(c, "async async::generic alias tensormap::generic");
+    const char *space = compound_choose(c, "shared::cta shared::cluster global sync_restrict::shared::cta "
+                                           "sync_restrict::shared::cluster");
+    compound_require(c, *proxy);
+    if (starts_with(proxy, "tensormap")) return acquires ? FENCE_ACQUIRES_MAP : FENCE_RELEASES_MAP;
+    if (!starts_with(proxy, "async")) return 0;
+    return (*space == 'g' ? 0 : FENCE_SHARED_PROXY) | (*space == 's' ? 0 : FENCE_GLOBAL_PROXY);
+}
+
+/* Any arrival passes on an mbarrier's start here, so the fence for that has nothing to do. */
 void expand_fence(Compound *c) {
     compound_require(c, targets_hopper(c->parser->build.module) && compound_is(c, "fence"));
-    if (compound_take(c, "proxy")) {
-        const char *proxy = compound_choose(c, "async async::generic alias tensormap::generic");
-        compound_choose(c, "shared::cta shared::cluster global");
-        compound_require(c, *proxy);
-        if (starts_with(proxy, "async")) unit_call(c, UNIT_PROXY_FENCE, 0, NULL);
-        compound_choose(c, "sync_restrict::shared::cta sync_restrict::shared::cluster");
-    } else {
-        compound_require(c, *compound_choose(c, "mbarrier_init sync_restrict::shared::cta "
-                                                "sync_restrict::shared::cluster"));
-    }
-    compound_choose(c, "acquire release");
+    bool acquires = strcmp(compound_choose(c, "acquire release"), "acquire") == 0;
     compound_choose(c, "cta cluster gpu sys");
+    if (compound_take(c, "proxy"))
+        UNIT_CALL(c, UNIT_FENCE, immediate(take_proxies(c, acquires)));
+    else if (*compound_choose(c, "sync_restrict::shared::cta sync_restrict::shared::cluster"))
+        compound_emit(c, "fence.acq_rel.gpu;");
+    else
+        compound_require(c, compound_take(c, "mbarrier_init"));
 }
 
 static void elect(Compound *c) {

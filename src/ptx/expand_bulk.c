@@ -47,7 +47,6 @@ void expand_bulk_copy(Compound *c) {
         memset((void *)c->words, 0, sizeof c->words);
         return;
     }
-    compound_take(c, "read");
     if (unit_order_groups(c, QUEUE_BULK_COPIES)) return;
     bool is_tensor = compound_take(c, "tensor"), reduces = compound_take(c, "reduce");
     const char *target = compound_choose(c, SPACES), *source = compound_choose(c, SPACES);
@@ -126,5 +125,6 @@ void expand_tensor_map(Compound *c) {
         memset((void *)c->words, 0, sizeof c->words);
         compound_emit(c, "bar.warp.sync -1; mul.wide.u32 $l, %%laneid, 4; ld.shared.b32 $r, [#1+$l];"
                          "st.global.b32 [#0+$l], $r; bar.warp.sync -1;");
+        UNIT_CALL(c, UNIT_FENCE, immediate(FENCE_RELEASES_MAP));
     }
 }

@@ -201,6 +201,8 @@ static void multiply_in_warpgroup(Compound *c) {
     const char *addition = *sums != 's' ? "add.f32" : compound_take(c, "satfinite") ? "add.sat.s32" : "add.s32";
     compound_emit(c, "bar.warp.sync -1;");
     unit_call(c, UNIT_PRODUCT, COUNT_OF(factors), factors);
+    Insts *insts = c->parser->build.insts;
+    size_t first_step = insts->count;
     for (unsigned tile = 0; tile < form.columns / 8U && !c->is_unknown; tile++) {
         Argument product = temporaries(c, 'r', 4), *results = &c->arguments[0], *addends = &c->arguments[3];
         *addends = temporaries(c, 'r', results->count = per_tile);
@@ -217,6 +219,7 @@ static void multiply_in_warpgroup(Compound *c) {
         append(c, fetch, &product);
         accumulate(c, &product, sums, sums, addition);
     }
+    for (size_t i = first_step; i < insts->count; i++) insts->items[i].accumulates = true;
 }
 
 /* A warp works out its part when it comes to it. One thread's wait covers all four parts, so that is a barrier. */
@@ -226,8 +229,8 @@ void expand_wgmma(Compound *c) {
         return;
     if (compound_take(c, "mma_async"))
         multiply_in_warpgroup(c);
-    else if (!unit_order_groups(c, QUEUE_PRODUCTS))
-        compound_require(c, compound_take(c, "fence"));
-    else if (c->argument_count)
+    else if (compound_take(c, "fence"))
+        UNIT_CALL(c, UNIT_FENCE, immediate(FENCE_PRODUCTS));
+    else if (compound_require(c, unit_order_groups(c, QUEUE_PRODUCTS)) && c->argument_count)
         compound_emit(c, "bar.sync.tile 1, %d;", WARPGROUP_WARPS * WARP_SIZE);
 }

@@ -55,6 +55,8 @@ void unit_assign(Compound *c, Operand value) {
 bool unit_order_groups(Compound *c, GroupQueue queue) {
     const char *action = compound_choose(c, "commit_group wait_group");
     if (*action == 'c') UNIT_CALL(c, UNIT_COMMIT, immediate(queue));
-    if (*action == 'w') UNIT_CALL(c, UNIT_WAIT, immediate(queue), unit_operand(c, 0));
+    if (*action == 'w')
+        UNIT_CALL(c, UNIT_WAIT, immediate(queue), unit_operand(c, 0),
+                  immediate(queue == QUEUE_BULK_COPIES && compound_take(c, "read")));
     return *action;
 }

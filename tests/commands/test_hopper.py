@@ -1,5 +1,8 @@
 """-arch, and what sm_90 adds. Expected values are from NVIDIA's manuals, and those of corpus/ from a GPU."""
 
+import re
+from pathlib import Path
+
 from harness import Case
 from test_corpus import CORPUS, Scored
 
@@ -51,6 +54,7 @@ __global__ void every_other_row(CUtensorMap *map, int *v) {
     __shared__ uint64_t full;
     __mbarrier_init(&full, 1);
     PTX("tensormap.replace.tile.global_dim.global.b1024.b32 [%0], 0, 3;"
+        "fence.proxy.tensormap::generic.release.gpu; fence.proxy.tensormap::generic.acquire.gpu [%0], 128;"
         "mbarrier.arrive.expect_tx.shared.b64 _, [%2], 32;"
         "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%1], [%0, {0, 1}], [%2];",
         "l"(map), "r"(sh(box)), "r"(sh(&full)));
@@ -153,6 +157,26 @@ int main() {
 }
 """
 
+# As in CuTe: once all is inlined, the kernel has more than 8,192 locals.
+TEMPLATES = r"""
+#include <stdio.h>
+struct Pair { int low, high; };
+template <int N> __device__ int leaves(const Pair &p) {
+    if constexpr (N == 0) return p.high;
+    else return leaves<N - 1>({p.high, p.low}), leaves<N - 1>({p.low, p.low});
+}
+__global__ void count(int first, int past) {
+    int kept[2] = {leaves<13>({first, 7}), 0};
+    printf("%d\n", kept[0]);
+    kept[past] = 1;
+}
+int main(int argc, char **) {
+    unsigned first = argc;
+    count<<<1, 1>>>(first, 2);
+    return cudaDeviceSynchronize();
+}
+"""
+
 
 class Adopted(Scored):
     def test_outputs(self):
@@ -193,3 +217,38 @@ class Hopper(Case):
             r"data-race\]: in kernel `unannounced`, an operation on an mbarrier",
         ]:
             self.assertRegex(result.stderr, finding)
+
+    def test_template_library_with_the_flags_of_cutlass(self):
+        result = self.run_source(TEMPLATES, "-Xcompiler=-Wconversion")
+        self.assertEqual(result.stdout, "1\n", result.stderr)
+        self.assertRegex(result.stderr, r"out-of-bounds\].*`count`")
+        self.assertNotIn("sign-conversion", result.stderr)
+
+    def assert_only_faults(self, stderr, expected):
+        errors = re.findall(r"^error\[.*", stderr, re.MULTILINE)
+        self.assertEqual(len(errors), len(expected), stderr)
+        for error, (kernel, words) in zip(errors, expected.items(), strict=True):
+            self.assertRegex(error, rf"data-race\]: .*`{kernel}_faulty`.*{words}")
+
+    def test_waits_and_fences(self):
+        source = (Path(__file__).parent / "order/hopper.cu").read_text()
+        early_sum, early_factor = "uses the accumulators", "changes the A registers"
+        no_fence, in_flight, weak = "no proxy fence", "asynchronous copy may still", "too weak an arrival"
+        expected = {
+            "older_sum": early_sum,
+            "older_sum_in_array": early_sum,
+            "uncommitted": early_sum,
+            "factor": early_factor,
+            "factor_in_array": early_factor,
+            "first_product": "no wgmma.fence",
+            "source_changed": in_flight,
+            "target_handed_on": in_flight,
+            "stored_then_copied": no_fence,
+            "stored_elsewhere": no_fence,
+            "map_changed": no_fence,
+            "relaxed_in_block": weak,
+            "relaxed_in_cluster": weak,
+        }
+        self.assert_only_faults(self.run_source(source, "-arch=sm_90a", "-lcuda").stderr, expected)
+        strict = self.run_source(source, "-arch=sm_90a", "-lcuda", "--strict", arguments=["strict"])
+        self.assert_only_faults(strict.stderr, {"loaded": no_fence, "copied": no_fence, "narrow_wait": weak})

@@ -107,12 +107,13 @@ static void track(BlockChecker *b, const Access *a, const Object *object, uint32
             may_route = settling != SETTLES_LATER;
             filters &= settling != SETTLED;
         }
+        if (seeks_races && b->cluster && cluster_watch_global(b, a, object, lanes)) may_route = false;
         if (b->checker->launch->overlapped) {
             note_early_access(b, a, object->allocation, lanes);
             may_route = false;
         }
     } else if (object->kind == OBJECT_SHARED && b->cluster) {
-        cluster_track_shared(b, a, object, lanes);
+        cluster_track(b, a, object, lanes);
         may_route = false;
     } else if (object->kind == OBJECT_SHARED) {
         /* CUB's threads all throw what they do not need into one slot. No user could mend a race there. */

@@ -76,6 +76,8 @@ static uint32_t touch_shared(const BlockChecker *b, const Access *a, BlockNameCe
     return 0;
 }
 
+bool watches_shared_aliases(const Checker *c) { return c->aliasing && c->aliasing->watches_shared; }
+
 bool watch_aliases(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes) {
     const Checker *c = b->checker;
     const Watched *buffer = find_watched(c->aliasing, object->allocation);

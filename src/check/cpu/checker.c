@@ -65,6 +65,7 @@ static void free_workers(Checker *c) {
     VEC_FREE(c->turns);
     table_free(&c->race_counts);
     overflow_free(&c->global_overflow);
+    handovers_free(c);
 }
 
 /* Accesses are aligned, so none covers part of a granule as wide as the narrowest. */
@@ -109,6 +110,7 @@ void checker_begin(Checker *checker, const Attempt *attempt) {
     shadow_plan(c);
     aliasing_begin(c);
     order_begin(c, attempt->exact || has_needed_flags(c));
+    c->watches_global = needs_global_watch(c);
     doubts_begin(c);
 }
 

@@ -45,22 +45,62 @@ static Knowledge *changeable(ClusterChecker *cluster, uint32_t first, uint32_t a
     return own;
 }
 
-static void release(BlockChecker *b, uint32_t warp, uint32_t lanes, uint32_t *times) {
+static uint32_t *row_in(const ClusterChecker *cluster, uint32_t *times, Row row) {
+    return times + (size_t)row * cluster->row_width;
+}
+
+/* `skipped` has a bit for each row that is not passed on. */
+static void merge_rows(const ClusterChecker *cluster, uint32_t *into, const uint32_t *from, unsigned skipped) {
+    for (size_t row = 0, at = 0; row < cluster->rows; row++, at += cluster->row_width)
+        if (!(skipped >> row & 1)) merge_times(into + at, from + at, cluster->row_width);
+}
+
+static void arrive(BlockChecker *b, uint32_t warp, uint32_t lanes, uint32_t *times, bool releases) {
     ClusterChecker *cluster = b->cluster;
     uint32_t first = cluster_thread(b, warp * WARP_SIZE);
     for (uint32_t rest = lanes; rest;) {
         const uint32_t *own = cluster->known[first + (uint32_t)__builtin_ctz(take_alike(cluster, first, &rest))]->times;
-        if (own != times) merge_times(times, own, cluster->width);
+        if (own != times) merge_rows(cluster, times, own, releases ? 0 : 1U << ROW_RELEASED);
     }
-    cluster->now++;
-    FOR_EACH_LANE (lane, lanes) times[first + lane] = cluster->now;
+    uint32_t now = ++cluster->now, *released = row_in(cluster, times, releases ? ROW_RELEASED : ROW_OVER);
+    FOR_EACH_LANE (lane, lanes) times[first + lane] = released[first + lane] = now;
 }
 
-static void acquire(BlockChecker *b, uint32_t warp, uint32_t lanes, const uint32_t *times) {
+static void release(BlockChecker *b, uint32_t warp, uint32_t lanes, uint32_t *times) {
+    arrive(b, warp, lanes, times, true);
+}
+
+static void acquire(BlockChecker *b, uint32_t warp, uint32_t lanes, const uint32_t *times, unsigned skipped) {
     ClusterChecker *cluster = b->cluster;
     uint32_t first = cluster_thread(b, warp * WARP_SIZE);
     while (lanes)
-        merge_times(changeable(cluster, first, take_alike(cluster, first, &lanes))->times, times, cluster->width);
+        merge_rows(cluster, changeable(cluster, first, take_alike(cluster, first, &lanes))->times, times, skipped);
+}
+
+/* What these lanes know in one row, and what they did themselves, now holds in another. */
+static void pass_fence(BlockChecker *b, uint32_t warp, uint32_t lanes, Row from, Row to) {
+    ClusterChecker *cluster = b->cluster;
+    uint32_t first = cluster_thread(b, warp * WARP_SIZE);
+    cluster->now++;
+    while (lanes && to < cluster->rows) {
+        uint32_t alike = take_alike(cluster, first, &lanes), *times = changeable(cluster, first, alike)->times;
+        merge_times(row_in(cluster, times, to), row_in(cluster, times, from), cluster->row_width);
+        FOR_EACH_LANE (lane, from == ROW_MAP_RELEASED ? 0 : alike)
+            row_in(cluster, times, to)[first + lane] = cluster->now;
+    }
+}
+
+static void publish(BlockChecker *b, uint32_t warp, uint32_t lanes) {
+    pass_fence(b, warp, lanes, ROW_RELEASED, ROW_PUBLISHED);
+}
+
+static void survey_sites(ClusterChecker *cluster, const Attempt *attempt) {
+    for (const Site *site = attempt->sites; site < attempt->sites + attempt->site_count; site++) {
+        cluster->has_fences |= site->op == OP_FENCE;
+        cluster->has_block_fences |= site->op == OP_FENCE && site->mods & MOD_BLOCK_SCOPE;
+        cluster->raises_flags |=
+            site->spaces & SPACE_GLOBAL && site->kind != SITE_LOAD && may_be_flag(site) && !(site->mods & MOD_UNIT);
+    }
 }
 
 void check_cluster_start(BlockChecker *const *blocks, uint8_t *const *shared, uint32_t count) {
@@ -71,18 +111,23 @@ void check_cluster_start(BlockChecker *const *blocks, uint8_t *const *shared, ui
     cluster->threads = count * cluster->block_threads;
     cluster->piece_count = c->shared_bytes / PIECE_BYTES + 1;
     cluster->marks = MARK_PHASES;
-    cluster->width = mark_place(cluster, MARK_PHASES + count * PHASE_MARKS_PER_BLOCK);
+    cluster->row_width = ROUND_UP(mark_place(cluster, MARK_PHASES + count * PHASE_MARKS_PER_BLOCK), WARP_SIZE);
+    cluster->rows = c->watches_global ? ROW_COUNT : ROW_GLOBAL_PROXY;
+    cluster->width = cluster->rows * cluster->row_width;
+    History *unused = xcalloc(1, sizeof *unused);
+    unused->users = count * cluster->piece_count;
     cluster->known = (Knowledge **)xcalloc(cluster->threads, sizeof(Knowledge *));
     cluster->queues = xcalloc(cluster->threads, sizeof *cluster->queues);
     VEC_ADD(cluster->flights, (UnitFlight){0});
-    for (uint32_t i = 0; i < c->attempt.site_count; i++) cluster->has_fences |= c->attempt.sites[i].op == OP_FENCE;
+    survey_sites(cluster, &c->attempt);
     for (uint32_t rank = 0; rank < count; rank++) {
         BlockChecker *b = blocks[rank];
         b->cluster = cluster;
         b->rank = b->target_rank = rank;
         b->shared = shared[rank];
-        cluster->members[rank] = (Member){b, b->number, xcalloc(cluster->piece_count, sizeof(PieceUses)),
+        cluster->members[rank] = (Member){b, b->number, (History **)xcalloc(cluster->piece_count, sizeof(History *)),
                                           xcalloc(cluster->threads, sizeof(PeerVisit))};
+        for (uint32_t i = 0; i < cluster->piece_count; i++) cluster->members[rank].pieces[i] = unused;
         Knowledge *first = knowledge_new(cluster, cluster->block_threads);
         first->times[mark_place(cluster, MARK_STARTED + rank)] = 1;
         for (uint32_t thread = 0; thread < cluster->block_threads; thread++)
@@ -93,13 +138,18 @@ void check_cluster_start(BlockChecker *const *blocks, uint8_t *const *shared, ui
 static void cluster_free(ClusterChecker *cluster) {
     for (uint32_t thread = 0; thread < cluster->threads; thread++) adopt(cluster, thread, NULL);
     for (Member *member = cluster->members; member < cluster->members + cluster->size; member++) {
-        for (uint32_t i = 0; i < cluster->piece_count; i++) VEC_FREE(member->pieces[i]);
-        free(member->pieces);
+        for (uint32_t i = 0; i < cluster->piece_count; i++) history_release(member->pieces[i]);
+        free((void *)member->pieces);
         free(member->visits);
     }
     FOR_EACH (phases, cluster->barriers) free(phases->arrived);
     VEC_FREE(cluster->barriers);
     VEC_FREE(cluster->flights);
+    FOR_EACH (uses, cluster->global_pieces) VEC_FREE(*uses);
+    VEC_FREE(cluster->global_pieces);
+    VEC_FREE(cluster->handovers);
+    table_free(&cluster->global_numbers);
+    table_free(&cluster->registers);
     table_free(&cluster->barrier_numbers);
     free((void *)cluster->known);
     free(cluster->queues);
@@ -138,10 +188,14 @@ static void order_global_memory(BlockChecker *b, uint32_t warp, uint32_t lanes, 
     FOR_EACH_LANE (lane, b->checker->follows_flags ? lanes : 0) order_by_flag(b, site, warp * WARP_SIZE + lane, flag);
 }
 
-void check_phase_arrival(BlockChecker *block, uint32_t warp, uint32_t lanes, uint64_t barrier) {
+/* A fence for the block is not followed here, and is taken to stand before each relaxed arrival. */
+void check_phase_arrival(BlockChecker *block, uint32_t warp, uint32_t lanes, uint64_t barrier, Ordering ordering) {
+    static const unsigned mods[] = {0, MOD_RELEASE | MOD_BLOCK_SCOPE, MOD_RELEASE};
     uint32_t key = key_of(block, barrier);
-    release(block, warp, lanes, phases_at(block->cluster, key)->arrived);
-    order_global_memory(block, warp, lanes, key, &(Site){.kind = SITE_ATOMIC, .mods = MOD_RELEASE});
+    if (ordering == ORDERING_CLUSTER) publish(block, warp, lanes);
+    arrive(block, warp, lanes, phases_at(block->cluster, key)->arrived,
+           ordering != ORDERING_RELAXED || block->cluster->has_block_fences);
+    order_global_memory(block, warp, lanes, key, &(Site){.kind = SITE_ATOMIC, .mods = mods[ordering]});
 }
 
 void check_phase_end(BlockChecker *block, uint64_t barrier) {
@@ -151,16 +205,20 @@ void check_phase_end(BlockChecker *block, uint64_t barrier) {
     memcpy(phases->ended, phases->arrived, cluster->width * sizeof *phases->ended);
 }
 
-void check_phase_seen(BlockChecker *block, uint32_t warp, uint32_t lanes, uint64_t barrier) {
+/* Only --strict asks a wait for the cluster's scope: CUTLASS leaves it out. Any fence is taken to follow the wait. */
+void check_phase_seen(BlockChecker *block, uint32_t warp, uint32_t lanes, uint64_t barrier, Ordering ordering) {
     uint32_t key = key_of(block, barrier);
-    acquire(block, warp, lanes, phases_at(block->cluster, key)->ended);
+    unsigned skipped = ordering == ORDERING_RELAXED ? 1U << ROW_RELEASED | 1U << ROW_PUBLISHED
+                       : ordering == ORDERING_BLOCK && block->checker->checks & CHECK_STRICT ? 1U << ROW_PUBLISHED
+                                                                                             : 0;
+    acquire(block, warp, lanes, phases_at(block->cluster, key)->ended, block->cluster->has_fences ? 0 : skipped);
     order_global_memory(block, warp, lanes, key, &(Site){.kind = SITE_LOAD, .mods = MOD_ACQUIRE});
 }
 
 uint32_t cluster_phase_mark(BlockChecker *b, uint64_t barrier) {
     ClusterChecker *cluster = b->cluster;
     Phases *phases = phases_at(cluster, key_of(b, barrier));
-    if (!phases->mark && mark_place(cluster, cluster->marks) < cluster->width)
+    if (!phases->mark && mark_place(cluster, cluster->marks) < cluster->row_width)
         phases->mark = mark_place(cluster, cluster->marks++);
     return phases->mark;
 }
@@ -190,38 +248,47 @@ void cluster_arrive_at_numbered(BlockChecker *b, uint32_t barrier, uint32_t warp
 
 void cluster_pass_numbered(BlockChecker *b, uint32_t barrier, uint32_t warps) {
     uint32_t *times = numbered_times(b, barrier);
-    FOR_EACH_LANE (warp, warps) acquire(b, warp, UINT32_MAX, times);
+    FOR_EACH_LANE (warp, warps) acquire(b, warp, UINT32_MAX, times, 0);
     memset(times, 0, b->cluster->width * sizeof *times);
 }
 
-static void set_mark(BlockChecker *b, uint32_t warp, uint32_t lanes, uint32_t mark) {
+static void set_mark(BlockChecker *b, uint32_t warp, uint32_t lanes, uint32_t mark, uint32_t time) {
     ClusterChecker *cluster = b->cluster;
     uint32_t first = cluster_thread(b, warp * WARP_SIZE);
-    while (lanes) changeable(cluster, first, take_alike(cluster, first, &lanes))->times[mark_place(cluster, mark)] = 1;
+    while (lanes)
+        changeable(cluster, first, take_alike(cluster, first, &lanes))->times[mark_place(cluster, mark)] = time;
 }
 
-void check_grid_wait(BlockChecker *block, uint32_t warp, uint32_t lanes) { set_mark(block, warp, lanes, MARK_GRID); }
+void check_grid_wait(BlockChecker *block, uint32_t warp, uint32_t lanes) { set_mark(block, warp, lanes, MARK_GRID, 1); }
 
 /* A thread that reads a flag in global memory may be waiting for the earlier grid by its own means. */
 void cluster_use_flag(BlockChecker *b, const Access *a, uint32_t lanes) {
     const Site *site = a->site;
     if (!may_be_flag(site) || site->mods & MOD_UNIT) return;
     bool reads = site->kind == SITE_LOAD || site->flags & SITE_OBSERVES;
-    if (reads && site->spaces & SPACE_GLOBAL && b->checker->launch->overlapped) set_mark(b, a->warp, lanes, MARK_GRID);
+    if (reads && site->spaces & SPACE_GLOBAL && b->checker->launch->overlapped)
+        set_mark(b, a->warp, lanes, MARK_GRID, 1);
     bool releases = site->kind != SITE_LOAD && (b->cluster->has_fences || site->mods & MOD_RELEASE);
     if (!reads && !releases) return;
     uint32_t *times = phases_at(b->cluster, KEY_FLAGS)->arrived;
-    if (reads) acquire(b, a->warp, lanes, times);
+    if (reads) acquire(b, a->warp, lanes, times, 0);
+    if (releases) publish(b, a->warp, lanes);
     if (releases) release(b, a->warp, lanes, times);
 }
 
-void check_proxy_fence(BlockChecker *block, uint32_t warp, uint32_t lanes) {
-    ClusterChecker *cluster = block->cluster;
-    uint32_t first = cluster_thread(block, warp * WARP_SIZE);
-    cluster->now++;
-    while (lanes) {
-        uint32_t alike = take_alike(cluster, first, &lanes), *times = changeable(cluster, first, alike)->times;
-        merge_times(times + cluster->threads, times, cluster->threads);
-        FOR_EACH_LANE (lane, alike) times[cluster->threads + first + lane] = cluster->now;
-    }
+void cluster_fence(BlockChecker *b, uint32_t warp, const Site *site, uint32_t lanes) {
+    if (!(site->mods & MOD_BLOCK_SCOPE)) publish(b, warp, lanes);
+}
+
+void check_unit_fence(BlockChecker *block, uint32_t warp, uint32_t lanes, unsigned kinds) {
+    if (kinds & FENCE_PRODUCTS)
+        block->cluster->queues[cluster_thread(block, warp * WARP_SIZE)][QUEUE_PRODUCTS].has_fence = true;
+    if (kinds & FENCE_SHARED_PROXY) pass_fence(block, warp, lanes, ROW_OVER, ROW_SHARED_PROXY);
+    if (!block->checker->watches_global) return;
+    if (kinds & FENCE_GLOBAL_PROXY) pass_fence(block, warp, lanes, ROW_OVER, ROW_GLOBAL_PROXY);
+    if (kinds & FENCE_RELEASES_MAP) pass_fence(block, warp, lanes, ROW_OVER, ROW_MAP_RELEASED);
+    if (kinds & FENCE_ACQUIRES_MAP) pass_fence(block, warp, lanes, ROW_MAP_RELEASED, ROW_MAP_ACQUIRED);
+    if (kinds & (FENCE_GLOBAL_PROXY | FENCE_ACQUIRES_MAP))
+        set_mark(block, warp, lanes, kinds & FENCE_ACQUIRES_MAP ? MARK_MAP : MARK_GLOBAL_PROXY,
+                 handovers_so_far(block->checker));
 }

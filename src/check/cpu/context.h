@@ -121,7 +121,10 @@ struct Checker {
     SiteLimit *limits;
     WorkerChecker *workers;
     struct Aliasing *aliasing;
-    struct EarlyBytes *early; /* see dependent.c */
+    struct EarlyBytes *early;    /* see dependent.c */
+    struct Handovers *handovers; /* these three are for cluster_global.c */
+    bool watches_global;
+    atomic_bool mixes_proxies;
 
     pthread_mutex_t enlisting;
     VEC(Allocation *) buffers; /* those that the launch uses */

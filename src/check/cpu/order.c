@@ -198,6 +198,7 @@ static void acquire_heard(BlockChecker *b, uint32_t thread, unsigned widest) {
 }
 
 void check_fence(BlockChecker *block, uint32_t warp, uint32_t site, uint32_t mask) {
+    if (block->cluster) cluster_fence(block, warp, &block->checker->attempt.sites[site], mask);
     if (!block->checker->follows_flags) return;
     block->worker->now++;
     const Site *fence = &block->checker->attempt.sites[site];

@@ -28,6 +28,7 @@ typedef struct BufferShadow {
     atomic_bool stored_twice;   /* in this launch */
     uint8_t shift;              /* the logarithm of the bytes in a granule */
     atomic_bool was_read, was_changed, has_details;
+    _Atomic uint64_t proxies; /* see cluster_global.c */
     const Function *raced_in; /* the last kernel whose race on it was reported, and need not be found again */
     unsigned raced_round;     /* until that round ends; see diag/inbox.h */
     struct Doubt *_Atomic doubt;

@@ -133,6 +133,8 @@ static void report(Wording *w, const Fault *fault, Damage damage, bool *told) {
             report_race(w, fault, told);
         break;
     case FAULT_NO_PROXY_FENCE: report_missing_proxy_fence(w, fault, told); break;
+    case FAULT_WEAK_ARRIVAL: report_weak_arrival(w, fault, told); break;
+    case FAULT_PRODUCT_REGISTERS: report_product_registers(w, fault, told); break;
     case FAULT_PEER_ABSENT: report_absent_peer(w, fault); break;
     case FAULT_ALIASING: report_aliasing(w, fault, told); break;
     case FAULT_UNDEFINED_USE: report_undefined_use(w, fault, damage); break;

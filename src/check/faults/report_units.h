@@ -7,6 +7,8 @@
 /* Reports all the races on this fault's object as one, if a unit has a part in any. */
 bool report_unit_race(Wording *w, const Fault *fault, bool *told);
 void report_missing_proxy_fence(Wording *w, const Fault *fault, bool *told);
+void report_weak_arrival(Wording *w, const Fault *fault, bool *told);
+void report_product_registers(Wording *w, const Fault *fault, bool *told);
 void report_absent_peer(Wording *w, const Fault *fault);
 
 #endif

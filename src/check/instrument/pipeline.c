@@ -3,10 +3,12 @@
 #include "check/instrument/index_tests.h"
 #include "check/instrument/optimistic.h"
 #include "check/instrument/probes.h"
+#include "check/instrument/products.h"
 #include "check/instrument/unset.h"
 #include "ir/optimise.h"
 #include "ir/passes.h"
 #include "ir/waves.h"
+#include "options/groups.h"
 #include "ptx/parse.h"
 
 #define PASS(name, ...) (name(__VA_ARGS__), after_pass(module, function, #name))
@@ -40,6 +42,7 @@ static bool run_on_function(Module *module, Function *function, const PassOption
     if (o->checks || !for_cpu) PASS(instrument, module, function, o);
     if (o->is_optimistic) PASS(unmask_accesses, module, function);
     if (module->checks_names) PASS(drop_index_loads, module, function, o->is_optimistic);
+    if (for_cpu && o->checks & CHECK_RACE) PASS(follow_products, module, function);
     if (for_cpu) PASS(lower_async, module, function);
     if (o->has_probes) PASS(insert_probes, module, function, o->probes_lines);
     if (o->optimises) PASS(optimise, module, function, o->block);

@@ -42,8 +42,40 @@ static void write_piece(const Copy *copy, uint64_t address, const Piece *piece, 
         memcpy(bytes, piece, size);
 }
 
+static uint64_t swizzled(uint64_t place, unsigned swizzle) { return place ^ (place >> 7 & ((1U << swizzle) - 1)) << 4; }
+
+/* The usual case, in which a run of global memory is sound and so are its pieces in shared memory. Returns the bytes
+ * that it has moved. */
+static uint32_t move_sound_run(const Copy *copy, uint64_t global, uint64_t shared, uint32_t bytes, unsigned swizzle) {
+    const UnitCall *call = copy->call;
+    BlockChecker *checker = call->r->checker;
+    bool loads = call->operation == UNIT_BULK_LOAD || call->operation == UNIT_TENSOR_LOAD;
+    uint32_t places[WARP_SIZE], count = MIN(bytes / PIECE_BYTES, WARP_SIZE);
+    if (!count || global % PIECE_BYTES || global >> WINDOW_SHIFT == SHARED_WINDOW >> WINDOW_SHIFT ||
+        (loads && checker &&
+         !check_unit_run(checker, call->warp, call->accesses + UNIT_SITE_SOURCE, copy->source, global, count)))
+        return 0;
+    for (uint64_t i = 0; i < count; i++) places[i] = (uint32_t)swizzled(shared + i * PIECE_BYTES, swizzle);
+    uint32_t sound = unit_clear_pieces(call, loads ? UNIT_SITE_TARGET : UNIT_SITE_SOURCE, copy->lane,
+                                       loads ? copy->target : copy->source, places, count);
+    count = MIN(count, sound);
+    const uint8_t *from = device_bytes(global);
+    uint8_t *memory = call->r->context.shared;
+    for (size_t i = 0; i < count && loads; i++) memcpy(memory + places[i], from + i * PIECE_BYTES, PIECE_BYTES);
+    for (size_t i = 0; i < count && !loads; i++) {
+        Piece piece;
+        memcpy(&piece, memory + places[i], sizeof piece);
+        for (size_t word = 0; word < MAX_ELEMENTS; word++) call->r->context.exchange->taints[word][copy->lane] = 0;
+        write_piece(copy, global + i * PIECE_BYTES, &piece, PIECE_BYTES);
+    }
+    return count * PIECE_BYTES;
+}
+
 static uint32_t move_bytes(const Copy *copy) {
-    for (uint32_t at = 0; at < copy->bytes; at += PIECE_BYTES) {
+    bool loads = copy->call->operation == UNIT_BULK_LOAD;
+    uint64_t global = loads ? copy->source : copy->target, shared = loads ? copy->target : copy->source;
+    for (uint32_t at = 0, moved = 0; at < copy->bytes; at += MAX(moved, PIECE_BYTES)) {
+        if ((moved = move_sound_run(copy, global + at, shared + at, copy->bytes - at, 0))) continue;
         Piece piece = read_piece(copy, copy->source + at);
         write_piece(copy, copy->target + at, &piece, PIECE_BYTES);
     }
@@ -81,12 +113,16 @@ static Piece read_from_tensor(const Copy *copy, uint64_t address, uint32_t insid
 static void move_row(const Copy *copy, uint64_t row, uint64_t shared, uint32_t bytes) {
     const TensorMap *map = copy->map;
     int64_t size = tensor_element_bytes(map->type), end = (int64_t)extent_of(map, 0) * size;
-    for (uint32_t at = 0; at < bytes; at += PIECE_BYTES) {
+    for (uint32_t at = 0, moved = 0; at < bytes; at += MAX(moved, PIECE_BYTES)) {
         int64_t column = copy->corner[0] * size + at;
+        bool is_plain = row && column >= 0 && end - column >= PIECE_BYTES && map->type < TENSOR_TF32;
+        moved = is_plain ? move_sound_run(copy, row + (uint64_t)column, shared + at,
+                                          (uint32_t)MIN(end - column, bytes - at), map->swizzle)
+                         : 0;
+        if (moved) continue;
         uint32_t inside =
             !row || column <= -PIECE_BYTES || column >= end ? 0 : (uint32_t)MIN(end - column, PIECE_BYTES);
-        uint64_t place = shared + at;
-        place ^= (place >> 7 & ((1U << map->swizzle) - 1)) << 4;
+        uint64_t place = swizzled(shared + at, map->swizzle);
         if (copy->call->operation == UNIT_TENSOR_LOAD) {
             Piece piece = read_from_tensor(copy, row + (uint64_t)column, inside);
             write_piece(copy, place, &piece, PIECE_BYTES);
@@ -95,6 +131,14 @@ static void move_row(const Copy *copy, uint64_t row, uint64_t shared, uint32_t b
             write_piece(copy, row + (uint64_t)column, &piece, PIECE_BYTES);
         }
     }
+}
+
+/* The processor does not foresee the next rows of a box. */
+static void prefetch_later_row(const Copy *copy, uint64_t row, uint32_t bytes) {
+    enum { ROWS_AHEAD = 8, CACHE_LINE = 64 };
+    int64_t column = (int64_t)copy->corner[0] * tensor_element_bytes(copy->map->type);
+    uint64_t later = row + (uint64_t)column + ROWS_AHEAD * copy->map->strides[0];
+    for (uint32_t at = 0; at < bytes; at += CACHE_LINE) __builtin_prefetch(device_bytes(later + at));
 }
 
 /* Rows that are narrower than the swizzle are padded to it, and the padding is not counted. */
@@ -112,6 +156,7 @@ static uint32_t move_box(const Copy *copy) {
             row = index < extent_of(map, i) ? row + index * map->strides[i - 1] : 0;
         }
         if (moved > MAX_COPY_BYTES) worker_stop(copy->call->r->worker, LAUNCH_ILLEGAL_ADDRESS);
+        if (row && map->last_dimension) prefetch_later_row(copy, row, bytes);
         move_row(copy, row, shared, bytes);
         for (carried = 1; carried <= map->last_dimension && (at[carried] += map->steps[carried]) >= map->box[carried];)
             at[carried++] = 0;
@@ -126,7 +171,7 @@ static void deliver(const Copy *copy) {
     if (checker && copy->barrier) check_flight_in_phase(checker, thread, copy->barrier);
     if (checker && !copy->barrier) check_flight_in_group(checker, thread, QUEUE_BULK_COPIES);
     uint32_t bytes = (copy->map ? move_box : move_bytes)(copy);
-    if (copy->barrier) mbarrier_complete(call, copy->lane, copy->barrier, bytes);
+    if (copy->barrier) mbarrier_complete(call, copy->lane, copy->barrier, bytes, ORDERING_BLOCK);
     call->r->context.changed_memory = true;
 }
 
@@ -206,5 +251,5 @@ void store_asynchronously(const UnitCall *call, uint32_t lane) {
     memcpy(&piece, &operands[1].u64[lane], size);
     if (call->r->checker) check_flight_in_phase(call->r->checker, call->warp * WARP_SIZE + lane, copy.barrier);
     write_piece(&copy, copy.target, &piece, size);
-    mbarrier_complete(call, lane, copy.barrier, size);
+    mbarrier_complete(call, lane, copy.barrier, size, ORDERING_CLUSTER);
 }

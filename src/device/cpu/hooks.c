@@ -52,6 +52,8 @@ HOOK(guard) {
 HOOK(use) {
     if (site_at(block, site)->op == OP_HAZARD)
         check_used_hazards(resident_of(block)->checker, warp, site, mask);
+    else if (site_at(block, site)->mods & MOD_UNIT)
+        check_product_registers(resident_of(block)->checker, warp, site, mask);
     else if (check_use(resident_of(block)->checker, warp, site, mask))
         count_fault(resident_of(block));
     return 0;

@@ -43,15 +43,15 @@ static void change(Resident *r, Mbarrier *barrier, uint64_t address, uint64_t ar
     if (r->checker) check_phase_end(r->checker, address);
 }
 
-static Mbarrier *arrive_at(const UnitCall *call, uint32_t lanes, uint64_t address) {
+static Mbarrier *arrive_at(const UnitCall *call, uint32_t lanes, uint64_t address, Ordering ordering) {
     Mbarrier *barrier = find(call, UNIT_SITE_BARRIER, lanes, address);
-    if (barrier && call->r->checker) check_phase_arrival(call->r->checker, call->warp, lanes, address);
+    if (barrier && call->r->checker) check_phase_arrival(call->r->checker, call->warp, lanes, address, ordering);
     return barrier;
 }
 
 void mbarrier_update(const UnitCall *call, uint32_t lanes, uint64_t *results) {
     uint64_t address = address_of(call, lanes);
-    Mbarrier *barrier = arrive_at(call, lanes, address);
+    Mbarrier *barrier = arrive_at(call, lanes, address, (Ordering)call->operands[4].u64[__builtin_ctz(lanes)]);
     const LaneValues *operands = call->operands;
     FOR_EACH_LANE (lane, barrier ? lanes : 0) {
         results[lane] = barrier->bits;
@@ -59,8 +59,8 @@ void mbarrier_update(const UnitCall *call, uint32_t lanes, uint64_t *results) {
     }
 }
 
-void mbarrier_complete(const UnitCall *call, uint32_t lane, uint64_t barrier, uint32_t bytes) {
-    Mbarrier *found = arrive_at(call, 1U << lane, barrier);
+void mbarrier_complete(const UnitCall *call, uint32_t lane, uint64_t barrier, uint32_t bytes, Ordering ordering) {
+    Mbarrier *found = arrive_at(call, 1U << lane, barrier, ordering);
     if (found) change(call->r, found, barrier, 0, -(uint64_t)bytes, 0);
 }
 
@@ -73,5 +73,7 @@ void mbarrier_test(const UnitCall *call, uint32_t lanes, uint64_t *results) {
         results[lane] = !barrier || barrier->parity != call->operands[1].u64[lane] % 2;
         passed |= (uint32_t)results[lane] << lane;
     }
-    if (barrier && passed && call->r->checker) check_phase_seen(call->r->checker, call->warp, passed, address);
+    if (barrier && passed && call->r->checker)
+        check_phase_seen(call->r->checker, call->warp, passed, address,
+                         (Ordering)call->operands[2].u64[__builtin_ctz(lanes)]);
 }

@@ -1,5 +1,7 @@
 #include "device/cpu/units.h"
 
+#include "base/vectorised.h"
+
 #include <string.h>
 
 void unit_fail(const UnitCall *call, uint32_t lanes, const char *why) {
@@ -22,6 +24,25 @@ uint8_t *unit_access(const UnitCall *call, unsigned which, uint32_t lanes, uint6
         shared_offset(address) + bytes > run->kernel->dynamic_offset + run->launch->dynamic_shared)
         worker_stop(r->worker, LAUNCH_ILLEGAL_ADDRESS);
     return r->context.shared + (uint32_t)address;
+}
+
+VECTORISED static uint32_t highest_place(const uint32_t *places, uint32_t count, uint32_t first) {
+    uint32_t highest = 0;
+    for (uint32_t i = 0; i < count; i++) highest = MAX(highest, places[i] - first);
+    return highest;
+}
+
+uint32_t unit_clear_pieces(const UnitCall *call, unsigned which, uint32_t lane, uint64_t start, const uint32_t *places,
+                           uint32_t count) {
+    const Resident *r = call->r;
+    const Execution *run = r->worker->run;
+    uint32_t first = (uint32_t)start - shared_offset(start), highest = highest_place(places, count, first);
+    if (start >> WINDOW_SHIFT != SHARED_WINDOW >> WINDOW_SHIFT || places[0] % PIECE_BYTES ||
+        rank_tag(start) > (r->cluster->size > 1 ? r->cluster->size : 0) ||
+        (uint64_t)highest + PIECE_BYTES > run->kernel->dynamic_offset + run->launch->dynamic_shared)
+        return 0;
+    if (!r->checker) return count;
+    return check_unit_pieces(r->checker, call->warp * WARP_SIZE + lane, call->accesses + which, start, places, count);
 }
 
 static void use_mbarriers(const UnitCall *call, uint32_t mask, uint64_t *results) {
@@ -51,7 +72,7 @@ static uint64_t perform_for_lane(const UnitCall *call, uint32_t lane) {
         if (r->checker) check_group_commit(r->checker, thread, (GroupQueue)first);
         break;
     case UNIT_WAIT:
-        if (r->checker) check_group_wait(r->checker, thread, (GroupQueue)first, second);
+        if (r->checker) check_group_wait(r->checker, thread, (GroupQueue)first, second, call->operands[2].u64[lane]);
         break;
     default:
         (call->operation < UNIT_TENSOR_LOAD  ? copy_in_bulk
@@ -62,26 +83,29 @@ static uint64_t perform_for_lane(const UnitCall *call, uint32_t lane) {
 }
 
 void perform_unit(Resident *r, uint32_t warp, uint32_t site, uint32_t mask, uint32_t accesses) {
-    UnitCall call = {r, r->worker->run->code->sites[site].index - SERVICE_UNIT, warp, site, .accesses = accesses};
-    memcpy(call.operands, r->context.exchange->values, sizeof call.operands); /* the checks need the exchange */
+    LaneValues copy[UNIT_OPERANDS], results; /* the checks need the exchange */
+    memcpy(copy, r->context.exchange->values, sizeof copy);
+    memset(&results, 0, sizeof results);
+    UnitCall call = {r, r->worker->run->code->sites[site].index - SERVICE_UNIT, warp, site, accesses, copy};
     uint32_t *arrived = &r->cluster->arrived[r->rank][warp];
-    LaneValues results = {0};
+    uint32_t first = (uint32_t)call.operands[0].u64[__builtin_ctz(mask | 1U << (WARP_SIZE - 1))];
     switch (call.operation) {
     case UNIT_CLUSTER_ARRIVE:
         *arrived |= mask;
         r->context.changed_memory = true;
-        if (r->checker) check_phase_arrival(r->checker, warp, mask, CLUSTER_BARRIER);
+        if (r->checker) check_phase_arrival(r->checker, warp, mask, CLUSTER_BARRIER, (Ordering)first);
         break;
     case UNIT_CLUSTER_TEST:
         FOR_EACH_LANE (lane, mask & ~*arrived) results.u64[lane] = true;
-        if (r->checker && mask & ~*arrived) check_phase_seen(r->checker, warp, mask & ~*arrived, CLUSTER_BARRIER);
+        if (r->checker && mask & ~*arrived)
+            check_phase_seen(r->checker, warp, mask & ~*arrived, CLUSTER_BARRIER, ORDERING_CLUSTER);
         break;
     case UNIT_BARRIER_INIT:
     case UNIT_BARRIER_UPDATE:
     case UNIT_BARRIER_TEST: use_mbarriers(&call, mask, results.u64); break;
-    case UNIT_PRODUCT: multiply_in_warpgroup(&call, mask); break;
-    case UNIT_PROXY_FENCE:
-        if (r->checker) check_proxy_fence(r->checker, warp, mask);
+    case UNIT_PRODUCT: multiply_in_warpgroup(&call, mask, results.u64); break;
+    case UNIT_FENCE:
+        if (r->checker) check_unit_fence(r->checker, warp, mask, first);
         break;
     case UNIT_GRID_WAIT:
         if (r->checker) check_grid_wait(r->checker, warp, mask);

@@ -20,7 +20,7 @@ typedef struct {
     UnitOperation operation;
     uint32_t warp, site;
     uint32_t accesses; /* the first of their sites */
-    LaneValues operands[UNIT_OPERANDS];
+    const LaneValues *operands;
 } UnitCall;
 
 /* units.c */
@@ -29,6 +29,10 @@ _Noreturn void unit_fail(const UnitCall *call, uint32_t lanes, const char *why);
 /* Checks an access of these lanes, all at one address. NULL if it is not to be made. */
 uint8_t *unit_access(const UnitCall *call, unsigned which, uint32_t lanes, uint64_t address, uint64_t start,
                      uint32_t bytes);
+/* Checks a lane's accesses to pieces of shared memory together, as far as they are sound. Returns how many of the first
+ * ones may be made, at their `places` from the block's own memory. The rest need unit_access. */
+uint32_t unit_clear_pieces(const UnitCall *call, unsigned which, uint32_t lane, uint64_t start, const uint32_t *places,
+                           uint32_t count);
 
 /* clusters.c */
 bool runs_in_clusters(const CpuKernel *kernel, const Launch *launch);
@@ -43,7 +47,7 @@ uint64_t cluster_address(const Resident *r, uint64_t address, uint32_t rank);
 void mbarrier_init(const UnitCall *call, uint32_t lanes);
 void mbarrier_update(const UnitCall *call, uint32_t lanes, uint64_t *results);
 void mbarrier_test(const UnitCall *call, uint32_t lanes, uint64_t *results);
-void mbarrier_complete(const UnitCall *call, uint32_t lane, uint64_t barrier, uint32_t bytes);
+void mbarrier_complete(const UnitCall *call, uint32_t lane, uint64_t barrier, uint32_t bytes, Ordering ordering);
 
 /* bulk_copies.c */
 void copy_in_bulk(const UnitCall *call, uint32_t lane);
@@ -54,6 +58,6 @@ void store_asynchronously(const UnitCall *call, uint32_t lane);
 void reduce_into(uint8_t *target, const uint8_t *terms, uint32_t bytes, Mode mode, Type type);
 
 /* warpgroup.c */
-void multiply_in_warpgroup(const UnitCall *call, uint32_t mask);
+void multiply_in_warpgroup(const UnitCall *call, uint32_t mask, uint64_t *flights);
 
 #endif

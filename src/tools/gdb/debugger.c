@@ -224,6 +224,8 @@ static FindingKind finding_for(FaultKind fault) {
     case FAULT_DEADLOCK: return KIND_DEADLOCK;
     case FAULT_PEER_ABSENT: return KIND_USE_AFTER_FREE;
     case FAULT_NO_PROXY_FENCE:
+    case FAULT_WEAK_ARRIVAL:
+    case FAULT_PRODUCT_REGISTERS:
     case FAULT_RACE: return KIND_DATA_RACE;
     case FAULT_UNDEFINED_USE: return KIND_UNINITIALIZED_READ;
     case FAULT_NONFINITE: return KIND_NAN;
