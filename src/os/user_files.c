@@ -19,9 +19,10 @@ static char *own_headers;
 static void find_own_headers(void) { own_headers = install_path("include/"); }
 
 static bool is_named_as_library(const char *path) {
-    static const char *const parts[] = {"/usr/include/",    "/include/c++/",   "/lib/clang/",
-                                        "/include/heddle/", ".cudafe1.stub.c", "/include/ATen/",
-                                        "/include/c10/",    "/include/torch/", "/include/pybind11/"};
+    static const char *const parts[] = {"/usr/include/",    "/include/c++/",    "/lib/clang/",
+                                        "/include/heddle/", ".cudafe1.stub.c",  "/include/ATen/",
+                                        "/include/c10/",    "/include/torch/",  "/include/pybind11/",
+                                        "/include/cub/",    "/include/thrust/", "/include/cuda/std/"};
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find_own_headers);
     bool found = starts_with(path, own_headers) || word_is_among(path, "/usr/local/include/* /usr/lib/* /usr/lib64/*");

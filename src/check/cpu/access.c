@@ -94,7 +94,7 @@ static void track(BlockChecker *b, const Access *a, const Object *object, uint32
         if (site->kind != SITE_STORE && !shadow->was_read) shadow->was_read = true;
         remember_object(b, a, object);
         const Doubt *doubt = shadow->doubt;
-        filters = site->kind != SITE_LOAD || (shadow->is_tracked && !(site->flags & SITE_CANNOT_RACE));
+        filters = site->kind != SITE_LOAD || (shadow->is_tracked && !cannot_race(site, shadow));
         if (filters) {
             if (doubt && doubt->comparison)
                 compare_access(b, a, object->allocation, site->kind == SITE_STORE ? lanes : ends);

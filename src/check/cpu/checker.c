@@ -160,6 +160,7 @@ void checker_finish(Checker *checker, LaunchResult *result) {
     Faults faults = merge_faults(c);
     Scene scene = scene_of(c);
     if (faults.count) submit_findings(&scene, &faults, result);
+    result->found_errors |= c->attempt.proof && c->attempt.proof->found_errors;
     FOR_EACH (fault, faults) {
         if (fault->kind != FAULT_RACE) continue;
         note_reported_race(c, &fault->object);

@@ -59,6 +59,25 @@ static void find_conflicting(const Checker *c) {
     }
 }
 
+/* Flags that are only stored, as in a graph's colouring, may be polled at any time. Who else polls matters only to the
+ * host, to other streams, and to a thread that has seen an atomic's effect. */
+static void find_free_polls(const Checker *c) {
+    bool may_be_free = !c->launch->concurrent && !(c->checks & CHECK_STRICT);
+    for (const Object *object = c->origins; object < c->origins + c->attempt.origin_count; object++)
+        if (object->kind == OBJECT_GLOBAL)
+            object->allocation->shadow->is_free_to_poll =
+                may_be_free && !allocation_is_host_visible(object->allocation);
+    for (const Site *site = c->attempt.sites; site < c->attempt.sites + c->attempt.site_count; site++) {
+        if (!site->elements || !(site->spaces & SPACE_GLOBAL) || site->kind == SITE_LOAD ||
+            (site->kind == SITE_STORE && may_be_flag(site) && !(site->mods & MOD_BLOCK_SCOPE)))
+            continue;
+        const Object *own = &c->origins[site->origin];
+        for (const Object *object = c->origins; object < c->origins + c->attempt.origin_count; object++)
+            if (object->kind == OBJECT_GLOBAL && (object == own || !own->kind))
+                object->allocation->shadow->is_free_to_poll = false;
+    }
+}
+
 void resolve_origins(Checker *c) {
     const Attempt *attempt = &c->attempt;
     c->writes_anywhere = writes_anywhere(c);
@@ -74,6 +93,7 @@ void resolve_origins(Checker *c) {
         }
     }
     find_conflicting(c);
+    find_free_polls(c);
     c->limits = xrealloc(c->limits, attempt->site_count, sizeof *c->limits);
     for (uint32_t i = 0; i < attempt->site_count; i++)
         c->limits[i] = limit_for(c, &attempt->sites[i], &c->origins[attempt->sites[i].origin]);

@@ -498,7 +498,7 @@ static AccessRecord *global_cells(BlockChecker *b, const Allocation *allocation,
 void detect_global_races(BlockChecker *b, const Access *a, const Object *object, uint32_t lanes) {
     Checker *c = b->checker;
     bool needs_cells = may_be_watched(c, object->allocation) && object->allocation->shadow->may_write &&
-                       !(a->site->flags & SITE_CANNOT_RACE);
+                       !cannot_race(a->site, object->allocation->shadow);
     if (!needs_cells && !(c->follows_flags && may_be_flag(a->site))) return;
     Visit v = {.block = b, .access = a, .object = object, .lanes = lanes};
     bool is_usual = !c->attempt.exact && has_usual_case(c, a, c->global_granule);

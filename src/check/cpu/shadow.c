@@ -58,7 +58,7 @@ BufferShadow *shadow_enlist(Checker *c, Allocation *allocation) {
         shadow->is_tracked = shadow->may_write || (c->checks & CHECK_RACE &&
                                                    (c->launch->concurrent || allocation_is_host_visible(allocation)));
         shadow->is_all_written = init_map_next(&allocation->init, 0, allocation->size, false) == allocation->size;
-        shadow->is_only_output = shadow->stores_once = false;
+        shadow->is_only_output = shadow->stores_once = shadow->is_free_to_poll = false;
         narrow_granule(allocation, WIDEST_SHIFT, c->roaming_bytes);
         atomic_store_explicit(&shadow->serial, c->serial + c->attempts, memory_order_release);
     }

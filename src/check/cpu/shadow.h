@@ -24,6 +24,7 @@ typedef struct BufferShadow {
     bool may_conflict;          /* false: the kernel only loads it, or only updates it with atomics */
     bool is_all_written;        /* when the attempt began */
     bool is_only_output;        /* another attempt would store to the same bytes, so they need not be put back */
+    bool is_free_to_poll;       /* all that changes it is the stores of flags */
     bool stores_once;           /* see single_stores.h */
     atomic_bool stored_twice;   /* in this launch */
     uint8_t shift;              /* the logarithm of the bytes in a granule */
@@ -132,6 +133,11 @@ static inline bool walk_lines(LineWalk *w) {
     w->bits = bits << first;
     w->overhang = bits >> 1 >> (LINE_BYTES - 1 - first);
     return true;
+}
+
+static inline bool cannot_race(const Site *site, const BufferShadow *shadow) {
+    return site->flags & SITE_CANNOT_RACE || (shadow->is_free_to_poll && site->kind == SITE_LOAD &&
+                                              site_is_atomic(site) && !(site->mods & MOD_BLOCK_SCOPE));
 }
 
 #endif

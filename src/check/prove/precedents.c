@@ -37,7 +37,7 @@ typedef struct {
     Launch launch; /* with arguments of its own */
     const Determinants *determinants;
     bool of_values; /* see prove_by_identical */
-    bool found_errors, has_findings;
+    bool has_findings;
     unsigned round; /* of the inbox. A later one must be given the findings again */
     uint64_t nanoseconds;
     VEC(UsedBuffer) buffers;
@@ -226,9 +226,8 @@ const Proof *prove_by_precedent(Precedents *precedents, const Launch *launch) {
     return found ? &found->proof : NULL;
 }
 
-const Proof *prove_by_identical(Precedents *precedents, const Launch *launch, LaunchResult *result) {
+const Proof *prove_by_identical(Precedents *precedents, const Launch *launch) {
     const Precedent *found = find_precedent(precedents, launch, true);
-    result->found_errors |= found && found->found_errors;
     return found ? &found->proof : NULL;
 }
 
@@ -325,7 +324,6 @@ static void add(Precedents *precedents, const Launch *launch, const LaunchResult
     *precedent = (Precedent){.launch = *launch,
                              .determinants = determinants,
                              .of_values = same.values,
-                             .found_errors = result->found_errors,
                              .has_findings = result->conduct.has_findings,
                              .round = inbox_round(),
                              .nanoseconds = nanoseconds};
@@ -334,6 +332,7 @@ static void add(Precedents *precedents, const Launch *launch, const LaunchResult
                                .origins = ALL_ORIGINS,
                                .is_brief = shaped->length || was_brief,
                                .barriers_agree = launch->checks & CHECK_SYNC,
+                               .found_errors = result->found_errors,
                                .excuses_races = result->conduct.racing || !(launch->checks & CHECK_RACE),
                                .work = (double)shaped->length * (double)dim3_volume(launch->grid) *
                                        (double)dim3_volume(launch->block)};
@@ -349,7 +348,7 @@ static void add(Precedents *precedents, const Launch *launch, const LaunchResult
 void precedents_add(Precedents *precedents, const Launch *launch, const LaunchResult *result, uint64_t nanoseconds) {
     const Conduct *conduct = &result->conduct;
     if (!is_wanted(precedents, launch, result, nanoseconds)) return;
-    if (conduct->settles_accesses && !result->found_errors)
+    if (conduct->settles_accesses)
         add(precedents, launch, result, nanoseconds,
             (Sameness){conduct->equal_stores, conduct->ignores_unwritten, false});
     if (conduct->settles_values) add(precedents, launch, result, nanoseconds, (Sameness){.values = true});

@@ -22,7 +22,7 @@ void precedents_add(Precedents *precedents, const Launch *launch, const LaunchRe
  * now. */
 const Proof *prove_by_precedent(Precedents *precedents, const Launch *launch);
 /* Likewise, if it must also compute the same values as one that followed the suspect among them. It then needs no
- * checks of values, and `result` is told what that launch's findings meant. */
-const Proof *prove_by_identical(Precedents *precedents, const Launch *launch, LaunchResult *result);
+ * checks of values. */
+const Proof *prove_by_identical(Precedents *precedents, const Launch *launch);
 
 #endif

@@ -29,6 +29,7 @@ typedef struct Proof {
     ProvedProperties partly; /* of the others */
     bool is_brief;           /* each block is known to end, and soon */
     bool barriers_agree;     /* the threads of a block always wait at the same one */
+    bool found_errors;       /* its precedent did, as in a LaunchResult */
     bool excuses_races;      /* that a precedent has reported, or did not look for */
     double work;             /* in steps of one thread, of which only those towards an address or a branch count */
     VEC(const ProvedBuffer *) buffers;

@@ -54,14 +54,18 @@ static void shuffle(Resident *r, uint32_t index, uint32_t site, uint32_t lane, u
 
 static void check_masks(Resident *r, uint32_t index, uint32_t site, uint32_t mask, uint32_t present) {
     const Warp *warp = resident_warp(r, index);
+    uint32_t omitted = 0, let_down = 0;
     FOR_EACH_LANE (lane, mask) {
-        uint64_t members = warp->members[lane], absentees = warp->awaited[lane] & ~present;
-        if (!(members >> lane & 1))
-            check_fault(r->checker, FAULT_MASK_OMITS, index, 1U << lane, site, 0, members, NULL);
-        else if (absentees)
-            check_fault(r->checker, FAULT_MASK_ABSENTEE, index, 1U << lane, site, 0, members | absentees << WARP_SIZE,
-                        NULL);
+        omitted |= ~warp->members[lane] & 1U << lane;
+        let_down |= (uint32_t)((warp->awaited[lane] & ~present) != 0) << lane;
     }
+    let_down &= ~omitted;
+    if (omitted)
+        check_fault(r->checker, FAULT_MASK_OMITS, index, omitted, site, 0, warp->members[__builtin_ctz(omitted)], NULL);
+    if (!let_down) return;
+    uint64_t first = (uint64_t)__builtin_ctz(let_down), absentees = warp->awaited[first] & ~present;
+    check_fault(r->checker, FAULT_MASK_ABSENTEE, index, let_down, site, 0,
+                warp->members[first] | absentees << WARP_SIZE, NULL);
 }
 
 /* For the lanes in `mask`, with those in `present` taking part. */

@@ -230,7 +230,7 @@ static void run_checked(Execution *run, Launch *launch, LaunchResult *result) {
                                                             .hasher = fingerprint_of});
     Precedents *precedents = prover_precedents(kernel->prover);
     precedents_note_start(result);
-    run->proof = prove_by_identical(precedents, launch, result);
+    run->proof = prove_by_identical(precedents, launch);
     if (run->proof)
         launch->checks &= ~(unsigned)(CHECK_INIT | CHECK_NUMERIC | CHECK_SYNC);
     else
