@@ -266,7 +266,7 @@ VECTORISED static bool choose_ways(const Symbolic *test, const uint8_t *restrict
 static void branch(Interpreter *in, uint32_t index) {
     const Block *block = &in->function->blocks.items[index];
     const Symbolic *test = read_operand(in, 0, block_end(block)->sources[0], TY_PRED);
-    uint8_t ways[2][MAX_BLOCK_THREADS];
+    uint8_t ways[2][MAX_BLOCK_THREADS] = {0};
     int forced = forced_way(in, index);
     if (forced >= 0) {
         send(in, block->next[forced], in->active);
