@@ -130,7 +130,7 @@ HEDDLE_HOST_DEVICE HEDDLE_TWO __lowhigh2highlow(HEDDLE_TWO a) { return HEDDLE_TW
     }
 #define HEDDLE_SATURATED(value) ((value) > 0 ? (value) < 1 ? (value) : 1 : 0)
 #define HEDDLE_NARROW_ASSIGNMENT(Type, plain, assigning)                                                               \
-    HEDDLE_HOST_DEVICE Type &operator assigning(Type & a, Type b) { return a = a plain b; }
+    HEDDLE_HOST_DEVICE Type &operator assigning(Type & a, Type b) { return a = operator plain(a, b); }
 #define HEDDLE_NARROW_ARITHMETIC(name, plain)                                                                          \
     HEDDLE_NARROW_2(__h##name, __h##name##2, x plain y)                                                                \
     HEDDLE_NARROW_2(__h##name##_rn, __h##name##2_rn, x plain y)                                                        \
@@ -190,7 +190,7 @@ HEDDLE_HOST_DEVICE HEDDLE_TWO __hcmadd(HEDDLE_TWO a, HEDDLE_TWO b, HEDDLE_TWO c)
         HEDDLE_NARROW_RETURN(a, b, x relation y);                                                                      \
     }                                                                                                                  \
     HEDDLE_HOST_DEVICE bool operator relation(HEDDLE_TWO a, HEDDLE_TWO b) {                                            \
-        return a.x relation b.x && a.y relation b.y;                                                                   \
+        return operator relation(a.x, b.x) && operator relation(a.y, b.y);                                             \
     }
 
 HEDDLE_NARROW_COMPARISON(eq, ==)
@@ -206,10 +206,10 @@ HEDDLE_HOST_DEVICE int __hisinf(HEDDLE_ONE a) {
 }
 
 #define HEDDLE_NARROW_STEP(Type, step, plain, one)                                                                     \
-    HEDDLE_HOST_DEVICE Type &operator step(Type & a) { return a = a plain one; }                                       \
+    HEDDLE_HOST_DEVICE Type &operator step(Type & a) { return a = operator plain(a, one); }                            \
     HEDDLE_HOST_DEVICE Type operator step(Type &a, int) {                                                              \
         Type before = a;                                                                                               \
-        step a;                                                                                                        \
+        operator step(a);                                                                                              \
         return before;                                                                                                 \
     }
 
