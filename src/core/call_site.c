@@ -92,10 +92,11 @@ static void note_error(void *data, const char *message, int number) {
 }
 
 static bool is_system_library(const char *path) {
-    static const char *const names[] = {
-        "/libc.so",    "/libm.so",    "/ld-linux",    "/libstdc++.so", "/libgcc_s.so",  "/libheddle", "/libcublas",
-        "/libcurand",  "/libcufft",   "/libcusparse", "/libcusolver",  "/libcuda.so",   "/libcudart", "/libamdhip64",
-        "/libhipblas", "/libhiprand", "/libhipfft",   "/libhipsparse", "/libhipsolver", "san.so",     "linux-vdso"};
+    static const char *const names[] = {"/libc.so",     "/libm.so",    "/ld-linux",     "/libstdc++.so", "/libgcc_s.so",
+                                        "/libheddle",   "/libcublas",  "/libcurand",    "/libcufft",     "/libcusparse",
+                                        "/libcusolver", "/libcuda.so", "/libcudart",    "/libamdhip64",  "/libhipblas",
+                                        "/libhiprand",  "/libhipfft",  "/libhipsparse", "/libhipsolver", "/libnccl.so",
+                                        "san.so",       "linux-vdso"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strstr(path, names[i])) return true;
     return false;

@@ -61,6 +61,22 @@ class FromC(Case):
         self.assertEqual(result.stdout, "started\n")
         self.assertIn("cublasSrotg", result.stderr)
 
+    def test_a_program_with_nccl_runs_until_it_calls_it(self):
+        source = """
+            #include <cstdio>
+            #include <nccl.h>
+            int main() {
+                ncclComm_t all[1];
+                puts("alone"), fflush(stdout);
+                if (ncclCommInitAll(all, 1, nullptr) == ncclSuccess) // here
+                    ncclAllReduce(nullptr, nullptr, 0, ncclFloat, ncclSum, all[0], 0), puts("together");
+            }
+        """
+        result = self.run_file(self.write("program.cu", source), "-lnccl")
+        self.assert_status(result, 125)
+        self.assertEqual(result.stdout, "alone\n")
+        self.assertIn(f"program.cu:{line_of(source, '// here')}: ncclCommInitAll is not supported", result.stderr)
+
     def test_hip_has_contexts_and_virtual_memory_and_names_what_it_lacks(self):
         source = """
             #include <hip/hip_runtime.h>
