@@ -9,7 +9,7 @@ function(heddle_unit_test name)
   add_dependencies(heddle_unit_tests ${name})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 600
-                                          ENVIRONMENT "HEDDLE_CACHE=${PROJECT_BINARY_DIR}/tests/cache;HEDDLE_VERIFY_IR=1")
+                                          ENVIRONMENT "HEDDLE_CACHE=${PROJECT_BINARY_DIR}/tests/cache;HEDDLE_VERIFY_IR=1;HEDDLE_FEW_KERNELS=1")
 endfunction()
 
 if(TARGET heddle_cmocka)

@@ -1,6 +1,6 @@
 /* bounds.c - tests inline whether the running lanes' addresses lie inside an object. Each test is exact. */
 #include "check/instrument/instrument.h"
-#include "codegen/emitter.h"
+#include "codegen/routines.h"
 
 enum { MAX_SUM_DEPTH = 4 };
 
@@ -123,11 +123,12 @@ void retry_unless(Emitter *e, Value condition) {
 void test_own_bounds(Emitter *e, const Inst *access) {
     ByteSpan span = access->tested;
     if (span.begin == span.end) return;
-    Value entry =
-        field_at(e, CONTEXT_FIELD(e, bounds), e->module->sites.items[access->site].origin * sizeof(SiteLimit));
+    Value entry = byte_offset(e, CONTEXT_FIELD(e, bounds),
+                              passed_constant(e, 64, e->module->sites.items[access->site].origin * sizeof(SiteLimit)));
     Value base = load_constant(e, int_type(e, 64), field_at(e, entry, offsetof(SiteLimit, base)));
     Value size = load_constant(e, int_type(e, 64), field_at(e, entry, offsetof(SiteLimit, limit)));
-    Bounds bounds = {binary_with(e, LLVMSub, base, (uint64_t)span.begin),
-                     INTRINSIC(e, "llvm.usub.sat", size, like(size, (uint64_t)(span.end - span.begin - 1)))};
+    Bounds bounds = {
+        binary(e, LLVMSub, base, passed_constant(e, 64, (uint64_t)span.begin)),
+        INTRINSIC(e, "llvm.usub.sat", size, passed_constant(e, 64, (uint64_t)(span.end - span.begin - 1)))};
     retry_unless(e, lanes_are_inside(e, access, bounds, access_bytes(access)));
 }

@@ -2,6 +2,7 @@
  * A branch on which all lanes agree stays a branch, unless it would pass a block at which others may wait.
  * A block has up to two copies. The whole one runs while all lanes are together, and needs no masks. */
 #include "codegen/pauses.h"
+#include "codegen/routines.h"
 #include "codegen/scalar.h"
 #include "ir/interior.h"
 
@@ -93,8 +94,9 @@ static void part_lanes(Flow *f, const Block *block, Value taken) {
 static void emit_branch(Flow *f, const Block *block) {
     Emitter *e = f->e;
     bool diverges = branch_diverges(&e->divergence, block);
-    if (diverges && !is_all_ones(e->mask)) {
-        part_lanes(f, block, lanes_to_mask(e, read_source(e, block_end(block), 0, ALL_LANES)));
+    if (diverges && (!is_all_ones(e->mask) || e->routines.draft)) {
+        Caller caller = begin_routine(e);
+        part_lanes(f, block, end_routine(e, caller, lanes_to_mask(e, read_source(e, block_end(block), 0, ALL_LANES))));
         return;
     }
     Label ways[] = {new_label(e), new_label(e)};
@@ -173,6 +175,27 @@ void emit_operation(Emitter *e, const Inst *inst) {
     }
 }
 
+/* A routine cannot branch to the pause, so it returns whether to. */
+static void emit_collective_or_pause(Flow *f, const Inst *collective, Label pause) {
+    Emitter *e = f->e;
+    Value waiting = lanes_waiting(f, false), staying = e->variant.checks ? lanes_waiting(f, true) : waiting;
+    Caller caller = begin_routine(e);
+    Label own_pause = pause && e->routines.draft ? new_label(e) : pause;
+    emit_collective(e, collective, waiting, staying, own_pause);
+    if (own_pause == pause) {
+        end_routine(e, caller, NULL);
+        return;
+    }
+    Label complete = LLVMGetInsertBlock(e->builder), done = new_label(e);
+    LLVMBuildBr(e->builder, done);
+    start_at(e, own_pause);
+    fall_into(e, done);
+    Value pauses = end_routine(e, caller, join_values(e, constant(e, 32, 0), complete, constant(e, 32, 1), own_pause));
+    Label go_on = new_label(e);
+    LLVMBuildCondBr(e->builder, compare_with(e, LLVMIntNE, pauses, 0), pause, go_on);
+    start_at(e, go_on);
+}
+
 static void emit_instruction(Flow *f, const Block *block, const Inst *inst, Label pause) {
     Emitter *e = f->e;
     switch (inst->op) {
@@ -192,8 +215,11 @@ static void emit_instruction(Flow *f, const Block *block, const Inst *inst, Labe
         break;
     default:
         if (inst_is(inst, COLLECTIVE)) {
-            Value waiting = lanes_waiting(f, false);
-            emit_collective(e, inst, waiting, e->variant.checks ? lanes_waiting(f, true) : waiting, pause);
+            emit_collective_or_pause(f, inst, pause);
+        } else if (deserves_routine(e, inst)) {
+            Caller caller = begin_routine(e);
+            emit_operation(e, inst);
+            end_routine(e, caller, NULL);
         } else {
             emit_operation(e, inst);
         }
@@ -398,6 +424,7 @@ void emit_body(Emitter *e, Value mask) {
     e->blends = false;
     e->pointers =
         function->is_kernel && !(e->variant.flags & VARIANT_ALIASED) ? trace_provenance(e->module, function) : NULL;
+    plan_routines(e);
     plan_blocks(&f);
     plan_scalar_forms(&f);
     if (function->is_kernel) {
@@ -413,6 +440,7 @@ void emit_body(Emitter *e, Value mask) {
     raise_alert(e, read_slot(e, e->nonfinite), ALERT_STORED_NONFINITE);
     raise_alert(e, hazards_noted(e), ALERT_HAZARD);
     LLVMBuildRetVoid(e->builder);
+    finish_routines(e);
     saved_state_free(&f.state);
     free(f.blocks);
     free(e->pointers);

@@ -63,6 +63,13 @@ typedef struct {
     uint32_t common_bytes;
 } Lockstep;
 
+/* See routines.h. */
+typedef struct {
+    Value draft;       /* holds the blocks of the one being written. NULL if the kernel has none */
+    Label allocations; /* its caller's, while one is being written */
+    Label retry;
+} Routines;
+
 typedef struct {
     Module *module;
     Variant variant;
@@ -76,6 +83,7 @@ typedef struct {
     unsigned lanes, run_length, runs; /* in one vector */
     bool names_its_block;             /* it calls the runtime for something that must know which block is running */
     Lockstep lockstep;
+    Routines routines;
 
     /* The function being written. */
     const Function *function;

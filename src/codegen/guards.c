@@ -1,10 +1,11 @@
 /* guards.c - the checks' operations. A guard tests inline whether the access is inside an object that needs no
  * shadow, and otherwise hands it to the runtime. */
 #include "check/instrument/instrument.h"
-#include "codegen/emitter.h"
+#include "codegen/routines.h"
 
 static Value limit_field(Emitter *e, const Inst *guard, size_t offset) {
-    Value entry = field_at(e, CONTEXT_VALUE(e, pointer_type(e), limits), guard->site * sizeof(SiteLimit));
+    Value entry = byte_offset(e, CONTEXT_VALUE(e, pointer_type(e), limits),
+                              passed_constant(e, 64, guard->site * sizeof(SiteLimit)));
     return load(e, int_type(e, 64), field_at(e, entry, offset), REGION_STATE);
 }
 #define LIMIT(e, guard, field) limit_field(e, guard, offsetof(SiteLimit, field))
@@ -46,7 +47,8 @@ static Value needs_no_hook(Emitter *e, const Inst *guard, const Site *site) {
         uint64_t size = e->module->local_arrays.items[origin->index].size;
         if (size < bytes || source_shape(e, guard, GUARD_ANCHOR).kind != SHAPE_UNIFORM) return NULL;
         return lanes_are_inside(
-            e, guard, (Bounds){read_source(e, guard, GUARD_ANCHOR, 0), constant(e, 64, size - bytes + 1)}, bytes);
+            e, guard, (Bounds){read_source(e, guard, GUARD_ANCHOR, 0), passed_constant(e, 64, size - bytes + 1)},
+            bytes);
     }
     bool may_be_plain = site->origin
                             ? !origin->is_written || (site->flags & SITE_CANNOT_RACE && site->spaces == SPACE_SHARED)
@@ -95,8 +97,9 @@ void emit_guard(Emitter *e, const Inst *guard) {
     shared->run = shared->flags & SITE_SCATTERS ? 0 : e->run_length;
     Value is_plain = needs_no_hook(e, guard, &site), allowed = NULL;
     if (e->variant.flags & VARIANT_ANY_PROOF) {
-        Value proved = binary_with(e, LLVMAnd, CONTEXT_VALUE(e, int_type(e, 32), proved), site.origins);
-        Value is_proved = compare_with(e, LLVMIntEQ, proved, site.origins);
+        Value origins = passed_constant(e, 32, site.origins);
+        Value proved = binary(e, LLVMAnd, CONTEXT_VALUE(e, int_type(e, 32), proved), origins);
+        Value is_proved = compare(e, LLVMIntEQ, proved, origins);
         is_plain = is_plain ? binary(e, LLVMOr, is_plain, is_proved) : is_proved;
     }
     for (unsigned i = 1; i < guard->result_count; i++) /* only the runtime meets unwritten bytes */

@@ -28,7 +28,9 @@ static bool prepare(Module *module, Function *kernel, Variant variant, Text *err
                            .is_plain = variant.flags & VARIANT_PLAIN,
                            .has_probes = variant.flags & VARIANT_PROBED,
                            .probes_lines = variant.flags & VARIANT_PROFILED};
-    options.optimises = !(variant.flags & (VARIANT_PLAIN | VARIANT_BASELINE | VARIANT_TAINT | VARIANT_PROBED));
+    bool may_optimise = !(variant.flags & (VARIANT_PLAIN | VARIANT_TAINT | VARIANT_PROBED));
+    options.shortens = may_optimise && variant.flags & VARIANT_BASELINE;
+    options.optimises = may_optimise && !options.shortens;
     if (!run_passes(module, kernel, &options, error)) return false;
     if (options.optimises) drop_impossible_hazards(kernel);
     after_pass(module, kernel, "drop_impossible_hazards");

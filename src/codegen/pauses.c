@@ -1,8 +1,10 @@
 #include "codegen/pauses.h"
 
+#include "codegen/routines.h"
 #include "ir/liveness.h"
 
 enum { TOO_COSTLY = 24, VECTOR_ALIGN = 64 };
+enum { MAX_COST_WITH_ROUTINES = 3 }; /* a longer chain takes more compiling than saving its result */
 
 const Inst *real_pause(const Emitter *e, const Block *block) {
     const Inst *inst = block_pause(block);
@@ -18,6 +20,7 @@ static unsigned recomputation_cost(const Emitter *e, const SavedState *state, Re
         return TOO_COSTLY;
     unsigned cost = 1;
     for (unsigned i = 0; i < inst->source_count; i++) cost += recomputation_cost(e, state, inst->sources[i].reg);
+    if (e->routines.draft && cost > MAX_COST_WITH_ROUTINES) return TOO_COSTLY;
     return state->costs[reg] = (uint8_t)MIN(cost, TOO_COSTLY);
 }
 
@@ -108,7 +111,7 @@ void saved_state_free(SavedState *state) {
 
 static Value place_in_part(Emitter *e, const SavedState *state, size_t offset) {
     Value before = binary_with(e, LLVMMul, binary_with(e, LLVMUDiv, e->part_start, e->lanes), state->part_bytes);
-    return field_at(e, byte_offset(e, e->warp, before), state->parts_start + offset);
+    return byte_offset(e, byte_offset(e, e->warp, before), passed_constant(e, 64, state->parts_start + offset));
 }
 
 static Value vector_place(Emitter *e, const SavedState *state, Reg reg) {
@@ -128,21 +131,26 @@ static void save_register(Emitter *e, const SavedState *state, Value group, Reg 
         store(e, resize(e, read_operand(e, from_reg(reg), type, (int)run), 64, false),
               scalar_place(e, state, is_common(e, reg) ? e->lockstep.after : group, reg, run), REGION_STATE);
     if (!shape_has_vector(shape)) return;
+    Caller caller = begin_routine(e);
     Value vector = read_operand(e, from_reg(reg), type, ALL_LANES), place = vector_place(e, state, reg);
     if (e->divergence.splits) vector = blend(e, e->mask, vector, load(e, LLVMTypeOf(vector), place, REGION_STATE));
     store(e, vector, place, REGION_STATE);
+    end_routine(e, caller, NULL);
 }
 
 static void restore_register(Emitter *e, const SavedState *state, Reg reg) {
     Type type = type_of_bits(type_bits(e->function->registers.items[reg]));
     Lanes value = {.shape = e->divergence.shapes[reg]};
+    bool has_vector = shape_has_vector(value.shape);
+    Caller caller = has_vector ? begin_routine(e) : (Caller){0};
     for (unsigned run = 0; run < scalar_count(e, value.shape); run++)
         value.bases[run] =
             load(e, int_type(e, 64),
                  scalar_place(e, state, is_common(e, reg) ? e->lockstep.before : e->group, reg, run), REGION_STATE);
-    if (shape_has_vector(value.shape))
+    if (has_vector)
         value.vector = load(e, lanes_of(e, scalar_type(e, type)), vector_place(e, state, reg), REGION_STATE);
     write_register(e, reg, type, value);
+    if (has_vector) end_routine(e, caller, NULL);
 }
 
 static void recompute_register(Emitter *e, const SavedState *state, Reg reg) {
@@ -229,8 +237,11 @@ void emit_resumption(Emitter *e, const SavedState *state, const Block *block) {
         else if (!is_result_of(inst, reg))
             recompute_register(e, state, reg);
     }
-    if (inst_is(inst, COLLECTIVE))
+    if (inst_is(inst, COLLECTIVE)) {
+        Caller caller = begin_routine(e);
         collect_results(e, inst);
-    else if (inst->result_count)
+        end_routine(e, caller, NULL);
+    } else if (inst->result_count) {
         collect_votes(e, inst);
+    }
 }

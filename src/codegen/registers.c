@@ -1,5 +1,5 @@
 /* registers.c - the IR's registers, as stack slots that LLVM promotes: scalars for bases, a vector where needed. */
-#include "codegen/emitter.h"
+#include "codegen/routines.h"
 
 static unsigned register_bits(const Emitter *e, Reg reg) { return type_bits(e->function->registers.items[reg]); }
 
@@ -17,10 +17,13 @@ Lanes *register_slots(Emitter *e, Reg reg) {
     if (slots->shape.kind) return slots;
     LLVMTypeRef type = int_type(e, register_bits(e, reg));
     slots->shape = e->divergence.shapes[reg];
+    Label allocations = e->allocations;
+    if (e->routines.allocations) e->allocations = e->routines.allocations; /* it outlives a routine */
     if (shape_has_vector(slots->shape)) slots->vector = stack_slot(e, lanes_of(e, type));
     if (e->lanes == 1) /* or a loop might carry a thread's floats in integer registers */
         type = scalar_type(e, e->function->registers.items[reg]);
     for (unsigned run = 0; run < scalar_count(e, slots->shape); run++) slots->bases[run] = stack_slot(e, type);
+    e->allocations = allocations;
     return slots;
 }
 
@@ -67,8 +70,28 @@ Value read_operand(Emitter *e, Operand operand, Type type, int run) {
     return as_type(e, resize(e, value, type_bits(type), false), type);
 }
 
+/* Others, such as a division or a shift, are much shorter for knowing their constant. */
+static bool takes_any_constant(const Inst *inst) {
+    switch (inst->op) {
+    case OP_MOV:
+    case OP_ADD:
+    case OP_SUB:
+    case OP_AND:
+    case OP_OR:
+    case OP_XOR:
+    case OP_SETP:
+    case OP_SELP: return true;
+    default: return false;
+    }
+}
+
 Value read_source(Emitter *e, const Inst *inst, unsigned index, int run) {
-    return read_operand(e, inst->sources[index], inst_source_type(inst, index), run);
+    Type type = inst_source_type(inst, index);
+    if (e->routines.allocations && !inst->sources[index].reg && type != TY_PRED && takes_any_constant(inst)) {
+        Value bits = passed_constant(e, type_bits(type), inst->sources[index].bits);
+        return as_type(e, run == ALL_LANES ? splat(e, bits, e->lanes) : bits, type);
+    }
+    return read_operand(e, inst->sources[index], type, run);
 }
 
 Value last_before_wrap(Emitter *e, Operand hinted, unsigned run) {

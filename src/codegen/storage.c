@@ -1,5 +1,5 @@
 /* storage.c - labels, functions, stack slots, plain loads and stores, and calls into the runtime. */
-#include "codegen/emitter.h"
+#include "codegen/routines.h"
 
 enum { USUAL_WEIGHT = 2000 };
 
@@ -78,7 +78,7 @@ static Value alias_class(Emitter *e, const char *name, Value parent) {
 /* Each argument's buffer is a part of global memory, so that a loop can keep `sum[i]` in a register beside `in[k]`. */
 Value in_region(Emitter *e, Value access, Region region) {
     static const char *const names[REGION_COUNT] = {"global", "shared", "local", "state"};
-    if (region >= REGION_COUNT) return access;
+    if (region >= REGION_COUNT || is_baseline(e)) return access;
     Value type = alias_class(e, names[region], alias_class(e, "heddle", NULL));
     if (region == REGION_GLOBAL && e->buffer) {
         char *name = format_string("buffer %u", e->buffer);
@@ -139,7 +139,7 @@ Value call_hook(Emitter *e, Hook hook, uint32_t site, Value mask, Value extra) {
     LLVMTypeRef word = int_type(e, 32), parameters[] = {pointer_type(e), word, word, word, word};
     Value table = CONTEXT_VALUE(e, pointer_type(e), hooks);
     Value function = load_constant(e, pointer_type(e), field_at(e, table, hook * sizeof(HookFunction *)));
-    Value arguments[] = {e->block_context, e->warp_index, constant(e, 32, site), mask_in_warp(e, mask),
+    Value arguments[] = {e->block_context, e->warp_index, passed_constant(e, 32, site), mask_in_warp(e, mask),
                          extra ? extra : constant(e, 32, 0)};
     return LLVMBuildCall2(e->builder, LLVMFunctionType(int_type(e, 64), parameters, COUNT_OF(parameters), false),
                           function, arguments, COUNT_OF(arguments), "");

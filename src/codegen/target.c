@@ -27,8 +27,9 @@ static const char pipeline[] =
 /* Code for one thread at a time is like any C. */
 static const char scalar_pipeline[] = "function(sroa),default<O3>", scalar_mark[] = "heddle.scalar";
 
+/* It starts by merging the routines of routines.h. */
 static const char baseline_pipeline[] =
-    "function(simplifycfg,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
+    "mergefunc,function(simplifycfg,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
 
 #define CROSS_TRIPLE "aarch64-linux-gnu"
 

@@ -2,14 +2,29 @@
 
 enum { DEEPEST_COMPARISON = 12 };
 
+/* When a block's set was last computed, and when it last grew. */
+typedef struct {
+    size_t computed, grown;
+} Times;
+
+static bool is_stale(const Block *block, const Times *own, const Times *all) {
+    bool stale = !own->computed;
+    for (unsigned i = 0; i < block->next_count; i++) stale |= all[block->next[i]].grown >= own->computed;
+    return stale;
+}
+
 /* Sets only grow, so the loop ends. */
 Bitset live_registers(const Function *function) {
     size_t blocks = function->blocks.count;
     Bitset table = bitsets_new(blocks + 1, function->registers.count), live = bitset_row(table, blocks);
+    Times *times = xcalloc(blocks, sizeof *times);
+    size_t now = 0;
     for (bool changed = true; changed;) {
         changed = false;
         for (size_t b = blocks; b--;) {
             const Block *block = &function->blocks.items[b];
+            if (!is_stale(block, &times[b], times)) continue;
+            times[b].computed = ++now;
             bitset_clear(live);
             for (unsigned i = 0; i < block->next_count; i++) bitset_merge(live, bitset_row(table, block->next[i]));
             for (size_t n = block->insts.count; n--;) {
@@ -18,9 +33,12 @@ Bitset live_registers(const Function *function) {
                 for (unsigned i = 0; i < inst->source_count; i++) bitset_add(live, inst->sources[i].reg);
             }
             bitset_remove(live, 0);
-            changed |= bitset_merge(bitset_row(table, b), live);
+            if (!bitset_merge(bitset_row(table, b), live)) continue;
+            times[b].grown = now;
+            changed = true;
         }
     }
+    free(times);
     return table;
 }
 

@@ -13,10 +13,21 @@ static void tidy(Module *module, Function *function) {
     } while (join_blocks(function));
 }
 
-void optimise(Module *module, Function *function, Dim3 block) {
-    size_t size = 0, budget = MAX_GROWTH;
+static bool is_too_long(const Function *function) {
+    size_t size = 0;
     FOR_EACH (each, function->blocks) size += each->insts.count;
-    if (size > MAX_OPTIMISED_INSTRUCTIONS) return;
+    return size > MAX_OPTIMISED_INSTRUCTIONS;
+}
+
+void shorten(Module *module, Function *function) {
+    if (is_too_long(function)) return;
+    tidy(module, function);
+    separate_loop_results(module, function);
+}
+
+void optimise(Module *module, Function *function, Dim3 block) {
+    if (is_too_long(function)) return;
+    size_t budget = MAX_GROWTH;
     uint32_t *tables = find_tables(module, function);
     unsigned rounds = 0;
     do tidy(module, function);

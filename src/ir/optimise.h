@@ -8,6 +8,8 @@
 
 /* Needs order_blocks, and no taint. */
 void optimise(Module *module, Function *function, Dim3 block);
+/* Only the steps that take code away, which save more compiling than they cost. */
+void shorten(Module *module, Function *function);
 
 /* The steps. Those that return a bool say whether they changed anything. */
 

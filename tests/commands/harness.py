@@ -95,6 +95,7 @@ class Case(unittest.TestCase):
         env = {name: value for name, value in os.environ.items() if not name.startswith("HEDDLE_")}
         env["HEDDLE_CACHE"] = str(self.cache)
         env["HEDDLE_VERIFY_IR"] = "1"
+        env["HEDDLE_FEW_KERNELS"] = "1"
         env["LANGUAGE"] = "en"
         if self.device == "cpu":
             env["PATH"] = path_without_nvcc()

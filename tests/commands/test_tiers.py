@@ -1,5 +1,7 @@
 """Code that serves many variants, and a launch that goes over to better code, change no result and no finding."""
 
+import re
+
 from harness import Case, line_of
 from test_shortcuts import PRELUDE
 
@@ -62,6 +64,40 @@ __global__ void k%d(int *out, int at) {
     int own%d[4] = {};
     row%d[at %% 4] = own%d[at] + table[at %% 4]; // kernel %d
     *out = row%d[at %% 4];
+}
+"""
+
+# The steps differ only in their constants, arrays and lines. Lanes part at each, and meet again in the shuffle.
+LONG = """
+#define STEP(n) { \\
+    unsigned own[4] = {x, x + n, x ^ n, x * n}; \\
+    row[threadIdx.x] = own[x % 4]; \\
+    __syncthreads(); \\
+    x = row[(threadIdx.x + n) % 64]; \\
+    __syncthreads(); \\
+    if (threadIdx.x & 1) x = __shfl_xor_sync(~0u, x + n, 1); else x = __shfl_xor_sync(~0u, x - n, 1); \\
+}
+#define STEPS(n) STEP(n##1) STEP(n##2) STEP(n##3) STEP(n##4) STEP(n##5) STEP(n##6) STEP(n##7) STEP(n##8)
+__global__ void mix(unsigned *values, unsigned *early, unsigned *late) {
+    __shared__ unsigned row[64];
+    unsigned x = values[threadIdx.x];
+    early[threadIdx.x] = x;
+    STEPS(1) STEPS(2) STEPS(3)
+    late[threadIdx.x] = x; // one too many
+    values[threadIdx.x] = x;
+}
+int main() {
+    std::vector<unsigned> x(64), row(64);
+    for (int i = 0; i < 64; i++) x[i] = i * i;
+    unsigned *values = upload(x), *early = upload(x), *late = upload(std::vector<unsigned>(63));
+    mix<<<1, 64>>>(values, early, late);
+    for (unsigned n = 11; n < 39; n += n % 10 == 8 ? 3 : 1) {
+        for (int i = 0; i < 64; i++) row[i] = std::vector<unsigned>{x[i], x[i] + n, x[i] ^ n, x[i] * n}[x[i] % 4];
+        for (int i = 0; i < 64; i++) x[i ^ 1] = row[(i + n) % 64] + (i & 1 ? n : -n);
+    }
+    auto got = take(values, 64);
+    take(early, 1), take(late, 1);
+    expect("mixed", 64, [&](int i) { return got[i] == x[i]; });
 }
 """
 
@@ -161,3 +197,23 @@ class Tiers(Case):
             int main() { int *out = upload(std::vector<int>(1)); sum<<<1, 1>>>(out); printf("%d", take(out, 1)[0]); }
         """
         self.assert_prints(self.run_source(PRELUDE + source), str(300 * 301 // 2))
+
+    def test_operations_that_share_their_code_keep_their_own_values_and_lines(self):
+        source = PRELUDE + LONG
+        result = self.run_source(source)
+        self.assertEqual(result.stdout, "mixed right\n", result.stderr)
+        self.assertEqual(result.findings, [("out-of-bounds", line_of(source, "// one too many"))])
+
+    def test_only_the_first_of_many_brief_kernels_are_optimised(self):
+        source = """
+            template <int N> __global__ void add(int *sum) { *sum += N; }
+            template <int N> void add_up_to(int *sum) {
+                if constexpr (N) add<N><<<1, 1>>>(sum), add_up_to<N - 1>(sum);
+            }
+            int main() { int *sum = upload(std::vector<int>(1)); add_up_to<20>(sum); printf("%d", take(sum, 1)[0]); }
+        """
+        result = self.run_source(
+            PRELUDE + source, env={"HEDDLE_PRINT_IR": "optimise,shorten", "HEDDLE_FEW_KERNELS": None}
+        )
+        self.assert_prints(result, "210")
+        self.assertEqual(re.findall("after (optimise|shorten)", result.stderr), ["optimise"] * 16 + ["shorten"] * 4)

@@ -46,6 +46,7 @@ static bool run_on_function(Module *module, Function *function, const PassOption
     if (for_cpu) PASS(lower_async, module, function);
     if (o->has_probes) PASS(insert_probes, module, function, o->probes_lines);
     if (o->optimises) PASS(optimise, module, function, o->block);
+    if (o->shortens) PASS(shorten, module, function);
     if (for_cpu) PASS(follow_unset, module, function, o);
     return true;
 }

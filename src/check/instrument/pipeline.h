@@ -11,7 +11,7 @@ typedef struct {
     unsigned follows; /* FOLLOW_* bits, for code that is no trace */
     OriginSet proved; /* an access whose pointer can come only from these gets a site and no guard */
     ProvedProperties partly;
-    bool tracks_taint, is_optimistic, is_interruptible, is_plain, has_probes, probes_lines, optimises;
+    bool tracks_taint, is_optimistic, is_interruptible, is_plain, has_probes, probes_lines, optimises, shortens;
 } PassOptions;
 
 /* Changes the kernel and all that it may call. false, and only for the CPU: `error` names what heddle lacks. */

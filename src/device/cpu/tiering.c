@@ -20,10 +20,14 @@ enum { MAX_TINY_PATH = 4096 }; /* a longer kernel may need more stack than the p
 enum { MIN_BASELINE_INSTRUCTIONS = 1000, MAX_BASELINE_THREADS = 1 << 16, MAX_BASELINE_BYTES = 4 << 20 };
 enum { SLOW_LAUNCH_NANOSECONDS = 3000000, SLOW_TOTAL_NANOSECONDS = 2000000000 };
 
+/* A program with more kernels than this is a library's test or a framework, most of whose kernels run only briefly. */
+enum { MANY_KERNELS = 16, MAX_COLD_THREADS = 1 << 20 };
+
 /* In general code, for each variant that the kernel already has. */
 enum { HOT_NANOSECONDS = 250000 };
 /* What optimising takes, roughly. */
 enum { COMPILER_START_NANOSECONDS = 30000000, COMPILE_NANOSECONDS_PER_INSTRUCTION = 300000 };
+enum { CHECKED_COMPILE_WEIGHT = 4 };
 /* Tensor cores keep hundreds of values live, which is slow to optimise, and baseline code runs them half as fast. So it
  * stays for this share of that time, which an autotuner's trials do not reach. */
 enum { COMPILE_NANOSECONDS_PER_MATRIX_OPERATION = 40000000, MATRIX_BASELINE_SHARE = 8 };
@@ -42,6 +46,10 @@ static TierChoice tier_asked_for(void) {
                    : strcmp(setting, "2") == 0 ? TIER_SWITCHING
                                                : TIER_OPTIMISED;
 }
+
+static atomic_uint kernels_launched;
+
+static bool has_many_kernels(void) { return kernels_launched > MANY_KERNELS; }
 
 static void measure(CpuKernel *kernel) {
     FOR_EACH_INST (inst, kernel->function) {
@@ -64,6 +72,18 @@ static bool arguments_may_alias(const Execution *run) {
         seen[count++] = allocation;
     }
     return false;
+}
+
+/* What the launch can reach. */
+static bool has_much_data(const Execution *run) {
+    if (address_space_used() <= MAX_BASELINE_BYTES) return false;
+    uint64_t bytes = 0;
+    FOR_EACH (note, run->kernel->function->notes) {
+        const Allocation *buffer =
+            note->is_pointer ? allocation_find(launch_argument(run->launch, note->offset)) : NULL;
+        bytes += buffer ? buffer->size : 0;
+    }
+    return !bytes || bytes > MAX_BASELINE_BYTES || run->kernel->summary.loads_pointers;
 }
 
 static HazardSet safe_hazards(const Execution *run) {
@@ -95,10 +115,18 @@ static Variant variant_for(const Execution *run) {
 
 static bool has_more_threads(const Execution *run, uint64_t than) { return run->block_count > than / run->threads; }
 
+static bool has_had_one_shape(const Execution *run) {
+    FOR_EACH (demand, run->kernel->demands)
+        if (memcmp(&(*demand)->variant.block, &run->launch->block, sizeof(Dim3)) != 0) return false;
+    return true;
+}
+
 /* Blocks of one row keep their wide accesses. A large launch that needs no guard does not pay for passing them by. */
-static Variant general_variant(const Execution *run, Variant variant) {
-    if (!variant.checks || !run->kernel->summary.checks_need_shape)
-        variant.block = variant.block.y * variant.block.z == 1 ? (Dim3){0, 1, 1} : (Dim3){0, 0, 0};
+static Variant general_variant(const Execution *run, Variant variant, bool is_baseline) {
+    if (is_baseline) variant.safe_hazards = 0;
+    bool keeps_shape = (variant.checks && run->kernel->summary.checks_need_shape) ||
+                       (is_baseline && tier_asked_for() == TIER_AS_NEEDED && has_had_one_shape(run));
+    if (!keeps_shape) variant.block = variant.block.y * variant.block.z == 1 ? (Dim3){0, 1, 1} : (Dim3){0, 0, 0};
     variant.flags |= VARIANT_ALIASED | (variant.checks ? VARIANT_INTERRUPTIBLE : 0);
     if (variant.checks && !(variant.flags & VARIANT_TAINT) &&
         !(variant.proved == ALL_ORIGINS && has_more_threads(run, MAX_ANY_PROOF_THREADS))) {
@@ -112,6 +140,7 @@ static Variant general_variant(const Execution *run, Variant variant) {
 static Demand *demand_for(CpuKernel *kernel, Variant variant) {
     FOR_EACH (known, kernel->demands)
         if (memcmp(&(*known)->variant, &variant, sizeof variant) == 0) return *known;
+    if (!kernel->demands.count && !switch_is_on("HEDDLE_FEW_KERNELS")) kernels_launched++;
     Demand *demand = *VEC_PUSH(kernel->demands, xcalloc(1, sizeof(Demand)));
     demand->variant = variant;
     if (tier_asked_for() == TIER_AS_NEEDED) demand->optimised = kernel_cached(kernel, variant);
@@ -123,17 +152,31 @@ static uint64_t optimising_nanoseconds(const CpuKernel *kernel) {
            kernel->matrix_operations * COMPILE_NANOSECONDS_PER_MATRIX_OPERATION;
 }
 
+/* How long one of many kernels stays in a lower tier. */
+static uint64_t cold_nanoseconds(const Execution *run) {
+    bool is_costly = run->launch->checks && run->kernel->length >= MIN_BASELINE_INSTRUCTIONS;
+    return optimising_nanoseconds(run->kernel) * (is_costly ? CHECKED_COMPILE_WEIGHT : 1);
+}
+
+/* Enough to leave slow code between two of them. */
+static bool has_many_blocks(const Execution *run) {
+    return run->block_count >= (uint64_t)MIN_BLOCKS_TO_SWITCH * run->launch->threads;
+}
+
 static bool deserves_baseline_code(const Execution *run) {
     if (tier_asked_for() != TIER_AS_NEEDED) return tier_asked_for() == TIER_BASELINE;
     CpuKernel *kernel = run->kernel;
+    bool is_cold = has_many_kernels() && kernel->baseline_nanoseconds < cold_nanoseconds(run);
+    if (is_cold && !has_more_threads(run, MAX_COLD_THREADS) && (has_many_blocks(run) || !has_much_data(run)))
+        return true;
     if (kernel->length < MIN_BASELINE_INSTRUCTIONS || kernel->baseline_nanoseconds > SLOW_TOTAL_NANOSECONDS)
         return false;
     if (masks_every_access(run->demand->variant)) return true; /* its time goes into the guards either way */
     if (guards_every_access(run->demand->variant)) return kernel->baseline_nanoseconds < optimising_nanoseconds(kernel);
     if (kernel->matrix_operations)
         return kernel->baseline_nanoseconds < optimising_nanoseconds(kernel) / MATRIX_BASELINE_SHARE;
-    kernel->needs_optimising = kernel->needs_optimising || has_more_threads(run, MAX_BASELINE_THREADS) ||
-                               address_space_used() > MAX_BASELINE_BYTES;
+    kernel->needs_optimising =
+        kernel->needs_optimising || has_more_threads(run, MAX_BASELINE_THREADS) || has_much_data(run);
     return !kernel->needs_optimising;
 }
 
@@ -147,9 +190,7 @@ static bool can_switch(const Execution *run, const Compiled *code) {
 /* Whether it could turn out long, with no way out. */
 static bool is_risky(const Execution *run) {
     const Compiled *earlier = VEC_LAST(run->kernel->variants);
-    bool has_few_blocks = run->block_count < (uint64_t)MIN_BLOCKS_TO_SWITCH * run->launch->threads;
-    return address_space_used() > MAX_BASELINE_BYTES &&
-           (!can_switch(run, earlier) || (has_few_blocks && !earlier->info->longest_path));
+    return has_much_data(run) && (!can_switch(run, earlier) || (!has_many_blocks(run) && !earlier->info->longest_path));
 }
 
 /* Whether it is like the last launch, but for its proof, and that took so long with guards that this would be hot. */
@@ -159,7 +200,8 @@ static bool is_hot_at_once(const Execution *run, uint64_t nanoseconds) {
            kernel->block_nanoseconds > nanoseconds * GUARDED_WEIGHT / run->block_count;
 }
 
-/* Most kernels have only one variant, so the first is always compiled for itself. */
+/* Most kernels have only one variant, so the first is compiled for itself. Among many kernels, the proofs of one that
+ * needs guards change with nearly every size. */
 static bool deserves_general_code(const Execution *run, bool is_baseline) {
     if (tier_asked_for() != TIER_AS_NEEDED) return tier_asked_for() != TIER_OPTIMISED;
     const Demand *demand = run->demand;
@@ -169,10 +211,10 @@ static bool deserves_general_code(const Execution *run, bool is_baseline) {
             !(((*other)->variant.flags ^ demand->variant.flags) & ~(uint32_t)(VARIANT_INTERRUPTIBLE | VARIANT_ALIASED));
         siblings += is_alike && (is_baseline ? (*other)->has_own_baseline : (*other)->optimised != NULL);
     }
-    if (!siblings) return false;
-    if (is_baseline) return !demand->has_own_baseline;
-    uint64_t hot = siblings * HOT_NANOSECONDS;
-    return demand->nanoseconds < hot && !is_hot_at_once(run, hot) && !is_risky(run);
+    if (is_baseline)
+        return !demand->has_own_baseline && (siblings || (has_many_kernels() && guards_some_accesses(demand->variant)));
+    uint64_t hot = has_many_kernels() ? cold_nanoseconds(run) : siblings * HOT_NANOSECONDS;
+    return siblings && demand->nanoseconds < hot && !is_hot_at_once(run, hot) && !is_risky(run);
 }
 
 const Compiled *choose_code(Execution *run, Text *error) {
@@ -185,7 +227,7 @@ const Compiled *choose_code(Execution *run, Text *error) {
     bool is_general = !run->needs_top_tier && deserves_general_code(run, is_baseline);
     if (!is_baseline && !is_general) return demand->optimised = kernel_compiled(kernel, variant, error);
     demand->has_own_baseline |= !is_general;
-    if (is_general) variant = general_variant(run, variant);
+    if (is_general) variant = general_variant(run, variant, is_baseline);
     if (is_baseline) variant.flags |= VARIANT_BASELINE | VARIANT_ALIASED;
     const Compiled *code = kernel_compiled(kernel, variant, error);
     if (!code || !(variant.flags & VARIANT_ANY_PROOF)) return code;
@@ -199,7 +241,7 @@ const Compiled *choose_code(Execution *run, Text *error) {
 uint64_t patience_for(const Execution *run) {
     if (run->demand->optimised || tier_asked_for() == TIER_BASELINE || !can_switch(run, run->code)) return 0;
     if (tier_asked_for() == TIER_SWITCHING) return 1;
-    uint64_t cost = optimising_nanoseconds(run->kernel);
+    uint64_t cost = has_many_kernels() ? cold_nanoseconds(run) : optimising_nanoseconds(run->kernel);
     return masks_every_access(run->demand->variant) && run->code->variant.flags & VARIANT_BASELINE
                ? MAX(cost, SLOW_TOTAL_NANOSECONDS)
                : cost;
@@ -242,5 +284,8 @@ unsigned workers_deserved(const Execution *run) {
 
 bool cpu_launch_is_tiny(const CpuKernel *kernel, const Launch *launch) {
     const Compiled *code = kernel->variants.count ? VEC_LAST(kernel->variants) : NULL;
-    return code && code->info->longest_path <= MAX_TINY_PATH && work_of(code, launch) < WORK_PER_WORKER;
+    return code &&
+           code->info->longest_path <=
+               (code->variant.flags & VARIANT_BASELINE ? MIN_BASELINE_INSTRUCTIONS : MAX_TINY_PATH) &&
+           work_of(code, launch) < WORK_PER_WORKER;
 }
