@@ -60,6 +60,7 @@ int main(int, char **argv) {
     int *fixed = upload(order), *in = upload(input), *out = upload(std::vector<int>(2 * N));
     int *stack = upload(std::vector<int>(N * DEPTH));
     for (int round = 0; round < 6; round++) {
+        if (round == 5 && getenv("NEXT_TEST")) setenv("HEDDLE_INBOX", getenv("NEXT_TEST"), 1);
         if (round == 5 && argv[2]) input[N - 1] = atoi(argv[2]);
         cudaMemcpy(in, input.data(), BYTES, cudaMemcpyHostToDevice);
         if (kernel == "stacks") stacks<<<1, N>>>(in, stack, out);
@@ -79,9 +80,9 @@ int main(int, char **argv) {
 
 
 class Repeats(SharedFolderCase):
-    def launch(self, *arguments, precedents="1"):
+    def launch(self, *arguments, precedents="1", **more):
         settings = {"HEDDLE_PRECEDENTS": precedents, "HEDDLE_HASTY": "1", "HEDDLE_PRINT_PROOFS": "1"}
-        return self.run_source(PROGRAM, arguments=arguments, env=settings)
+        return self.run_source(PROGRAM, arguments=arguments, env=settings | more)
 
     def analysed(self, kernel):
         """How many of the six launches were not proved by an earlier one."""
@@ -107,6 +108,13 @@ class Repeats(SharedFolderCase):
         self.assertEqual(self.analysed("racy"), 2)
         self.assertEqual([kind for kind, _ in self.launch("racy").findings], ["data-race"])
         self.assertIn(("out-of-bounds", line), self.launch("racy", "512").findings)
+
+    def test_the_next_test_of_a_suite_is_told_again(self):
+        for kernel, kind in ("racy", "data-race"), ("divide", "nan"), ("unset", "uninitialized-read"):
+            with self.subTest(kernel):
+                inbox = self.folder / self.write(f"{kernel}.inbox", "")
+                self.launch(kernel, NEXT_TEST=str(inbox))
+                self.assertIn(f'"{kind}"', inbox.read_text())
 
     def test_lanes_that_race_still_move_together(self):
         """With so many threads the proof is compiled in, and a warp with no race would run in parts."""

@@ -2,6 +2,7 @@
 
 #include "check/cpu/doubts.h"
 #include "check/cpu/shadow.h"
+#include "check/prove/proof.h"
 
 void note_equal_stores(Checker *checker, const Site *site, const Site *other) {
     OriginSet origins = site->origins | other->origins;
@@ -49,7 +50,9 @@ void checker_judge_conduct(const Checker *checker, Conduct *conduct) {
     const Checker *c = checker;
     if (!c->attempts || c->wants_trace || c->is_superseded) return;
     conduct->settles_accesses = true;
-    conduct->settles_values = c->attempt.tracks_taint || c->attempt.follows;
+    bool may_hide_races = c->attempt.proof && c->attempt.proof->excuses_races;
+    conduct->settles_values = (c->attempt.tracks_taint || c->attempt.follows) && !may_hide_races;
+    conduct->has_findings = c->needless_kinds != 0; /* those of earlier launches, which may have hidden some */
     conduct->skipped_accesses = c->met_undefined_address;
     conduct->ignores_unwritten = follows_unwritten(c);
     conduct->equal_stores = c->equal_stores;

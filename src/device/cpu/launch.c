@@ -218,19 +218,35 @@ static void judge_conduct(const Execution *run, Conduct *conduct) {
     conduct->settles_values &= !is_observed;
 }
 
+static void finish_checked(Execution *run, uint64_t nanoseconds, LaunchResult *result) {
+    Prover *prover = run->kernel->prover;
+    run->may_race_children = checker_may_race_children(run->checker);
+    if (nanoseconds && !run->cluster.x) judge_conduct(run, &result->conduct);
+    checker_finish(run->checker, result);
+    if (result->conduct.skipped_accesses) { /* the next would make them */
+        run->proof = prove_launch(prover, run->launch);
+        result->conduct.settles_values &= is_wholly_proved(run);
+    }
+    prover_note_guarded_time(prover, nanoseconds);
+    precedents_add(prover_precedents(prover), run->launch, result, nanoseconds);
+}
+
+static ProofBudget proof_budget(void) {
+    return (ProofBudget){.blocks_per_interpretation = stress_is_asked() ? 1 : 16,
+                         .credit = 1 << 16,
+                         .steps_before_skipping = 1 << 23,
+                         .may_assume_apart = true,
+                         .hasher = fingerprint_of};
+}
+
+/* `launch` is the run's own, which loses the checks that an identical one has made needless. */
 static void run_checked(Execution *run, Launch *launch, LaunchResult *result) {
     CpuKernel *kernel = run->kernel;
     CheckedKernel checked = {kernel->module->ir, kernel->function, kernel->module->addresses, kernel->shared_offsets,
                              kernel->dynamic_offset};
-    if (!kernel->prover)
-        kernel->prover = prover_new(&checked, (ProofBudget){.blocks_per_interpretation = stress_is_asked() ? 1 : 16,
-                                                            .credit = 1 << 16,
-                                                            .steps_before_skipping = 1 << 23,
-                                                            .may_assume_apart = true,
-                                                            .hasher = fingerprint_of});
-    Precedents *precedents = prover_precedents(kernel->prover);
+    if (!kernel->prover) kernel->prover = prover_new(&checked, proof_budget());
     precedents_note_start(result);
-    run->proof = prove_by_identical(precedents, launch);
+    run->proof = prove_by_identical(prover_precedents(kernel->prover), launch);
     if (run->proof)
         launch->checks &= ~(unsigned)(CHECK_INIT | CHECK_NUMERIC | CHECK_SYNC);
     else
@@ -281,15 +297,7 @@ static void run_checked(Execution *run, Launch *launch, LaunchResult *result) {
         exact |= run->needs_one_worker;
         follow_more(run);
     }
-    run->may_race_children = checker_may_race_children(run->checker);
-    if (nanoseconds && !run->cluster.x) judge_conduct(run, &result->conduct);
-    checker_finish(run->checker, result);
-    if (result->conduct.skipped_accesses) { /* the next would make them */
-        run->proof = prove_launch(kernel->prover, launch);
-        result->conduct.settles_values &= is_wholly_proved(run);
-    }
-    prover_note_guarded_time(kernel->prover, nanoseconds);
-    precedents_add(precedents, launch, result, nanoseconds);
+    finish_checked(run, nanoseconds, result);
 }
 
 static void run_unchecked(Execution *run, LaunchResult *result) {
