@@ -52,7 +52,7 @@ static Sources followed_sources(const Inst *inst) {
 
 static const Origin *origin_of(const Follower *f, const Inst *access) {
     const Module *module = f->in->module;
-    return &module->origins.items[module->sites.items[access->site].origin];
+    return &module->origins.items[access->site ? module->sites.items[access->site].origin : 0];
 }
 
 static ArrayShadow *array_of(const Follower *f, const Inst *inst) {
