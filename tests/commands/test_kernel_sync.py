@@ -90,20 +90,6 @@ class Mistakes(KernelCase):
         )
 
     @program("""
-        __global__ void lanes_below(int *out) {
-            out[id()] = __popc(__ballot_sync((1u << threadIdx.x) - 1, 1));
-        }
-        MAIN {
-            int *out = fresh<int>(32);
-            lanes_below<<<1, 32>>>(out);
-            show(out, 32, 20);
-        }
-    """)
-    def test_a_ballot_counts_only_the_lanes_that_it_names_with_checks_or_without(self):
-        for checks in "none", "all":
-            self.assertEqual(self.run_program("--check", checks).stdout, "20\n")
-
-    @program("""
         __global__ void vote_in_branch(int *out) {
             int votes = 0;
             if (threadIdx.x < 20) votes = __popc(__ballot_sync(BUG(0xffffffff, 0xfffff), 1)); // here
@@ -418,3 +404,21 @@ class NoAlarm(KernelCase):
     """)
     def test_waiting_for_a_long_computation(self):
         self.expect_clean(1)
+
+
+class WrongMasks(KernelCase):
+    """Only for the CPU. A GPU need not come back from these."""
+
+    @program("""
+        __global__ void lanes_below(int *out) {
+            out[id()] = __popc(__ballot_sync((1u << threadIdx.x) - 1, 1));
+        }
+        MAIN {
+            int *out = fresh<int>(32);
+            lanes_below<<<1, 32>>>(out);
+            show(out, 32, 20);
+        }
+    """)
+    def test_a_ballot_counts_only_the_lanes_that_it_names_with_checks_or_without(self):
+        for checks in "none", "all":
+            self.assertEqual(self.run_program("--check", checks).stdout, "20\n")
