@@ -26,8 +26,9 @@ BEYOND_A_GPU = {
 }
 # nvcc makes a trap of it.
 ERASED = {"test_a_store_to_constant_memory"}
-# A GPU has gaps of its own, which test_gpu_launches.py tries, and keeps fewer accesses to a word.
-ONLY_ON_THE_CPU = (test_kernel_races.Gaps, test_kernel_races.ThirdAccesses)
+# A GPU has gaps of its own, which test_gpu_launches.py tries, and keeps fewer accesses to a word. Its checks mend
+# a wrong mask.
+ONLY_ON_THE_CPU = (test_kernel_races.Gaps, test_kernel_races.ThirdAccesses, test_kernel_sync.WrongMasks)
 # Unchecked, this could hang a card that others share.
 UNSAFE = {"test_mask_names_lanes_that_stay_away"}
 
