@@ -295,6 +295,13 @@ void parse_instruction(Parser *p, Token first) {
         parse_unpredicated(p, first);
         return;
     }
+    Bookmark start = parser_bookmark(p);
+    parser_accept(p, '!');
+    Token guard = p->token;
+    if (guard.kind == TOKEN_NAME && !parser_find(p, guard, p->scope, &(Name){0}))
+        parser_fail(p, _("`%.*s` is no register"), (int)guard.length, guard.text);
+    if (p->failed) return;
+    parser_go_back(p, start);
     uint32_t test = start_if(p, parse_source(p, TY_PRED));
     parse_unpredicated(p, parser_take(p));
     rejoin(p, test);

@@ -64,6 +64,7 @@ static void what_is_wrong_or_lacking_is_named_with_its_line(void **state) {
         {"mov.b16 %r2, {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};", "`mov.b16` with these operands"},
         {"bra nowhere;", "there is no label `nowhere`"},
         {"mov.u32 %r99, 1;", "`%r99` is no register"},
+        {"@!unknown ret;", "`unknown` is no register"},
         {"ld.param.u64 %rd1, [count];", "this load is outside its parameter"},
         {".local .b8 big[600000];", "at most 512 KiB of local memory"},
         {"{", "the text ends"},
